@@ -5,8 +5,8 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from posetra.errors import InputError, excerpt
-from posetra.readers.sources import Query, Source, TextOptions, open_source
-from posetra.readers.transactions import read_transactions
+from posetra.readers.scan.sources import Query, Source, TextOptions, open_source
+from posetra.readers.transactions.read import read_transactions
 from posetra.store.store import Store
 from posetra.tables.rankings import Rankings
 from posetra.tables.transactions import Transactions
@@ -79,7 +79,7 @@ def transactions(
     if not (master := options.pop("spark")):
         source = source_of(data, reading, store, layout) if source is None else source
         return read_transactions(source, **options)
-    from posetra.readers import spark
+    from posetra.readers.transactions import spark
 
     if data and not stored_kind(data, store) and (paths := spark.parquet_paths(data)):
         found = read_transactions(spark.read_parquet(master, paths), **options)
@@ -92,7 +92,7 @@ def rankings(
     data: str | None, reading: Input, layout: RankingInput, store: str | None, source: Any = None
 ) -> Rankings:
     """DATA as rankings."""
-    from posetra.readers.rankings import read_rankings
+    from posetra.readers.rankings.read import read_rankings
 
     source = source_of(data, reading, store, layout) if source is None else source
     return read_rankings(source, id=reading.id, weight=reading.weight, **asdict(layout))
@@ -107,7 +107,7 @@ def either(
     **more: Any,
 ) -> Transactions | Rankings:
     """DATA as whichever kind the flags describe, or the source plainly is."""
-    from posetra.readers.ranking_layout import holds_rankings
+    from posetra.readers.rankings.layout import holds_rankings
 
     for_baskets, for_rankings = given_flags(baskets), given_flags(ranks)
     for_baskets += [f"--{k.replace('_', '-')}" for k, v in more.items() if v and k != "by"]

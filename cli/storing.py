@@ -7,7 +7,7 @@ import pyarrow as pa
 import typer
 
 from posetra import database
-from posetra.readers.sources import Query
+from posetra.readers.scan.sources import Query
 from posetra.tables.rankings import Rankings
 
 from . import delivery, loading, terminal

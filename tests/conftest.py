@@ -64,7 +64,7 @@ def rows(cli):
 @pytest.fixture
 def small_batches(monkeypatch):
     """Makes small inputs take the paths of large ones: many batches, buckets and a spill."""
-    from posetra.readers import text
+    from posetra.readers.scan import text
     from posetra.runtime import Resources
 
     monkeypatch.setattr(Resources, "batch_values", 64)

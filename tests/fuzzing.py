@@ -12,7 +12,7 @@ from pathlib import Path
 
 import posetra
 from posetra.readers.edges import read_edges
-from posetra.readers.targets import read_outcomes
+from posetra.readers.transactions.targets import read_outcomes
 
 T, R = posetra.read_transactions, posetra.read_rankings
 PARSERS = {

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from posetra.ranking.estimator import LabelRanker
     from posetra.ranking.evaluation import evaluate
     from posetra.ranking.prediction import consensus
-    from posetra.readers.rankings import read_rankings
-    from posetra.readers.transactions import read_transactions
+    from posetra.readers.rankings.read import read_rankings
+    from posetra.readers.transactions.read import read_transactions
     from posetra.result import Result
     from posetra.store.store import Store
     from posetra.tables.rankings import Rankings
@@ -58,8 +58,8 @@ _HOMES = {
     "evaluate": "ranking.evaluation",
     "explain": "itemsets.explain",
     "interactions": "itemsets.interactions",
-    "read_rankings": "readers.rankings",
-    "read_transactions": "readers.transactions",
+    "read_rankings": "readers.rankings.read",
+    "read_transactions": "readers.transactions.read",
 }
 
 if not TYPE_CHECKING:

@@ -19,7 +19,7 @@ LINES = {"id": "order id", "item": "it.em", "keep": "shop", "weight": "n"}
 
 @pytest.fixture(scope="module")
 def spark(tmp_path_factory):
-    from posetra.readers.spark import session
+    from posetra.readers.transactions.spark import session
 
     os.environ["SPARK_LOCAL_IP"] = os.environ["SPARK_LOCAL_HOSTNAME"] = "127.0.0.1"
     os.chdir(tmp_path_factory.mktemp("spark"))

@@ -18,8 +18,8 @@ from scipy import sparse
 
 from helpers import bag, baskets_of
 from posetra import PosetraError, read_transactions
-from posetra.readers import delimited
-from posetra.readers.integer_lines import split_integers
+from posetra.readers.scan import delimited
+from posetra.readers.transactions.integer_lines import split_integers
 from posetra.tables.baskets import Baskets
 
 ITEMS = ["tea", "crème fraîche", "salt, coarse", 'the "best" jam', "007", "NA"]

@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 from posetra import limits
 from posetra.errors import InputError, LimitError, counted, excerpt, listing
 from posetra.order.arrays import Array, count_by
-from posetra.readers import values
-from posetra.readers.containers import column_of
-from posetra.readers.targets import Outcomes, with_outcomes
-from posetra.readers.transactions import read_transactions
+from posetra.readers.scan import values
+from posetra.readers.scan.containers import column_of
+from posetra.readers.transactions.read import read_transactions
+from posetra.readers.transactions.targets import Outcomes, with_outcomes
 from posetra.runtime import progress
 from posetra.tables.baskets import Baskets, join
 from posetra.tables.columns import to_numpy

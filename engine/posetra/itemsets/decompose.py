@@ -14,7 +14,7 @@ from posetra.itemsets.lattice import Lattice
 from posetra.order import pvalues
 from posetra.order.arrays import Array
 from posetra.readers.edges import Edges, read_edges
-from posetra.readers.transactions import read_transactions
+from posetra.readers.transactions.read import read_transactions
 from posetra.result import Result, summary_table
 from posetra.runtime import using
 from posetra.tables.columns import floats

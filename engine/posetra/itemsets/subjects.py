@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from posetra.itemsets.candidates import Counter, Family
 from posetra.order.arrays import Array, blocks, offsets_of
-from posetra.readers import values
-from posetra.readers.sheet import table_sheet
-from posetra.readers.transactions import read_transactions
+from posetra.readers.scan import values
+from posetra.readers.scan.sheet import table_sheet
+from posetra.readers.transactions.read import read_transactions
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.rankings import Rankings, pairs

@@ -13,7 +13,7 @@ from posetra.order.arrays import Array
 from posetra.order.pvalues import chi2_log_tail
 from posetra.ranking.evaluation import dataset_name, evaluate
 from posetra.ranking.settings import METHODS
-from posetra.readers.rankings import read_rankings
+from posetra.readers.rankings.read import read_rankings
 from posetra.result import Result, summary_table
 from posetra.runtime import using
 from posetra.tables.columns import free_names

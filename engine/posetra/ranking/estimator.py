@@ -15,11 +15,11 @@ from posetra.ranking.measures import Agreement
 from posetra.ranking.model import Model
 from posetra.ranking.settings import Settings
 from posetra.ranking.training import fit_model
-from posetra.readers.features import read_queries
-from posetra.readers.ranking_arrays import as_matrix, rankings_from_arrays, with_row_values
-from posetra.readers.rankings import read_rankings
-from posetra.readers.sheet import Columns
-from posetra.readers.sources import is_spark
+from posetra.readers.rankings.arrays import as_matrix, rankings_from_arrays, with_row_values
+from posetra.readers.rankings.features import read_queries
+from posetra.readers.rankings.read import read_rankings
+from posetra.readers.scan.sheet import Columns
+from posetra.readers.scan.sources import is_spark
 from posetra.result import Result
 from posetra.runtime import using
 from posetra.tables.queries import Queries

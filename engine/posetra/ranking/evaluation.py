@@ -18,7 +18,7 @@ from posetra.ranking.measures import Agreement
 from posetra.ranking.prediction import evidence_blocks
 from posetra.ranking.settings import Settings
 from posetra.ranking.training import Training, single_blas
-from posetra.readers.rankings import read_rankings
+from posetra.readers.rankings.read import read_rankings
 from posetra.result import Result, summary_table
 from posetra.runtime import parallel, progress, using
 from posetra.tables.queries import Queries, group_rows

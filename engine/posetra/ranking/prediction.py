@@ -15,7 +15,7 @@ from posetra.ranking.evidence import Evidence, order_of, stated_outcomes
 from posetra.ranking.model import Model
 from posetra.ranking.settings import Settings
 from posetra.ranking.training import fit_model, single_blas
-from posetra.readers.rankings import read_rankings
+from posetra.readers.rankings.read import read_rankings
 from posetra.result import Result, summary_table
 from posetra.runtime import progress, resources
 from posetra.tables.columns import floats, to_numpy

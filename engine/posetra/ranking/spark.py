@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from posetra.ranking import prediction
 from posetra.ranking.model import Model
-from posetra.readers.features import read_queries
-from posetra.readers.sheet import Columns
+from posetra.readers.rankings.features import read_queries
+from posetra.readers.scan.sheet import Columns
 from posetra.tables.columns import free_names, whole
 from posetra.tables.queries import Queries
 from posetra.tables.spark import map_partitions

@@ -7,9 +7,9 @@ import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted
 from posetra.order.arrays import Array
-from posetra.readers import values
-from posetra.readers.grid import Grid
-from posetra.readers.sources import open_source
+from posetra.readers.scan import values
+from posetra.readers.scan.grid import Grid
+from posetra.readers.scan.sources import open_source
 from posetra.tables.columns import to_numpy
 
 _HEADERS = [("below", "above"), ("lower", "upper"), ("from", "to"), ("source", "target")]

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from posetra import __version__, database
 from posetra.errors import InputError, StoreError, excerpt
-from posetra.readers.sources import Query
+from posetra.readers.scan.sources import Query
 from posetra.result import Result
 from posetra.store.shelf import Entry, NewerFormat, Shelf
 from posetra.tables.origin import Origin

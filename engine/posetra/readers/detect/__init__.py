@@ -1,0 +1,1 @@
+"""From a sample to a plan. Pure functions, which record each guess."""

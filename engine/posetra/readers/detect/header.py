@@ -1,0 +1,162 @@
+"""Finding the rows of a text table that are no data: title, header, units and total."""
+
+import fnmatch
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from posetra.readers.scan.values import MISSING, TRUTH, looks_numeric
+
+Row: TypeAlias = list[str]
+
+_MOST_TITLE_ROWS = 20
+_DATE = re.compile(r"\d{1,4}[-/.:]\d{1,2}[-/.:]\d{1,4}.*")
+_DIGITS = re.compile(r"\d+")
+_UNIT = re.compile(r"[-–%$€£]|\(\D+\)|\[\D+\]")
+_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
+NUMBERED = re.compile(r"(item|product|col|column|field|var|v|x)[ _.]?\d+", re.IGNORECASE)
+
+
+def usual_width(rows: Sequence[Row]) -> tuple[int, float]:
+    """The commonest number of cells in the rows that have any, and its share of them."""
+    widths = Counter(len(row) for row in rows if any(row))
+    width = max(widths, key=lambda width: (widths[width], width), default=0)
+    return width, widths[width] / max(widths.total(), 1)
+
+
+def used_width(row: Row) -> int:
+    """The position of the last cell that is not empty."""
+    return max((position for position, cell in enumerate(row, 1) if cell), default=0)
+
+
+def kind_of(cell: str) -> str:
+    """'missing', 'number', 'truth', 'date', 'ranking' or 'text'."""
+    if cell.lower() in MISSING:
+        return "missing"
+    if looks_numeric(cell):
+        return "number"
+    if len(cell) > 1 and cell.lower() in TRUTH:
+        return "truth"
+    if _DATE.fullmatch(cell):
+        return "date"
+    return "ranking" if re.search(r"\w\s*[>≻]\s*[\w{]", cell) else "text"
+
+
+def find_header(rows: Sequence[Row], wanted: Sequence[str], expected: bool) -> int | None:
+    """The index of the header row, if there is one.
+
+    ``wanted`` are column names or globs that the user gave. ``expected`` says that the layout
+    usually has a header, so that weaker evidence will do.
+    """
+    start = first_row(rows)
+    for index in range(min(len(rows), _MOST_TITLE_ROWS)):
+        # Below the first full row, a name is more likely a value that happens to match.
+        if index <= start + 3 and _names_all(rows[index], wanted, exactly=index != start):
+            return index
+    body = [row for row in rows[start + 1 : start + 500] if any(row)]
+    return start if start < len(rows) and _is_header(rows[start], body, expected) else None
+
+
+def first_row(rows: Sequence[Row]) -> int:
+    """The first row below any title: blank rows, and narrow ones whose words never come again."""
+    width = usual_width(rows)[0]
+    filled = max(map(used_width, rows), default=0)
+    for index, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        cells = [cell for cell in row if cell]
+        if not cells:
+            continue
+        narrow = len(row) != width or (len(cells) == 1 < filled) or 2 * len(cells) < filled
+        above_gap = index + 1 < len(rows) and not any(rows[index + 1]) and len(cells) < filled - 1
+        if not (narrow or above_gap or row[0].startswith("# ")) or len(cells) >= 4 * width:
+            return index
+        if used_width(row) >= filled > 1 and not row[0].startswith("# ") and len(cells) > 1:
+            return index
+        if any(cells[0] in later for later in rows[index + 1 :]) or kind_of(cells[0]) == "number":
+            return index
+    return next((index for index, row in enumerate(rows) if any(row)), 0)
+
+
+def is_units(rows: Sequence[Row]) -> bool:
+    """Whether the first row has only marks such as '(kg)' or '-', each above plain numbers."""
+    if len(rows) < 2 or len(rows[0]) < 2 or not any(rows[0]):
+        return False
+
+    def is_unit(position: int, cell: str) -> bool:
+        below = [row[position] for row in rows[1:200] if position < len(row)]
+        kinds = set(map(kind_of, below)) - {"missing"}
+        return bool(_UNIT.fullmatch(cell)) and cell not in below and kinds == {"number"}
+
+    return all(is_unit(position, cell) for position, cell in enumerate(rows[0]) if cell)
+
+
+def is_total(row: Row) -> bool:
+    """Whether a row is a word such as 'Total' beside nothing but numbers."""
+    first, *rest = [cell for cell in map(str.strip, row) if cell] or [""]
+    return bool(_TOTAL.fullmatch(first) and rest) and all(map(looks_numeric, rest))
+
+
+def _names_all(row: Row, wanted: Sequence[str], exactly: bool) -> bool:
+    cells = [cell.casefold() for cell in row]
+    names = [name.casefold() for name in wanted if not name.isdecimal()]
+    if exactly and sum(map(bool, cells)) < 2:
+        return False
+
+    def is_named(name: str) -> bool:
+        if name in cells or all(part.strip() in cells for part in name.split(",")):
+            return True
+        words = [cell for cell in cells if kind_of(cell) == "text"]
+        return not exactly and len(fnmatch.filter(words, name)) > 1
+
+    return bool(names) and all(map(is_named, names))
+
+
+def _is_header(row: Row, body: list[Row], expected: bool) -> bool:
+    names = row[: used_width(row)]
+    if not body or not names:
+        return expected and all(kind_of(cell) == "text" for cell in names)
+    if len(names) > 1 and all(NUMBERED.fullmatch(name) for name in names):
+        return not any(names[0] in other for other in body)
+    columns = [[other[i] for other in body if i < len(other)] for i in range(len(names))]
+    kinds = [Counter(map(kind_of, column)) for column in columns]
+    if all(name.isdecimal() or not name for name in names):
+        return _numbers_columns(names, body)
+    for name, kind in zip(names, kinds, strict=True):
+        typed = kind.total() - kind["missing"] - kind["text"]
+        if kind_of(name) == "text" and typed > 4 * kind["text"]:
+            return True
+    if any(kind_of(name) in ("number", "date", "ranking") for name in names):
+        return False
+    if len(set(names)) < len(names) or any(n in c for n, c in zip(names, columns, strict=True)):
+        return False
+    if any(_is_like(name, column) for name, column in zip(names, columns, strict=True)):
+        return False
+    seen = Counter(cell for other in body for cell in other if cell)
+    if expected:
+        return True
+    # Among names that nearly all repeat, a full row of names seen nowhere else is a header.
+    singles = sum(count == 1 for count in seen.values()) / seen.total()
+    full = len(names) >= max(map(used_width, body)) and len(names) > 1
+    return full and len(body) >= 10 and singles < 0.2 and not any(name in seen for name in names)
+
+
+def _is_like(name: str, column: list[str]) -> bool:
+    """Whether a cell differs from most of those below it only in its digits, as A0 from A17."""
+    shape = _DIGITS.sub("0", name)
+    return "0" in shape and 2 * sum(_DIGITS.sub("0", c) == shape for c in column) > len(column)
+
+
+def _numbers_columns(names: Row, body: list[Row]) -> bool:
+    """Whether a row of integers is a header such as 1, 2, 3 rather than data."""
+    numbers = [int(name[:18]) for name in names if name]
+    cells = {cell for row in body for cell in row}
+    if len(numbers) < 2 or len(set(numbers)) < len(numbers):
+        return False
+    if len(names) < max(map(used_width, body)):
+        return False
+    if cells <= {"0", "1", "0.0", "1.0", ""}:
+        return max(numbers) > 1
+    counting = numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+    worded = any(kind_of(cell) not in ("number", "missing") for cell in cells)
+    unlike = not {str(number) for number in numbers} & cells
+    return counting and (worded or (unlike and len(body) >= 10 and "" in cells))

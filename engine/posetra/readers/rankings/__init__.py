@@ -1,0 +1,1 @@
+"""Shaping batches into ``Rankings`` and ``Queries``: one module for each layout."""

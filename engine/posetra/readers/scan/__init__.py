@@ -1,0 +1,1 @@
+"""Paths, containers and frames as batches of Arrow columns."""

@@ -1,0 +1,185 @@
+"""Cells to text and to numbers. The one place that says what is empty, true or numeric."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from decimal import Decimal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from posetra.errors import InputError, excerpt
+from posetra.order.arrays import Array
+from posetra.readers.scan.separators import with_plain_marks
+from posetra.tables.columns import to_numpy, whole
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", ".", "\\n"})
+"""What stands for no value among numbers. Among names, only the empty cell does."""
+
+TRUTH = dict.fromkeys(("true", "t", "yes", "y", "wahr", "vrai"), 1.0) | dict.fromkeys(
+    ("false", "f", "no", "n", "falsch", "faux"), 0.0
+)
+
+_NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
+_NUMBER_LIKE = re.compile(
+    r"\(?[-+−]?[$€£]?\s?([.,]?\d[\d.,'\s]*([eE][-+]?\d+)?|inf|infinity)\s?[%$€£]?\)?-?",
+    re.IGNORECASE,
+)
+
+
+def text_of(value: object) -> str | None:
+    """A value as trimmed text, or None if it is empty. The number 7.0 is '7'."""
+    if isinstance(value, str):
+        value = value.strip()
+        return (value if value.isascii() else unicodedata.normalize("NFC", value)) or None
+    if isinstance(value, bytes):
+        return text_of(value.decode(errors="backslashreplace"))
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, float | np.floating | Decimal):
+        if math.isnan(value):
+            return None
+        return str(int(value)) if math.isfinite(value) and value == int(value) else str(value)
+    return None if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
+
+
+def plain(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """A column in one piece, without dictionary encoding, and with one type for all text."""
+    column = whole(column)
+    if pa.types.is_string_view(getattr(column.type, "value_type", column.type)):
+        if pa.types.is_dictionary(column.type):
+            return column.dictionary.cast(pa.string()).take(column.indices)
+    elif pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    kind = column.type
+    if pa.types.is_large_string(kind) or pa.types.is_string_view(kind) or pa.types.is_null(kind):
+        return column.cast(pa.string())
+    return column
+
+
+def encode(column: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.StringArray]:
+    """Each cell's index in an array of texts. Texts may repeat, and null is the empty cell."""
+    column = plain(column)
+    if pa.types.is_nested(column.type):
+        raise InputError(
+            f"A column of type {column.type} stands where single values are needed. "
+            "Leave it out, or unpack it with --sql."
+        )
+    if isinstance(column.type, pa.BaseExtensionType) or pa.types.is_float16(column.type):
+        column = _one_by_one(column)
+    elif pa.types.is_temporal(column.type):
+        column = column.cast(pa.string())
+    coded = pc.dictionary_encode(column, null_encoding="encode")
+    names = _all_at_once(coded.dictionary)
+    return to_numpy(coded.indices), _one_by_one(coded.dictionary) if names is None else names
+
+
+def texts(column: pa.Array | pa.ChunkedArray) -> pa.StringArray:
+    """A column as trimmed text, with null for empty cells."""
+    column = plain(column)
+    if (found := _all_at_once(column)) is not None:
+        return found
+    codes, names = encode(column)
+    return names.take(codes)
+
+
+def _one_by_one(column: pa.Array) -> pa.StringArray:
+    return pa.array([text_of(value) for value in column.to_pylist()], pa.string())
+
+
+def _all_at_once(column: pa.Array) -> pa.StringArray | None:
+    """What ``text_of`` gives, for the two common types that Arrow can do by itself."""
+    if pa.types.is_integer(column.type):
+        return column.cast(pa.string())
+    if pa.types.is_string(column.type) and pc.all(pc.string_is_ascii(column)).as_py():
+        trimmed = pc.utf8_trim_whitespace(column)
+        return pc.if_else(pc.equal(trimmed, ""), None, trimmed)
+    return None
+
+
+def joined(columns: Sequence[pa.Array | pa.ChunkedArray]) -> pa.StringArray:
+    """Several columns as one text key, such as 'north|12'. Null where all are empty."""
+    if len(columns) == 1:
+        return texts(columns[0])
+    parts = [pc.replace_substring_regex(texts(c), r"([\\|])", r"\\\1") for c in columns]
+    keys = pc.binary_join_element_wise(*parts, "|", null_handling="replace")
+    return pc.if_else(pc.equal(keys, "|" * (len(parts) - 1)), None, keys)
+
+
+def is_list(kind: pa.DataType) -> bool:
+    """Whether a column holds a list in each row."""
+    tests = (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list)
+    return any(test(kind) for test in tests)
+
+
+def looks_numeric(text: str) -> bool:
+    """Whether a person would take this for a number, even one that ``numbers`` refuses."""
+    return bool(_NUMBER_LIKE.fullmatch(text))
+
+
+def is_numeric(column: pa.Array | pa.ChunkedArray) -> bool:
+    """Whether a column is meant as numbers: by its type, or by at least half of its cells."""
+    column = plain(column)
+    if not pa.types.is_string(column.type):
+        return _is_quantity(column.type)
+    some = texts(column.take(np.arange(0, len(column), len(column) // 2000 + 1))).drop_null()
+    present = [cell for cell in map(str.lower, some.to_pylist()) if cell not in MISSING]
+    if set(present) <= {"true", "false"}:
+        return True
+    return 2 * sum(map(looks_numeric, present)) >= len(present)
+
+
+def _is_quantity(kind: pa.DataType) -> bool:
+    tests = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_boolean)
+    return any(test(kind) for test in tests)
+
+
+def numbers(
+    column: pa.Array | pa.ChunkedArray,
+    name: str,
+    *,
+    first_row: int = 0,
+    delimiter: str = "",
+    remedy: str = "Correct it, or leave the cell empty.",
+) -> Array:
+    """A column as finite floats, with NaN for missing values. True is 1 and false is 0."""
+    column = plain(column)
+    if _is_quantity(column.type):
+        values = to_numpy(column.cast(pa.float64(), safe=False))
+        bad = np.isinf(values)
+    else:
+        coded = pc.dictionary_encode(texts(column).fill_null(""))
+        cells = pc.replace_substring(coded.dictionary, "−", "-")
+        cells = with_plain_marks(cells, name, delimiter)
+        valid = pc.match_substring_regex(cells, _NUMBER)
+        parsed = to_numpy(pc.if_else(valid, cells, None).cast(pa.float64())).copy()
+        for index in np.flatnonzero(~to_numpy(valid)):
+            word = cells[index].as_py().lower()
+            parsed[index] = TRUTH.get(word, np.nan if word in MISSING else np.inf)
+        values = parsed[to_numpy(coded.indices)]
+        bad = np.isinf(values)
+    if bad.any():
+        row = int(bad.argmax())
+        raise InputError(
+            f"Column {excerpt(name)} has {excerpt(column[row].as_py())} in data row "
+            f"{first_row + row + 1}, which is not a plain finite number. {remedy}"
+        )
+    return values
+
+
+def counts(
+    column: pa.Array | pa.ChunkedArray, name: str, *, first_row: int = 0, delimiter: str = ""
+) -> Array:
+    """A ``--weight`` column as integers."""
+    values = numbers(column, name, first_row=first_row, delimiter=delimiter)
+    bad = ~((values >= 0) & (values == np.round(values)) & (values < 2**40))
+    if bad.any():
+        row = int(bad.argmax())
+        raise InputError(
+            f"Column {excerpt(name)} has {excerpt(text_of(column[row].as_py()) or '')} in data row "
+            f"{first_row + row + 1}. A weight says how many times a row occurred: "
+            "give whole numbers from 0 to 10^12."
+        )
+    return values.astype(np.int64)

@@ -1,0 +1,1 @@
+"""Shaping batches into ``Transactions``: one module for each layout."""
