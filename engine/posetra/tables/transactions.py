@@ -46,6 +46,10 @@ class Transactions:
     from_lines: bool = False
     """Whether the source was order lines, whose baskets have no order that the user can rely on."""
     origin: Origin = field(default_factory=Origin)
+    customer: str | None = None
+    """The attribute that says whose order it is. A null there is a customer with one order."""
+    likely_customer: str | None = None
+    """A column of the source that looks like a customer's id, where none was named."""
 
     def __repr__(self) -> str:
         return f"<Transactions: {self.total:,} baskets, {self.items.num_rows:,} items>"

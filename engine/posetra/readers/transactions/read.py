@@ -4,29 +4,17 @@ from dataclasses import replace
 
 from posetra.errors import InputError, check_choice
 from posetra.readers.detect import basket_layout
-from posetra.readers.scan.delimited import DELIMITERS
-from posetra.readers.scan.grid import Grid
 from posetra.readers.scan.sheet import Columns
 from posetra.readers.scan.sources import (
-    Source,
     TextOptions,
-    column_positions,
     is_spark,
     open_source,
 )
-from posetra.readers.transactions.basket_lines import read_lines
-from posetra.readers.transactions.basket_tables import read_rows
-from posetra.readers.transactions.collector import Collector
-from posetra.readers.transactions.leading_columns import leading_sheet
-from posetra.readers.transactions.order_lines import read_order_lines
-from posetra.readers.transactions.roles import assign_roles, layout_words
-from posetra.readers.transactions.targets import Outcomes, read_outcomes, with_outcomes
+from posetra.readers.transactions.layouts import read_layout
+from posetra.readers.transactions.targets import read_outcomes, with_outcomes
 from posetra.runtime import using
-from posetra.tables.origin import Origin
 from posetra.tables.rankings import Rankings
 from posetra.tables.transactions import Transactions
-
-_MOST_LEADING_COLUMNS = 20
 
 
 def read_transactions(
@@ -37,6 +25,7 @@ def read_transactions(
     item: Columns = None,
     weight: Columns = None,
     keep: Columns = None,
+    customer: Columns = None,
     target: Columns = None,
     target_file: object = None,
     separator: str | None = None,
@@ -61,6 +50,7 @@ def read_transactions(
         item: The column of order lines' items, or the columns that hold items in other layouts.
         weight: A column that says how many times each basket occurred.
         keep: Columns to keep beside each basket, for ``by`` and ``target``.
+        customer: The column that says whose order it is. It is kept too.
         target: The column to keep as the outcome for ``contrast``.
         target_file: Outcomes of their own: a file with a value a line, or an id and a value; a
             mapping from ids; or a pandas Series whose named index holds the ids.
@@ -78,7 +68,14 @@ def read_transactions(
         raise InputError("Both --target and --target-file give the outcome. Keep one.")
     if isinstance(source, Rankings):
         raise InputError(f"{source.origin.name} holds rankings. Give transactions instead.")
-    columns = {"id": id, "item": item, "weight": weight, "keep": keep, "target": target}
+    columns = {
+        "id": id,
+        "item": item,
+        "weight": weight,
+        "keep": keep,
+        "customer": customer,
+        "target": target,
+    }
     with using(threads, memory_limit):
         if is_spark(source):
             from posetra.readers.transactions.spark import read_spark
@@ -95,87 +92,10 @@ def read_transactions(
                     "Give the outcomes as --target-file when reading or importing the baskets."
                 )
             data = source
+            if customer is not None:
+                name = data.attributes[data.find_attribute(str(customer))]
+                data = replace(data, customer=name, likely_customer=None)
         else:
             opened = open_source(source, TextOptions(header, delimiter, encoding, skip, worksheet))
-            if layout is None and item is None:
-                layout = opened.defaults.get("layout")
-            columns["weight"] = weight or opened.defaults.get("weight")
-            data = _read(opened, layout, columns, separator, sequences, blank_lines, outcomes)
+            data = read_layout(opened, layout, columns, separator, sequences, blank_lines, outcomes)
         return with_outcomes(data, outcomes) if outcomes else data
-
-
-def _read(
-    source: Source,
-    layout: str | None,
-    columns: dict[str, Columns],
-    separator: str | None,
-    sequences: bool,
-    blank_lines: str | None,
-    outcomes: Outcomes | None,
-) -> Transactions:
-    keyed = outcomes is not None and outcomes.keys is not None
-    described = separator is not None or any(value is not None for value in columns.values())
-    first = source.first
-    as_lines = isinstance(first, Grid) and not described and layout in (None, "baskets")
-    if isinstance(first, Grid) and as_lines and (layout or basket_layout.is_basket_lines(first)):
-        return _read_lines(source, sequences, blank_lines, outcomes)
-
-    tabular = layout not in (None, "baskets") or columns["item"] is not None or bool(separator)
-    leading = 0 if tabular else _leading_columns(first, columns, stated=layout == "baskets")
-    sheet = (
-        leading_sheet(source, leading)
-        if leading
-        else source.sheet(columns.values(), expect_header=tabular)
-    )
-    layout, roles = assign_roles(sheet, layout, columns, separator)
-    one_a_cell = not basket_layout.holds_lists(sheet, roles.items[0])
-    if as_lines and layout == "baskets" and one_a_cell and not sheet.unnamed:
-        return _read_lines(source, sequences, blank_lines, outcomes)
-    if keyed and not roles.id:
-        raise _no_ids(source)
-
-    collector, roles = Collector(sequences), replace(roles, keep_id=keyed)
-    in_row_order = True
-    if layout == "lines":
-        in_row_order = read_order_lines(sheet, roles, collector)
-    else:
-        read_rows(sheet, layout, roles, collector)
-    origin = Origin(source.title, notices=tuple(sheet.notices), inputs=source.inputs)
-    attributes = roles.attributes + ["id"] * keyed
-    data = collector.finish(origin, layout_words(layout, roles), attributes, in_row_order)
-    target = next(iter(sheet.find_one(columns["target"], "--target")), None)
-    return replace(data, target=target, from_lines=layout == "lines")
-
-
-def _leading_columns(first: object, columns: dict[str, Columns], stated: bool) -> int:
-    """How many cells at the start of ragged lines the flags name by position."""
-    width = max(column_positions(columns.values()), default=0)
-    possible = 0 < width <= _MOST_LEADING_COLUMNS
-    return (
-        width
-        if possible and isinstance(first, Grid) and basket_layout.is_ragged(first, stated)
-        else 0
-    )
-
-
-def _read_lines(
-    source: Source, sequences: bool, blank_lines: str | None, outcomes: Outcomes | None
-) -> Transactions:
-    if outcomes is not None and outcomes.keys is not None:
-        raise _no_ids(source)
-    collector = Collector(sequences)
-    read_lines(source.grids(), collector, source.header, blank_lines)
-    wanted = len(outcomes.values) if outcomes and blank_lines is None else 0
-    if collector.rows < wanted <= collector.rows + collector.skipped_blanks:
-        collector = Collector(sequences)
-        read_lines(source.grids(), collector, source.header, "basket", wanted)
-    marks = {mark: f", split at {name}s" for name, mark in DELIMITERS.items()}
-    words = "one basket a line" + marks.get(source.first.delimiter, "")
-    return collector.finish(Origin(source.title, inputs=source.inputs), words, (), True)
-
-
-def _no_ids(source: Source) -> InputError:
-    return InputError(
-        f"The outcomes are keyed by id, but {source.name} was read without ids. "
-        "Name its id column with --id, or give one outcome a line."
-    )

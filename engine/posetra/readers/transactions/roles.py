@@ -15,9 +15,9 @@ def assign_roles(
         raise InputError(f"{sheet.name} holds rankings. Use `rank` or `interactions` on it.")
     key, items = sheet.find(columns["id"], "--id"), sheet.find(columns["item"], "--item")
     weight = sheet.find_one(columns["weight"], "--weight")
-    kept = sheet.find(columns["keep"], "--keep or --by") + sheet.find_one(
-        columns["target"], "--target"
-    )
+    kept = sheet.find(columns["keep"], "--keep or --by")
+    kept += sheet.find_one(columns["customer"], "--customer")
+    kept += sheet.find_one(columns["target"], "--target")
     attributes = list(dict.fromkeys(kept))
     free = items or sheet.others(key, weight, attributes)
     if not free:

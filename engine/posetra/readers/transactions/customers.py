@@ -1,0 +1,31 @@
+"""The kept columns that have a part of their own: the outcome, and whose order it is."""
+
+import re
+from typing import Any
+
+from posetra.readers.scan import values
+from posetra.readers.scan.sheet import Columns, Sheet
+from posetra.readers.transactions.basket_tables import Roles
+
+_CUSTOMER = re.compile(
+    r"(customer|cust|client|household|hshd|hh|member|user|shopper|buyer|visitor|account|loyalty)"
+    r"[\W_]*(card)?[\W_]*(unique)?[\W_]*(id|key|no|nr|num|number|code|name|email)?",
+    re.IGNORECASE,
+)
+
+
+def special_columns(sheet: Sheet, columns: dict[str, Columns], roles: Roles) -> dict[str, Any]:
+    """The fields ``target``, ``customer`` and ``likely_customer`` of a ``Transactions``."""
+    target = next(iter(sheet.find_one(columns["target"], "--target")), None)
+    customer = next(iter(sheet.find_one(columns["customer"], "--customer")), None)
+    likely = None if customer else _likely_customer(sheet, roles)
+    return {"target": target, "customer": customer, "likely_customer": likely}
+
+
+def _likely_customer(sheet: Sheet, roles: Roles) -> str | None:
+    """The first column that is named like a customer's id, unless it is the basket's own."""
+    for name in sheet.columns:
+        taken = name in roles.items or name in roles.weight or roles.id == [name]
+        if _CUSTOMER.fullmatch(name) and not taken and not values.is_list(sheet.sample[name].type):
+            return name
+    return None
