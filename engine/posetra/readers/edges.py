@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 from posetra.errors import InputError, counted
 from posetra.order.arrays import Array
 from posetra.readers.scan import values
-from posetra.readers.scan.grid import Grid
-from posetra.readers.scan.sources import open_source
+from posetra.readers.scan.raw_rows import RawRows
+from posetra.readers.source import open_source
 from posetra.tables.columns import to_numpy
 
 _HEADERS = [("below", "above"), ("lower", "upper"), ("from", "to"), ("source", "target")]
@@ -31,9 +31,9 @@ def read_edges(source: object) -> Edges:
     """Two columns: the lower element, then the upper, unless their names say otherwise."""
     opened = open_source(source)
     first = opened.first
-    top = next(iter(first.sample), []) if isinstance(first, Grid) else first.columns
+    top = next(iter(first.sample), []) if isinstance(first, RawRows) else first.columns
     known = [pair for pair in _HEADERS if set(pair) <= {cell.lower() for cell in top}][:1]
-    sheet = opened.sheet(known, expect_header=False)
+    sheet = opened.table(known, expect_header=False)
     names = sheet.find(known[0], "--edges") if known else sheet.columns
     if len(names) != 2:
         raise InputError(

@@ -6,8 +6,8 @@ from collections import Counter
 from posetra.errors import InputError, counted, excerpt, listing
 from posetra.readers.detect import header
 from posetra.readers.scan import values
-from posetra.readers.scan.grid import Grid
-from posetra.readers.scan.sheet import Sheet
+from posetra.readers.scan.raw_rows import RawRows
+from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.transactions.basket_tables import Roles, has_list_text
 
 LAYOUTS = ("baskets", "lines", "onehot", "categorical")
@@ -20,7 +20,7 @@ _TABLE_SHARE = 0.9
 """Text may be a table only if this share of its lines have one length."""
 
 
-def is_basket_lines(grid: Grid) -> bool:
+def is_basket_lines(grid: RawRows) -> bool:
     """Whether text is plainly one basket a line, so that it need not be tried as a table."""
     rows = _body(grid)
     if grid.is_baskets or not rows:
@@ -41,16 +41,16 @@ def is_basket_lines(grid: Grid) -> bool:
     return False
 
 
-def is_ragged(grid: Grid, stated: bool) -> bool:
+def is_ragged(grid: RawRows, stated: bool) -> bool:
     """Whether the lines differ too much in length to be a table: at all, if ``stated`` baskets."""
     return header.usual_width(_body(grid))[1] < (1 if stated else _TABLE_SHARE)
 
 
-def _body(grid: Grid) -> list[header.Row]:
+def _body(grid: RawRows) -> list[header.Row]:
     return [row for row in grid.sample[header.first_row(grid.sample) :] if any(row)]
 
 
-def doubts(sheet: Sheet, layout: str, roles: Roles) -> list[str]:
+def doubts(sheet: TableStream, layout: str, roles: Roles) -> list[str]:
     """Notices of what a sample shows that the layout may not mean."""
     found, rows = [], sheet.sample.num_rows
     if layout != "lines" and roles.id and _repeats(sheet, roles.id):
@@ -69,12 +69,12 @@ def doubts(sheet: Sheet, layout: str, roles: Roles) -> list[str]:
     return found
 
 
-def _repeats(sheet: Sheet, names: list[str]) -> bool:
+def _repeats(sheet: TableStream, names: list[str]) -> bool:
     keys = values.joined(sheet.sample.select(names).columns).drop_null()
     return len(keys.unique()) < len(keys)
 
 
-def _is_never_zero(sheet: Sheet, name: str) -> bool:
+def _is_never_zero(sheet: TableStream, name: str) -> bool:
     if "0" in _cells(sheet, name):
         return False  # Nearly every column ends here, without being parsed twice.
     try:
@@ -84,7 +84,7 @@ def _is_never_zero(sheet: Sheet, name: str) -> bool:
     return bool(0 < cells.min() < cells.max())
 
 
-def detect(sheet: Sheet, candidates: list[str]) -> tuple[str, list[str], list[str]]:
+def detect(sheet: TableStream, candidates: list[str]) -> tuple[str, list[str], list[str]]:
     """The layout of the columns that have no other part, its item columns, and any id column."""
     listed = [name for name in candidates if holds_lists(sheet, name)]
     if len(listed) == 1:
@@ -111,7 +111,7 @@ def detect(sheet: Sheet, candidates: list[str]) -> tuple[str, list[str], list[st
     raise _ambiguous(sheet)
 
 
-def leading_id(sheet: Sheet, candidates: list[str]) -> list[str]:
+def leading_id(sheet: TableStream, candidates: list[str]) -> list[str]:
     """The first column of a one-hot table, if it names the rows instead of counting an item."""
     if len(candidates) < 3:
         return []
@@ -123,12 +123,12 @@ def leading_id(sheet: Sheet, candidates: list[str]) -> list[str]:
     return candidates[:1] if worded or called_id or len(cells) >= 20 else []
 
 
-def holds_lists(sheet: Sheet, name: str) -> bool:
+def holds_lists(sheet: TableStream, name: str) -> bool:
     """Whether a column has a whole basket in each cell."""
     return values.is_list(sheet.sample[name].type) or has_list_text(sheet.sample[name])
 
 
-def _cells(sheet: Sheet, name: str) -> list[str]:
+def _cells(sheet: TableStream, name: str) -> list[str]:
     cells: list[str] = values.texts(sheet.sample[name]).fill_null("").to_pylist()
     return cells
 
@@ -175,7 +175,7 @@ def _is_categorical(columns: list[list[str]], names: list[str]) -> bool:
     return few and rows >= 20 and not like_lines and len(columns) > (4 if anonymous else 1)
 
 
-def _ambiguous(sheet: Sheet) -> InputError:
+def _ambiguous(sheet: TableStream) -> InputError:
     names = sheet.columns
     key = next((name for name in names if _ID_NAME.search(name.lower())), "COLUMN")
     item = next((name for name in names if _ITEM_NAME.search(name.lower())), "COLUMN")

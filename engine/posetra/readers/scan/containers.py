@@ -13,8 +13,14 @@ import pyarrow as pa
 
 from posetra.errors import InputError, PosetraError, excerpt, listing, missing_extra
 from posetra.readers.scan import ranking_formats, values
-from posetra.readers.scan.grid import Grid, memory_grid, text_grid
-from posetra.readers.scan.sheet import SAMPLE_ROWS, Sheet, column_names, rows_per_batch, table_sheet
+from posetra.readers.scan.raw_rows import RawRows, memory_grid, text_grid
+from posetra.readers.scan.table_stream import (
+    SAMPLE_ROWS,
+    TableStream,
+    column_names,
+    memory_table,
+    rows_per_batch,
+)
 from posetra.readers.scan.text import File, damaged
 
 _JSON = re.compile(rb'\s*(\[\s*)?\{\s*"([^"\\]|\\.)*"\s*:')
@@ -23,7 +29,7 @@ _JSON_LISTS = re.compile(rb'\s*(\[\s*)?\[\s*("|\]|-?\d+\s*[,\]])')
 
 def open_file(
     file: File, delimiter: str | None, skip: int, worksheet: str | None, folders: str
-) -> Grid | Sheet:
+) -> RawRows | TableStream:
     """The content of a file. ``folders`` is its path below the folder that the user named."""
     start = next(file.blocks(), b"")
     if start.startswith(b"PAR1"):
@@ -68,7 +74,7 @@ def _guarded(name: str, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Record
         raise damaged(name, error) from error
 
 
-def _parquet(file: File, folders: str) -> Sheet:
+def _parquet(file: File, folders: str) -> TableStream:
     import pyarrow.parquet as pq
 
     partitions = {
@@ -99,7 +105,7 @@ def _parquet(file: File, folders: str) -> Sheet:
             yield pa.table(batch).select(wanted).rename_columns(columns)
 
     index = tuple(name for name in names if name.startswith("__index_level_"))
-    return Sheet(file.name, pa.table(first).rename_columns(names), read, unnamed=index)
+    return TableStream(file.name, pa.table(first).rename_columns(names), read, unnamed=index)
 
 
 def _arrow_batches(file: File, start: bytes) -> Iterator[pa.RecordBatch]:
@@ -117,7 +123,7 @@ def _arrow_batches(file: File, start: bytes) -> Iterator[pa.RecordBatch]:
     return _guarded(file.name, batches())
 
 
-def stream_sheet(name: str, stream: Callable[[], Iterator[pa.RecordBatch]]) -> Sheet:
+def stream_sheet(name: str, stream: Callable[[], Iterator[pa.RecordBatch]]) -> TableStream:
     """A stream of batches as a sheet that can be read once, without being collected."""
     batches = stream()
     head: list[pa.RecordBatch] = []
@@ -140,12 +146,12 @@ def stream_sheet(name: str, stream: Callable[[], Iterator[pa.RecordBatch]]) -> S
         if waiting:
             yield pa.concat_tables(waiting)
 
-    return Sheet(
+    return TableStream(
         name, pa.Table.from_batches(head).slice(0, SAMPLE_ROWS).rename_columns(names), read
     )
 
 
-def _xlsx(file: File, skip: int, wanted: str | None) -> Grid:
+def _xlsx(file: File, skip: int, wanted: str | None) -> RawRows:
     try:
         import openpyxl
     except ImportError:
@@ -180,7 +186,7 @@ def _xlsx(file: File, skip: int, wanted: str | None) -> Grid:
     return memory_grid(name, (row + (None,) * (width - len(row)) for row in rows), is_baskets=False)
 
 
-def _json(file: File) -> Grid | Sheet:
+def _json(file: File) -> RawRows | TableStream:
     lines = [line for line in file.lines() if line.strip()]
     try:
         try:
@@ -202,13 +208,13 @@ def _json(file: File) -> Grid | Sheet:
     raise InputError(f"{file.name} must hold one JSON object, or one list of items, for each row.")
 
 
-def records_sheet(name: str, records: list[dict[Any, Any]]) -> Sheet:
+def records_sheet(name: str, records: list[dict[Any, Any]]) -> TableStream:
     """Rows given as dictionaries."""
     keys = list(dict.fromkeys(key for record in records for key in record))
     if not keys:
         raise InputError(f"{name} has no columns. Give a source with data in it.")
     columns = [column_of([record.get(key) for record in records]) for key in keys]
-    return table_sheet(name, pa.table(columns, column_names(keys, name)))
+    return memory_table(name, pa.table(columns, column_names(keys, name)))
 
 
 def column_of(cells: Iterable[Any]) -> pa.Array:

@@ -8,23 +8,23 @@ import pyarrow as pa
 
 from posetra.errors import InputError
 from posetra.readers.scan.containers import column_of, records_sheet, stream_sheet
-from posetra.readers.scan.grid import Grid, memory_grid
-from posetra.readers.scan.sheet import Sheet, rows_per_batch, table_sheet
+from posetra.readers.scan.raw_rows import RawRows, memory_grid
+from posetra.readers.scan.table_stream import TableStream, memory_table, rows_per_batch
 
 
-def open_object(source: Any) -> Grid | Sheet:
+def open_object(source: Any) -> RawRows | TableStream:
     """The content of a Python object."""
     module = type(source).__module__.split(".")[0]
     if module == "pandas" and hasattr(source, "columns"):
         columns = [column_of(source.iloc[:, i]) for i in range(source.shape[1])]
-        return table_sheet("the frame", pa.table(columns, list(map(str, source.columns))))
+        return memory_table("the frame", pa.table(columns, list(map(str, source.columns))))
     if module == "polars" and hasattr(source, "collect"):
         source = source.collect()
     if isinstance(source, pa.Table | pa.RecordBatch):
-        return table_sheet("the table", pa.table(source))
+        return memory_table("the table", pa.table(source))
     if isinstance(source, pa.Array | pa.ChunkedArray) or type(source).__name__ == "Series":
         cells = column_of(source) if module == "pandas" else pa.chunked_array(source)
-        return table_sheet("the column", pa.table({"items": cells}))
+        return memory_table("the column", pa.table({"items": cells}))
     if hasattr(source, "to_arrow_reader"):
         return stream_sheet("the relation", lambda: iter(source.to_arrow_reader(rows_per_batch(8))))
     if hasattr(source, "__arrow_c_stream__"):
@@ -33,14 +33,14 @@ def open_object(source: Any) -> Grid | Sheet:
         return _sparse_sheet(source.tocsr())
     if isinstance(source, np.ndarray) and source.ndim == 2:
         columns = [column_of(column) for column in source.T]
-        return table_sheet("the array", pa.table(columns, _numbered(source.shape[1])), named=False)
+        return memory_table("the array", pa.table(columns, _numbered(source.shape[1])), named=False)
     if isinstance(source, Mapping):
         if any(isinstance(c, str) or not isinstance(c, Iterable) for c in source.values()):
             raise InputError("The dictionary holds single values. Give a list for each column.")
         columns = [column_of(column) for column in source.values()]
         if len({len(column) for column in columns}) != 1:
             raise InputError("The dictionary's columns differ in length. Give a list for each.")
-        return table_sheet("the table", pa.table(columns, list(map(str, source))))
+        return memory_table("the table", pa.table(columns, list(map(str, source))))
     if isinstance(source, Iterable) and not isinstance(source, bytes):
         return _open_rows(list(source))
     raise InputError(
@@ -53,17 +53,17 @@ def _numbered(columns: int) -> list[str]:
     return [str(position) for position in range(1, columns + 1)]
 
 
-def _open_rows(rows: list[Any]) -> Grid | Sheet:
+def _open_rows(rows: list[Any]) -> RawRows | TableStream:
     if not rows:
         raise InputError("The list is empty. Give a source with data in it.")
     if all(isinstance(row, Mapping) for row in rows):
         return records_sheet("the list", rows)
     if all(isinstance(row, Iterable) and not isinstance(row, str | bytes) for row in rows):
         return memory_grid("the list", rows, is_baskets=True)
-    return table_sheet("the list", pa.table({"1": column_of(rows)}), named=False)
+    return memory_table("the list", pa.table({"1": column_of(rows)}), named=False)
 
 
-def _sparse_sheet(matrix: Any) -> Sheet:
+def _sparse_sheet(matrix: Any) -> TableStream:
     """A sparse one-hot matrix as a list column, so that it is never made dense."""
     matrix = matrix.copy()
     matrix.sum_duplicates()
@@ -71,4 +71,4 @@ def _sparse_sheet(matrix: Any) -> Sheet:
     if not (matrix.data > 0).all():
         raise InputError("The matrix has a negative or missing entry. Give quantities or 0 and 1.")
     items = pa.LargeListArray.from_arrays(matrix.indptr.astype(np.int64), matrix.indices + 1)
-    return table_sheet("the matrix", pa.table({"items": items}))
+    return memory_table("the matrix", pa.table({"items": items}))

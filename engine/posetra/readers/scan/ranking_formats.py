@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError, excerpt
-from posetra.readers.scan.sheet import Sheet, table_sheet
+from posetra.readers.scan.table_stream import TableStream, memory_table
 from posetra.readers.scan.text import File, damaged
 from posetra.tables.columns import floats, free_names
 from posetra.tables.rankings import check_size
@@ -18,7 +18,7 @@ _BALLOT = re.compile(r"([0-9]{1,12})\s*:([0-9,{}\s]*)")
 _PLACE = re.compile(r"\{([0-9,\s]*)\}|([0-9]+)")
 
 
-def xarff(file: File) -> Sheet:
+def xarff(file: File) -> TableStream:
     """A table whose RANKING attribute is ranking text. '?' is missing."""
     lines = [line.strip() for line in file.lines()]
     lines = [line for line in lines if line and not line.startswith("%")]
@@ -34,7 +34,7 @@ def xarff(file: File) -> Sheet:
         if len(row) != len(names):
             raise damaged(file.name, f"data row {number} has {len(row)} of {len(names)} values")
     table = pa.table([pa.array(column, pa.string()) for column in zip(*rows, strict=True)], names)
-    sheet = table_sheet(file.name, table)
+    sheet = memory_table(file.name, table)
     sheet.defaults["nominal"] = []
     for name, match in zip(sheet.columns, attributes, strict=True):
         if match[2].lower().startswith("ranking"):
@@ -55,7 +55,7 @@ def _unquote(cell: str) -> str | None:
     return None if cell == "?" else cell
 
 
-def preflib(file: File) -> Sheet:
+def preflib(file: File) -> TableStream:
     """Ballots as position columns, one for each alternative, beside their numbers of voters."""
     lines = [" ".join(line.split()) for line in file.lines() if line.strip()]
     head = "\n".join(line for line in lines if line.startswith("#"))
@@ -85,6 +85,6 @@ def preflib(file: File) -> Sheet:
         raise damaged(file.name, f"it states {stated[1]} voters and holds {sum(voters)}")
     *labels, weight = free_names([*names.values(), "voters"])
     table = pa.table([*map(floats, ranks.T), pa.array(voters)], [*labels, weight])
-    sheet = table_sheet(file.name, table)
+    sheet = memory_table(file.name, table)
     sheet.defaults.update(ranks=sheet.columns[:-1], weight=sheet.columns[-1:])
     return sheet

@@ -10,7 +10,7 @@ import pyarrow as pa
 from posetra.order.arrays import owners
 from posetra.readers.detect import header
 from posetra.readers.scan import delimited
-from posetra.readers.scan.grid import Grid, header_notice, title_notice
+from posetra.readers.scan.raw_rows import RawRows, header_notice, title_notice
 from posetra.readers.transactions.collector import Collector
 from posetra.readers.transactions.integer_lines import split_integers
 from posetra.runtime import parallel, progress
@@ -21,7 +21,7 @@ _COMMENT = re.compile(r"# +[^\W\d]")
 
 
 def read_lines(
-    grids: Iterable[Grid],
+    grids: Iterable[RawRows],
     collector: Collector,
     stated_header: bool | None,
     blank_lines: str | None,
@@ -58,7 +58,7 @@ def read_lines(
         collector.note("blank skipped", blanks - kept - trailing)
 
 
-def _parse(grid: Grid, collector: Collector, piece: bytes | pa.ListArray) -> Baskets:
+def _parse(grid: RawRows, collector: Collector, piece: bytes | pa.ListArray) -> Baskets:
     names = grid.item_names
     if isinstance(piece, bytes) and not names and (found := split_integers(piece, grid.delimiter)):
         offsets, items = found[0], collector.number_ids(found[1])
@@ -75,7 +75,7 @@ def _add_empty(collector: Collector, count: int) -> None:
         collector.add(Baskets(offsets, np.zeros(0, np.int32), np.ones(count, dtype=np.int64)))
 
 
-def first_basket(grid: Grid, stated_header: bool | None, notices: list[str]) -> int:
+def first_basket(grid: RawRows, stated_header: bool | None, notices: list[str]) -> int:
     """The row below any title and header. What is skipped is added to ``notices``."""
     rows = grid.sample
     if stated_header is False or (grid.is_baskets and not stated_header):

@@ -13,7 +13,7 @@ from posetra.errors import InputError, excerpt
 from posetra.order.arrays import Array, owners
 from posetra.readers.scan import values
 from posetra.readers.scan.delimited import rows_of
-from posetra.readers.scan.sheet import Sheet
+from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.transactions.collector import Collector
 from posetra.runtime import parallel, progress
 from posetra.tables.baskets import Baskets
@@ -44,7 +44,7 @@ class Batch:
 
     table: pa.Table
     first_row: int
-    sheet: Sheet
+    sheet: TableStream
     roles: Roles
     collector: Collector
 
@@ -58,7 +58,7 @@ class Batch:
         return self.collector.gather(*_LAYOUTS[layout](self), counts, attributes)
 
 
-def numbered_batches(sheet: Sheet, columns: list[str]) -> Iterator[tuple[pa.Table, int]]:
+def numbered_batches(sheet: TableStream, columns: list[str]) -> Iterator[tuple[pa.Table, int]]:
     """A sheet's batches, each with the number of rows before it."""
     rows = 0
     with progress(f"Reading {sheet.name}") as advance:
@@ -68,7 +68,7 @@ def numbered_batches(sheet: Sheet, columns: list[str]) -> Iterator[tuple[pa.Tabl
             advance(table.num_rows)
 
 
-def weights(table: pa.Table, sheet: Sheet, weight: list[str], first_row: int = 0) -> Array:
+def weights(table: pa.Table, sheet: TableStream, weight: list[str], first_row: int = 0) -> Array:
     """How many times each row occurred."""
     if not weight:
         return np.ones(table.num_rows, dtype=np.int64)
@@ -76,7 +76,7 @@ def weights(table: pa.Table, sheet: Sheet, weight: list[str], first_row: int = 0
     return values.counts(table[name], name, first_row=first_row, delimiter=sheet.delimiter)
 
 
-def read_rows(sheet: Sheet, layout: str, roles: Roles, collector: Collector) -> None:
+def read_rows(sheet: TableStream, layout: str, roles: Roles, collector: Collector) -> None:
     """Collect one basket from each row."""
     numbered = numbered_batches(sheet, roles.columns(with_id=False))
     batches = (Batch(table, first_row, sheet, roles, collector) for table, first_row in numbered)

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from posetra.readers.scan import values
-from posetra.readers.scan.sheet import Columns, Sheet
+from posetra.readers.scan.table_stream import Columns, TableStream
 from posetra.readers.transactions.basket_tables import Roles
 
 _CUSTOMER = re.compile(
@@ -14,7 +14,9 @@ _CUSTOMER = re.compile(
 )
 
 
-def special_columns(sheet: Sheet, columns: dict[str, Columns], roles: Roles) -> dict[str, Any]:
+def special_columns(
+    sheet: TableStream, columns: dict[str, Columns], roles: Roles
+) -> dict[str, Any]:
     """The fields ``target``, ``customer`` and ``likely_customer`` of a ``Transactions``."""
     target = next(iter(sheet.find_one(columns["target"], "--target")), None)
     customer = next(iter(sheet.find_one(columns["customer"], "--customer")), None)
@@ -22,7 +24,7 @@ def special_columns(sheet: Sheet, columns: dict[str, Columns], roles: Roles) -> 
     return {"target": target, "customer": customer, "likely_customer": likely}
 
 
-def _likely_customer(sheet: Sheet, roles: Roles) -> str | None:
+def _likely_customer(sheet: TableStream, roles: Roles) -> str | None:
     """The first column that is named like a customer's id, unless it is the basket's own."""
     for name in sheet.columns:
         taken = name in roles.items or name in roles.weight or roles.id == [name]

@@ -5,9 +5,9 @@ from dataclasses import replace
 from posetra.errors import InputError
 from posetra.readers.detect import basket_layout
 from posetra.readers.scan.delimited import DELIMITERS
-from posetra.readers.scan.grid import Grid
-from posetra.readers.scan.sheet import Columns
-from posetra.readers.scan.sources import (
+from posetra.readers.scan.raw_rows import RawRows
+from posetra.readers.scan.table_stream import Columns
+from posetra.readers.source import (
     Source,
     column_positions,
 )
@@ -41,8 +41,8 @@ def read_layout(
     keyed = outcomes is not None and outcomes.keys is not None
     described = separator is not None or any(value is not None for value in columns.values())
     first = source.first
-    as_lines = isinstance(first, Grid) and not described and layout in (None, "baskets")
-    if isinstance(first, Grid) and as_lines and (layout or basket_layout.is_basket_lines(first)):
+    as_lines = isinstance(first, RawRows) and not described and layout in (None, "baskets")
+    if isinstance(first, RawRows) and as_lines and (layout or basket_layout.is_basket_lines(first)):
         return _read_lines(source, sequences, blank_lines, outcomes)
 
     tabular = layout not in (None, "baskets") or columns["item"] is not None or bool(separator)
@@ -50,7 +50,7 @@ def read_layout(
     sheet = (
         leading_sheet(source, leading)
         if leading
-        else source.sheet(columns.values(), expect_header=tabular)
+        else source.table(columns.values(), expect_header=tabular)
     )
     layout, roles = assign_roles(sheet, layout, columns, separator)
     one_a_cell = not basket_layout.holds_lists(sheet, roles.items[0])
@@ -77,7 +77,7 @@ def _leading_columns(first: object, columns: dict[str, Columns], stated: bool) -
     possible = 0 < width <= _MOST_LEADING_COLUMNS
     return (
         width
-        if possible and isinstance(first, Grid) and basket_layout.is_ragged(first, stated)
+        if possible and isinstance(first, RawRows) and basket_layout.is_ragged(first, stated)
         else 0
     )
 

@@ -9,17 +9,17 @@ import pyarrow.compute as pc
 from posetra.errors import InputError, counted
 from posetra.order.arrays import row_sums
 from posetra.readers.scan import delimited
-from posetra.readers.scan.grid import Grid, filled_cells
-from posetra.readers.scan.sheet import Sheet
-from posetra.readers.scan.sources import Source
+from posetra.readers.scan.raw_rows import RawRows, filled_cells
+from posetra.readers.scan.table_stream import TableStream
+from posetra.readers.source import Source
 from posetra.readers.transactions.basket_lines import first_basket
 from posetra.tables.columns import ragged
 
 
-def leading_sheet(source: Source, width: int) -> Sheet:
+def leading_sheet(source: Source, width: int) -> TableStream:
     """The first ``width`` cells as the columns 1, 2, …, and the rest as the list ``items``."""
     first = source.first
-    assert isinstance(first, Grid)
+    assert isinstance(first, RawRows)
     notices: list[str] = []
 
     def cut(rows: pa.ListArray) -> pa.Table:
@@ -39,4 +39,6 @@ def leading_sheet(source: Source, width: int) -> Sheet:
                 yield cut(delimited.split(piece, grid.delimiter)).select(columns)
 
     sample = cut(pa.array(first.sample[first_basket(first, source.header, []) :], delimited.ROWS))
-    return Sheet(first.name, sample, read, named=False, delimiter=first.delimiter, notices=notices)
+    return TableStream(
+        first.name, sample, read, named=False, delimiter=first.delimiter, notices=notices
+    )

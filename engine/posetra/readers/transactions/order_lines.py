@@ -15,7 +15,7 @@ from posetra import database
 from posetra.errors import InputError, excerpt
 from posetra.order.arrays import Array, offsets_of
 from posetra.readers.scan import values
-from posetra.readers.scan.sheet import Sheet
+from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.transactions.basket_tables import Roles, numbered_batches, weights
 from posetra.readers.transactions.collector import Collector
 from posetra.runtime import parallel, resources
@@ -26,7 +26,7 @@ from posetra.tables.spool import Spool
 _BUCKETS = 256
 
 
-def read_order_lines(sheet: Sheet, roles: Roles, collector: Collector) -> bool:
+def read_order_lines(sheet: TableStream, roles: Roles, collector: Collector) -> bool:
     """Collect a basket for each order. True if they come in the order of their first lines."""
     integer_ids = len(roles.id) == 1 and pa.types.is_signed_integer(sheet.sample[roles.id[0]].type)
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from posetra.errors import InputError, check_choice
 from posetra.readers.detect import basket_layout
-from posetra.readers.scan.sheet import Columns
-from posetra.readers.scan.sources import (
-    TextOptions,
+from posetra.readers.scan.na_values import NaOption
+from posetra.readers.scan.table_stream import Columns
+from posetra.readers.source import (
+    SourceOptions,
     is_spark,
     open_source,
 )
@@ -36,6 +37,7 @@ def read_transactions(
     encoding: str | None = None,
     skip: int = 0,
     worksheet: str | None = None,
+    na_values: NaOption = None,
     threads: int | None = None,
     memory_limit: int | str | None = None,
 ) -> Transactions:
@@ -57,6 +59,7 @@ def read_transactions(
         separator: What divides the items within the cells of a single column.
         sequences: Keep the items' order and repeats, for the prefix order.
         blank_lines: ``basket`` or ``skip``.
+        na_values: Cells that mean nothing, such as ``"NA"``.
         header: Whether text has a header. ``delimiter``, ``encoding``, ``skip`` (a number of
             lines) and ``worksheet`` settle the rest of what is otherwise detected.
     """
@@ -96,6 +99,16 @@ def read_transactions(
                 name = data.attributes[data.find_attribute(str(customer))]
                 data = replace(data, customer=name, likely_customer=None)
         else:
-            opened = open_source(source, TextOptions(header, delimiter, encoding, skip, worksheet))
+            opened = open_source(
+                source,
+                SourceOptions(
+                    header=header,
+                    delimiter=delimiter,
+                    encoding=encoding,
+                    skip=skip,
+                    worksheet=worksheet,
+                    na_values=na_values,
+                ),
+            )
             data = read_layout(opened, layout, columns, separator, sequences, blank_lines, outcomes)
         return with_outcomes(data, outcomes) if outcomes else data

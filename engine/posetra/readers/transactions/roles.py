@@ -3,12 +3,12 @@
 from posetra.errors import InputError, excerpt, listing
 from posetra.readers.detect import basket_layout
 from posetra.readers.scan.delimited import DELIMITERS
-from posetra.readers.scan.sheet import Columns, Sheet
+from posetra.readers.scan.table_stream import Columns, TableStream
 from posetra.readers.transactions.basket_tables import Roles
 
 
 def assign_roles(
-    sheet: Sheet, layout: str | None, columns: dict[str, Columns], separator: str | None
+    sheet: TableStream, layout: str | None, columns: dict[str, Columns], separator: str | None
 ) -> tuple[str, Roles]:
     """The layout of a table and the part of each column, as given or else as detected."""
     if "ranks" in sheet.defaults or "ranking" in sheet.defaults:

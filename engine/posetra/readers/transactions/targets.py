@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted, excerpt
 from posetra.readers.scan import values
-from posetra.readers.scan.grid import Grid
-from posetra.readers.scan.sources import TextOptions, open_source
+from posetra.readers.scan.raw_rows import RawRows
+from posetra.readers.source import SourceOptions, open_source
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import free_names
 from posetra.tables.transactions import Transactions
@@ -38,11 +38,11 @@ def read_outcomes(source: Any, by_index: bool = False) -> Outcomes:
     ):
         source = dict(zip(("id", "outcome"), zip(*source.items(), strict=True), strict=False))
     opened = open_source(source)
-    if isinstance(grid := opened.first, Grid) and grid.delimiter == " ":
+    if isinstance(grid := opened.first, RawRows) and grid.delimiter == " ":
         rows = [row for row in grid.sample if any(row)]
         if any(len(row) != 2 for row in rows) or len({row[0] for row in rows}) < len(rows):
-            opened = open_source(source, TextOptions(delimiter=","))
-    sheet = opened.sheet()
+            opened = open_source(source, SourceOptions(delimiter=","))
+    sheet = opened.table()
     names = sheet.columns if len(sheet.columns) <= 2 else sheet.others()
     if len(names) > 2:
         raise InputError(

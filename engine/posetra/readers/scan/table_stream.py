@@ -1,0 +1,153 @@
+"""A table with named columns, read in batches."""
+
+import fnmatch
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+import pyarrow as pa
+
+from posetra.errors import InputError, excerpt, listing, suggestion
+from posetra.readers.scan import values
+from posetra.readers.scan.na_values import NaValues
+from posetra.runtime import resources
+
+Columns: TypeAlias = str | int | Sequence[str | int] | None
+"""A name, a comma list or a sequence. A name may be a glob, or a position from 1."""
+
+SAMPLE_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class TableStream:
+    """One source, or several with the same columns."""
+
+    name: str
+    sample: pa.Table
+    """The first rows, from which layouts are detected."""
+    read: Callable[[list[str]], Iterator[pa.Table]]
+    """Streams these columns."""
+    named: bool = True
+    """False where there is no header, and the columns are called 1, 2, 3."""
+    delimiter: str = ""
+    defaults: dict[str, Any] = field(default_factory=dict)
+    """The reading options that the format itself implies."""
+    unnamed: tuple[str, ...] = ()
+    """Columns with an empty header cell, such as a saved row index. No default uses them."""
+    notices: list[str] = field(default_factory=list)
+    na_values: NaValues = field(default_factory=NaValues)
+
+    @property
+    def columns(self) -> list[str]:
+        """The names, left to right."""
+        names: list[str] = self.sample.column_names
+        return names
+
+    def others(self, *used: Sequence[str]) -> list[str]:
+        """The named columns that have no part yet."""
+        taken = {name for names in used for name in names}.union(self.unnamed)
+        return [name for name in self.columns if name not in taken]
+
+    def find(self, wanted: Columns, flag: str) -> list[str]:
+        """The columns that an option names, without regard to case."""
+        if wanted is None:
+            return []
+        if isinstance(wanted, str | int):
+            wanted = str(wanted)
+            wanted = [wanted] if self._exact(wanted) else wanted.split(",")
+        found = [name for part in wanted for name in self._matches(str(part).strip(), flag)]
+        return list(dict.fromkeys(found))
+
+    def find_one(self, wanted: Columns, flag: str) -> list[str]:
+        """Like ``find``, for an option that takes at most one column."""
+        if len(found := self.find(wanted, flag)) > 1:
+            raise InputError(f"{flag} matches {listing(found)}. Name one column.")
+        return found
+
+    def _exact(self, wanted: str) -> list[str]:
+        if wanted in self.columns:
+            return [wanted]
+        return [name for name in self.columns if name.casefold() == wanted.casefold()][:1]
+
+    def _matches(self, wanted: str, flag: str) -> list[str]:
+        if exact := self._exact(wanted):
+            return exact
+        if wanted.isdecimal() and 1 <= int(wanted) <= len(self.columns):
+            return [self.columns[int(wanted) - 1]]
+        for fold in (str, str.casefold):
+            if found := [n for n in self.columns if fnmatch.fnmatchcase(fold(n), fold(wanted))]:
+                return found
+        hint = suggestion(wanted, self.columns) if self.named else " If it has one, add --header."
+        seen = "Its columns are" if self.named else "No header was seen, so its columns are"
+        raise InputError(
+            f"{self.name} has no column {excerpt(wanted)} for {flag}. "
+            f"{seen} {listing(self.columns) or 'none'}.{hint}"
+        )
+
+    def blanked(self, cells: pa.Array, column: str) -> pa.Array:
+        """The parts into which a column's cells were split, with null for the ``na_values``."""
+        return self.na_values.blank(cells, column)
+
+    def without(self, na_values: NaValues) -> "TableStream":
+        """The same table, with null for these values."""
+
+        def blank(table: pa.Table, count: bool) -> pa.Table:
+            names = table.column_names
+            return pa.table([na_values.blank(table[name], name, count) for name in names], names)
+
+        def read(columns: list[str]) -> Iterator[pa.Table]:
+            yield from (blank(table, count=True) for table in self.read(columns))
+            self.notices.extend(na_values.notices())
+
+        if not na_values:
+            return self
+        return replace(self, sample=blank(self.sample, count=False), read=read, na_values=na_values)
+
+    def collect(self, columns: list[str]) -> pa.Table:
+        """These columns, whole."""
+        batches = list(self.read(columns)) or [self.sample.select(columns)]
+        if any(batch.schema != batches[0].schema for batch in batches):
+            batches = [pa.table([values.texts(c) for c in b.columns], columns) for b in batches]
+        return pa.concat_tables(batches)
+
+
+def rows_per_batch(columns: int) -> int:
+    """How many rows of this width make one batch."""
+    return max(resources().batch_values // max(columns // 2, 1), 1)
+
+
+def memory_table(name: str, table: pa.Table, **details: Any) -> TableStream:
+    """A table in memory as a sheet."""
+    table = table.rename_columns(column_names(table.column_names, name))
+
+    def read(columns: list[str]) -> Iterator[pa.Table]:
+        step = rows_per_batch(len(columns))
+        return (table.select(columns).slice(at, step) for at in range(0, table.num_rows, step))
+
+    return TableStream(name, table.slice(0, SAMPLE_ROWS), read, **details)
+
+
+def column_names(cells: Sequence[object], source: str) -> list[str]:
+    """A header's names, trimmed. A column without a name is called by its position."""
+    names = [values.text_of(cell) or str(position) for position, cell in enumerate(cells, 1)]
+    if len(set(names)) < len(names):
+        twice = next(name for position, name in enumerate(names) if name in names[:position])
+        raise InputError(
+            f"{source} has two columns named {excerpt(twice)}. "
+            "Rename one, or add --no-header if the first row is data."
+        )
+    return names
+
+
+def concatenate(first: TableStream, rest: Sequence[Callable[[], TableStream]]) -> TableStream:
+    """Several sheets as one, with their columns matched by name. The rest open when read."""
+
+    def read(columns: list[str]) -> Iterator[pa.Table]:
+        yield from first.read(columns)
+        for opener in rest:
+            sheet = opener()
+            own = [sheet.find([name], f"the columns of {first.name}")[0] for name in columns]
+            yield from (batch.rename_columns(columns) for batch in sheet.read(own))
+            first.notices.extend(sheet.notices)
+
+    return replace(first, read=read) if rest else first
