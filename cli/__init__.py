@@ -1,13 +1,18 @@
 """The ``posetra`` command. Each command parses, makes one library call and renders."""
 
 import gc
+import importlib
+import pkgutil
 
 # Importing makes many objects and no garbage, so the collector would only slow the start.
 gc.disable()
 try:
-    from . import itemsets, ranking, showing, storing
     from .application import app
+
+    # A module adds its commands as it is imported.
+    for module in pkgutil.iter_modules(__path__):
+        importlib.import_module(f"{__name__}.{module.name}")
 finally:
     gc.enable()
 
-__all__ = ["app", "itemsets", "ranking", "showing", "storing"]
+__all__ = ["app"]

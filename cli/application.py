@@ -92,6 +92,8 @@ app = Program(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+rank = typer.Typer(no_args_is_help=True, epilog="Example: `posetra rank evaluate example:wine`")
+app.add_typer(rank, name="rank", help="Rank labels, leaving out the comparisons that are unsure.")
 
 
 def _print_version(wanted: bool) -> None:
@@ -146,6 +148,7 @@ def command(
         def run(**given: Any) -> None:
             limits = given.get("threads"), given.get("memory_limit")
             display = None if given.get("quiet") else terminal.progress_display()
+            terminal.print_advice(not given.get("quiet"))
             for key, kind in groups.items():
                 given[key] = kind(**{f.name: given.pop(f.name) for f in dataclasses.fields(kind)})
             _guarded(lambda: function(**given), *limits, display)
@@ -166,7 +169,7 @@ def _guarded(job: Callable[[], None], *resources: Any) -> None:
             job()
         sys.stdout.flush()
     except posetra.PosetraError as error:
-        terminal.fail(str(error))
+        terminal.fail(error.message)
         raise typer.Exit(_BAD_INPUT) from None
     except MemoryError:
         terminal.fail("Out of memory. Set --memory-limit to what the machine has, or ask for less.")

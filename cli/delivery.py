@@ -12,11 +12,12 @@ import pyarrow as pa
 
 from posetra import files
 from posetra.errors import InputError
-from posetra.present import views, words
-from posetra.result import Result
+from posetra.present import views
+from posetra.present.registry import presenter_of
 from posetra.store import export
 from posetra.store.store import Store
 from posetra.tables.origin import Origin
+from posetra.tables.result import Result
 
 from . import terminal
 from .options import Output, Printing, Storing
@@ -38,7 +39,8 @@ def check(options: Printing, inputs: Iterable[str | None] = ()) -> None:
 
 def deliver(result: Result, options: Output, stored: Any = None) -> None:
     """Keep and show an analysis. ``stored`` is what to keep in place of the result."""
-    shown = [options.table] if options.table else views.leading_tables(result)
+    told = presenter_of(result)
+    shown = [options.table] if options.table else told.leading_tables()
     table = result[shown[0] if shown else "summary"]
     check(options, result.origin.inputs)
     tell(result.origin, options)
@@ -46,20 +48,20 @@ def deliver(result: Result, options: Output, stored: Any = None) -> None:
     if options.store:
         keep(result if stored is None else stored, result.origin, options, result.kind)
 
-    story = words.story(result)
+    sentences = [*told.findings(), *told.method()]
     if options.format != "table":
-        for finding in story.findings * (not options.quiet):
-            terminal.note(finding)
+        if not options.quiet:
+            terminal.note("\n".join(sentences))
         return emit(table, options)
-    for position, finding in enumerate(story.findings):
-        terminal.say(finding, "" if position else "bold")
+    for position, sentence in enumerate(sentences):
+        terminal.say(sentence, "" if position else "bold")
     for name in shown:
-        view = views.view(result, name, _TABLE_ROWS if options.top is None else options.top)
+        view = told.view(name, _TABLE_ROWS if options.top is None else options.top)
         if view.total:
             terminal.say("")
             terminal.show(view)
-    if story.key and table.num_rows and not options.table and not options.quiet:
-        terminal.note(story.key)
+    if told.key and table.num_rows and not options.table and not options.quiet:
+        terminal.note(told.key)
     return None
 
 
@@ -95,7 +97,9 @@ def keep(content: Any, origin: Origin, options: Storing, kind: str = "") -> None
     if name is None:
         stem = PurePath(origin.name.removeprefix("example:")).name.split(".")[0]
         words_in_name = re.findall(r"[a-z0-9]+", f"{stem[:60]} {kind}".lower())
-        name = "_".join(["data"] * (not stem[:1].isalpha() or not words_in_name) + words_in_name)
+        if not stem[:1].isalpha() or not words_in_name:
+            words_in_name.insert(0, "data")
+        name = "_".join(words_in_name)
         if kind and not options.replace:
             numbered = (f"{name}_{number}" for number in itertools.count(2))
             name = next(n for n in itertools.chain([name], numbered) if n not in store)

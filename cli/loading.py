@@ -11,7 +11,9 @@ from posetra.store.store import Store
 from posetra.tables.rankings import Rankings
 from posetra.tables.transactions import Transactions
 
-from .options import BasketInput, Input, RankingInput
+from .inputs.baskets import BasketInput
+from .inputs.rankings import RankingInput
+from .inputs.source import Input
 
 
 def require_store(path: str | None) -> Store:

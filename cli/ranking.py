@@ -1,4 +1,4 @@
-"""The ``rank`` commands."""
+"""The ``rank`` commands that learn from features."""
 
 from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Literal
@@ -10,11 +10,10 @@ from posetra.errors import InputError, excerpt
 from posetra.readers.scan.sources import paths_of
 
 from . import delivery, loading, terminal
-from .application import app, command
-from .options import DATA_HELP, Alpha, Counts, Data, Input, Output, RankingInput, Seed, option
-
-rank = typer.Typer(no_args_is_help=True, epilog="Example: `posetra rank evaluate example:wine`")
-app.add_typer(rank, name="rank", help="Rank labels, leaving out the comparisons that are unsure.")
+from .application import command, rank
+from .inputs.rankings import RankingInput
+from .inputs.source import Input
+from .options import DATA_HELP, Alpha, Complete, Counts, Data, Output, Seed, option
 
 _RADIUS = "LPC's neighbourhood, in mean distances. By default chosen by leave-one-out."
 _BETA = "Caution, from 1 (none) to 0. By default 0.1465, or 0.5 under the dominance rule."
@@ -26,7 +25,6 @@ Rule = Annotated[
     Literal["dominance", "pairwise"] | None,
     option(None, "By default dominance for lpc, and pairwise for the other methods."),
 ]
-Complete = Annotated[bool, option(None, "State every comparison, sure or not.", "--complete")]
 Folds = Annotated[int, option(None, "The folds of the cross-validation.")]
 Repeats = Annotated[int, option(None, "How many times to deal the folds.")]
 
@@ -188,26 +186,3 @@ def compare(
         **asdict(caution),
     )
     delivery.deliver(result, output)
-
-
-@command(rank, "rank consensus ballots.toi --unranked last")
-def consensus(
-    *,
-    data: Data = None,
-    beta: Annotated[
-        float | None, option(None, "Caution, from 1 (none) to 0. By default 0.1465.")
-    ] = None,
-    rule: Annotated[
-        Literal["dominance", "pairwise"], option(None, "By score intervals, or pair by pair.")
-    ] = "dominance",
-    complete: Complete = False,
-    reading: Input,
-    ranks: RankingInput,
-    output: Output,
-) -> None:
-    """Find the partial order that all the rankings support together. Features play no part."""
-    delivery.check(output, [data])
-    if not loading.stored_kind(data, output.store):
-        ranks = replace(ranks, features="")
-    rankings = loading.rankings(data, reading, ranks, output.store)
-    delivery.deliver(posetra.consensus(rankings, beta=beta, rule=rule, complete=complete), output)

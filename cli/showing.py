@@ -8,7 +8,7 @@ import typer
 
 import posetra
 from posetra.errors import InputError, excerpt
-from posetra.result import Result
+from posetra.tables.result import Result
 
 from . import delivery, loading, terminal
 from .application import app, command

@@ -12,18 +12,10 @@ from posetra.tables.rankings import Rankings
 
 from . import delivery, loading, terminal
 from .application import app, command
-from .options import (
-    BasketInput,
-    Data,
-    Input,
-    Outcome,
-    Printing,
-    Quiet,
-    RankingInput,
-    StorePath,
-    Storing,
-    option,
-)
+from .inputs.baskets import BasketInput, Outcome
+from .inputs.rankings import RankingInput
+from .inputs.source import Input
+from .options import Data, Printing, Quiet, StorePath, Storing, option
 
 
 @command(app, "import orders.csv --id order --item product --store analysis --name shop", "import")

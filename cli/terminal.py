@@ -1,5 +1,6 @@
 """Printing. Results go to standard output; progress, notices and errors go to standard error."""
 
+import logging
 import sys
 import time
 from collections.abc import Iterator
@@ -42,6 +43,18 @@ def note(text: str, style: str = "dim") -> None:
     _print(text, style, stderr=True)
 
 
+class _Advice(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(f"Note: {record.getMessage()}", "yellow")
+
+
+def print_advice(wanted: bool) -> None:
+    """Print what the library advises while it works, or stop doing so."""
+    logger = logging.getLogger("posetra.advice")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [_Advice()] if wanted else []
+
+
 def fail(message: str) -> None:
     """The one message of a failed run."""
     note(f"Error: {message}", "red")
@@ -51,7 +64,7 @@ def show(view: View) -> None:
     """A table, with a line for the rows that are left out."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     least = [
-        max(len(row[i]) for row in [view.headings, *view.cells * numeric])
+        max(len(row[i]) for row in [view.headings, *(view.cells if numeric else [])])
         for i, numeric in enumerate(view.numeric)
     ]
     for heading, numeric in zip(view.headings, view.numeric, strict=True):

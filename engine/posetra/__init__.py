@@ -6,20 +6,18 @@ from typing import TYPE_CHECKING, Any
 from posetra.errors import PosetraError
 
 if TYPE_CHECKING:
-    from posetra.itemsets.contrast import contrast
-    from posetra.itemsets.decompose import decompose
-    from posetra.itemsets.explain import explain
-    from posetra.itemsets.interactions import interactions
-    from posetra.itemsets.poset import Poset
-    from posetra.ranking.comparison import compare
-    from posetra.ranking.estimator import LabelRanker
-    from posetra.ranking.evaluation import evaluate
-    from posetra.ranking.prediction import consensus
+    from posetra.api.boards import consensus
+    from posetra.api.contrast import contrast
+    from posetra.api.decompose import decompose
+    from posetra.api.evaluation import compare, evaluate
+    from posetra.api.interactions import explain, interactions
+    from posetra.api.poset import Poset
+    from posetra.api.ranker import LabelRanker
     from posetra.readers.rankings.read import read_rankings
     from posetra.readers.transactions.read import read_transactions
-    from posetra.result import Result
     from posetra.store.store import Store
     from posetra.tables.rankings import Rankings
+    from posetra.tables.result import Result
     from posetra.tables.transactions import Transactions
 
 __version__ = "0.1.0"
@@ -45,19 +43,23 @@ __all__ = [
 
 # A name's module is imported on first use: scikit-learn alone takes longer than most commands.
 _HOMES = {
-    "LabelRanker": "ranking.estimator",
-    "Poset": "itemsets.poset",
+    "LabelRanker": "api.ranker",
+    "Poset": "api.poset",
     "Rankings": "tables.rankings",
-    "Result": "result",
+    "Result": "tables.result",
     "Store": "store.store",
     "Transactions": "tables.transactions",
-    "compare": "ranking.comparison",
-    "consensus": "ranking.prediction",
-    "contrast": "itemsets.contrast",
-    "decompose": "itemsets.decompose",
-    "evaluate": "ranking.evaluation",
-    "explain": "itemsets.explain",
-    "interactions": "itemsets.interactions",
+    "changes": "api.changes",
+    "compare": "api.evaluation",
+    "consensus": "api.boards",
+    "contrast": "api.contrast",
+    "decompose": "api.decompose",
+    "evaluate": "api.evaluation",
+    "explain": "api.interactions",
+    "export": "api.export",
+    "information": "api.information",
+    "interactions": "api.interactions",
+    "leaderboard": "api.boards",
     "read_rankings": "readers.rankings.read",
     "read_transactions": "readers.transactions.read",
 }

@@ -4,9 +4,22 @@ import difflib
 import numbers
 from collections.abc import Iterable
 
+from posetra.keywords import with_keywords
+
 
 class PosetraError(Exception):
-    """The base of every error that Posetra raises. Its message names a cause and a remedy."""
+    """The base of every error that Posetra raises. Its message names a cause and a remedy.
+
+    Messages are written with the command line's flags. As text, an error has Python's keywords.
+    """
+
+    @property
+    def message(self) -> str:
+        """The message as the command line prints it."""
+        return str(self.args[0]) if self.args else ""
+
+    def __str__(self) -> str:
+        return with_keywords(self.message)
 
 
 class InputError(PosetraError, ValueError):

@@ -1,8 +1,10 @@
-"""The sizes past which Posetra refuses a job. ``docs/inputs.md`` lists them for users."""
+"""The sizes past which Posetra refuses a job. ``docs/limits.md`` lists them for users."""
 
 LINE_BYTES = 16 * 2**20
 BASKET_ITEMS = 100_000
 LABELS = 500
+BOARD_LABELS = 2_000
+"""Labels of games, and of a leaderboard, whose covariance is dense."""
 ROW_PAIRS = 2_000_000_000
 """Rows × pairs of labels, each of which takes a byte."""
 CATEGORIES = 1_000
@@ -13,6 +15,8 @@ POSET_PAIRS = 30_000_000
 MIXED_ELEMENTS = 2_000
 """Elements of a poset for the mixed distribution, whose solve is dense."""
 ITEMSET_SIZE = 10
+INFORMATION_ITEMS = 20
+"""Items of ``information``, which fits all 2^n states."""
 CANDIDATE_CELLS = 100_000_000
 """Candidates × 2^size × strata, summed over the sizes."""
 PATTERNS = 5_000_000

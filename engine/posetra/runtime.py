@@ -1,5 +1,6 @@
 """The threads, memory and progress display that the current job may use."""
 
+import logging
 import os
 import re
 from collections import deque
@@ -92,6 +93,11 @@ def progress(description: str, total: int | None = None) -> Iterator[Advance]:
     else:
         with display(description, total) as advance:
             yield advance
+
+
+def advise(text: str) -> None:
+    """Tell the user something while a long job runs. The command line prints it as a note."""
+    logging.getLogger("posetra.advice").info(text)
 
 
 def parallel(function: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:

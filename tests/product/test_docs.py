@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -11,22 +12,11 @@ import pytest
 import posetra
 from helpers import ROOT
 from posetra import limits
+from posetra.cli.application import app, rank
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COMMANDS = [
-    "demo",
-    "decompose",
-    "interactions",
-    "explain",
-    "contrast",
-    "import",
-    "list",
-    "remove",
-    "sql",
-    "plot",
-    "report",
-]
-COMMANDS += [f"rank {name}" for name in ("fit", "predict", "evaluate", "compare", "consensus")]
+COMMANDS = [command.name for command in app.registered_commands]
+COMMANDS += [f"rank {command.name}" for command in rank.registered_commands]
 
 
 def table(name, head, rows):
@@ -84,6 +74,8 @@ def samples():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_lead_somewhere(page, samples, cli, monkeypatch):
     text, scope = page.read_text(), {}
+    if (own_samples := ROOT / "tests" / "manual" / f"{page.stem}.py").exists():
+        runpy.run_path(str(own_samples))["prepare"]()
     for language, code in re.findall(r"(?s)```(\w+)\n(.*?)```", text):
         if language == "python":
             exec(code, scope)
@@ -116,7 +108,7 @@ def test_every_command_has_an_example_and_is_in_the_manual(cli, command):
 
 
 def test_the_manual_has_every_public_name_and_limit():
-    python, inputs = ((ROOT / "docs" / name).read_text() for name in ("python.md", "inputs.md"))
+    python, inputs = ((ROOT / "docs" / name).read_text() for name in ("python.md", "limits.md"))
     assert all(getattr(posetra, name).__doc__ and f"{name}`" in python for name in posetra.__all__)
     stated = [
         value for name, value in vars(limits).items() if name.isupper() and name != "LINE_BYTES"

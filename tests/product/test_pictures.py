@@ -7,10 +7,20 @@ import pytest
 
 import posetra
 from helpers import HOSTILE
-from posetra.plots.catalogue import PICTURES
-from posetra.plots.hasse import Layout
+from posetra.present.pictures.hasse import Layout
 
 NAMES = [*HOSTILE, "a very long name " * 9, "日本語"]
+
+PICTURES = {
+    "predict": ["order", "pair"],
+    "consensus": ["order", "pair"],
+    "evaluate": ["curves"],
+    "compare": ["ranks"],
+    "decompose": ["poset"],
+    "interactions": ["intervals", "network"],
+    "explain": ["cells"],
+    "contrast": ["patterns"],
+}
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +60,7 @@ def test_each_stored_run_has_a_self_contained_report(cli, results, kind):
     cli("report", "run", "--store", "s")
     page = Path("run.html").read_text()
     assert page.count("<img ") == len(PICTURES.get(kind, ())) and page.count("<script>") == 1
-    assert not re.search(r'(src|href)="(?!data:)', page) and "What was found" in page
+    assert not re.search(r'(src|href)="(?!data:)', page) and "How this was worked out" in page
 
 
 def test_formats_and_refusals(cli, results):

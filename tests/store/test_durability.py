@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs POSIX pro
 # Every table of version n holds only n, so a mixture of two versions would show.
 PRELUDE = """
 import itertools, os, sys, numpy as np, pyarrow as pa, pyarrow.parquet, posetra
-import posetra.store.datasets
+import posetra.store.transactions
 from posetra.tables.origin import Origin
 store = posetra.Store("s")
 pa.array([0])

@@ -1,1 +1,1 @@
-"""The analyses of transactions: ``decompose``, ``interactions``, ``explain`` and ``contrast``."""
+"""The analyses of transactions: a folder for each, on top of ``counting``."""

@@ -7,21 +7,37 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+"""Any array. Where one of the names below fits, it says more."""
+
+Counts: TypeAlias = NDArray[Any]
+"""Whole numbers of rows or baskets."""
+Ids: TypeAlias = NDArray[Any]
+"""Positions from 0: of items, labels, rows or groups."""
+Offsets: TypeAlias = NDArray[Any]
+"""The boundaries of a ragged array's rows."""
+Mask: TypeAlias = NDArray[Any]
+"""True or false for each entry."""
+Floats: TypeAlias = NDArray[Any]
+"""Real numbers, with NaN for one that is unknown."""
+LogP: TypeAlias = NDArray[Any]
+"""Natural logarithms of p-values."""
+Outcomes: TypeAlias = NDArray[Any]
+"""(rows, pairs a < b): 1 where a ≻ b, -1 where b ≻ a, and otherwise 0."""
 
 
-def offsets_of(lengths: Array) -> Array:
+def offsets_of(lengths: Counts) -> Offsets:
     """The boundaries of consecutive rows of these lengths."""
     offsets = np.zeros(len(lengths) + 1, dtype=np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
 
 
-def owners(lengths: Array) -> Array:
+def owners(lengths: Counts) -> Ids:
     """For each value of a ragged array, its row."""
     return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
 
 
-def spans(starts: Array, lengths: Array) -> Array:
+def spans(starts: Ids, lengths: Counts) -> Ids:
     """The ranges ``start .. start + length``, one after another."""
     offsets = offsets_of(lengths)
     positions = np.repeat(starts - offsets[:-1], lengths)
@@ -29,7 +45,7 @@ def spans(starts: Array, lengths: Array) -> Array:
     return positions
 
 
-def row_sums(values: Array, offsets: Array) -> Array:
+def row_sums(values: Array, offsets: Offsets) -> Array:
     """The sum of each row of flags, or of words modulo their range. An empty row sums to 0."""
     sums = np.zeros(len(offsets) - 1, dtype=np.int32 if values.dtype == bool else values.dtype)
     filled = offsets[1:] > offsets[:-1]
@@ -37,12 +53,12 @@ def row_sums(values: Array, offsets: Array) -> Array:
     return sums
 
 
-def count_by(groups: Array, counts: Array, length: int) -> Array:
+def count_by(groups: Ids, counts: Counts, length: int) -> Counts:
     """The sum of ``counts`` in each group, exact below 2^53."""
     return np.bincount(groups, counts, length).astype(np.int64)
 
 
-def run_starts(values: Array) -> Array:
+def run_starts(values: Array) -> Mask:
     """True where a value differs from the one before it."""
     starts = np.ones(len(values), dtype=bool)
     np.not_equal(values[1:], values[:-1], out=starts[1:])

@@ -1,8 +1,10 @@
 """Single values as short text."""
 
 import math
+import os
 import re
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -16,6 +18,31 @@ def visible(text: str) -> str:
 def shortened(text: str, most: int) -> str:
     """At most this many characters."""
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+
+
+def distinct_labels(names: Iterable[str], most: int) -> dict[str, str]:
+    """Each name in at most ``most`` characters, such that different names stay different.
+
+    Names that would be cut alike keep their start, and the words from where they first differ.
+    """
+    short = {name: shortened(name, most) for name in names}
+    alike: dict[str, list[str]] = defaultdict(list)
+    for name, text in short.items():
+        alike[text].append(name)
+    for group in (group for group in alike.values() if len(group) > 1):
+        shared = os.path.commonprefix(group)  # noqa: RUF071 (these are not paths)
+        word = shared.rfind(" ") + 1
+        start = word if len(shared) - word < most // 3 else max(len(shared) - 3, 0)
+        for name in group:
+            tail = shortened(name[start:], most - most // 3)
+            short[name] = shortened(name, most - len(tail)) + tail
+    seen: Counter[str] = Counter()
+    for name, text in short.items():
+        seen[text] += 1
+        if seen[text] > 1:
+            number = f" ({seen[text]})"
+            short[name] = shortened(text, most - len(number)) + number
+    return short
 
 
 def itemset(items: Sequence[str], joiner: str = " + ") -> str:

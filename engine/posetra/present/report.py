@@ -4,21 +4,21 @@ import base64
 import hashlib
 import math
 import os
+from collections.abc import Callable, Sequence
 from html import escape
 from importlib import resources
-
-import pyarrow.compute as pc
+from typing import Any
 
 from posetra import __version__, files
 from posetra.errors import PosetraError
 from posetra.present import views
 from posetra.present.cells import cell, visible
-from posetra.present.words import story
-from posetra.result import Result
+from posetra.present.presenter import Presenter
+from posetra.present.registry import presenter_of
+from posetra.tables.result import Result
 
 _PAGE_ROWS = 5_000
 _NOTEBOOK_ROWS = 15
-_MORE_TABLES = {"predict": ["scores"], "consensus": ["scores", "pairs"], "compare": ["posthoc"]}
 
 
 def write(result: Result, out: str | os.PathLike[str]) -> None:
@@ -31,51 +31,22 @@ def write(result: Result, out: str | os.PathLike[str]) -> None:
 
 def notebook(result: Result) -> str:
     """The findings and the main table. A prediction also shows one partial order as a diagram."""
-    told, ordered = story(result), result.kind in ("predict", "consensus")
-    parts = [_paragraph(text) for text in (*told.findings, *result.notices)]
-    parts += _pictures(result)[:1] if ordered else []
-    parts += [
-        _table(views.view(result, name, _NOTEBOOK_ROWS)) for name in views.leading_tables(result)
-    ]
+    told = presenter_of(result)
+    sentences = (*told.headlines(), *told.findings(), *told.method(), *result.notices)
+    parts = [*map(_paragraph, sentences), *_pictures(told.notebook_pictures)]
+    parts += [_table(told.view(name, _NOTEBOOK_ROWS)) for name in told.leading_tables()]
     parts.append(_paragraph(f"Tables: {', '.join(result)}."))
     # These classes keep a notebook from typesetting text between dollar signs.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
 def _page(result: Result) -> str:
-    told, assets = story(result), resources.files("posetra.present")
+    told, assets = presenter_of(result), resources.files("posetra.present")
     css, script = (assets.joinpath(name).read_text("utf-8") for name in ("report.css", "report.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
     policy += f"script-src 'sha256-{digest}'"
-    given = {
-        k: v for k, v in result.parameters.items() if v not in (None, [], "") and v is not False
-    }
-    body = [
-        f"<h1>{escape(told.title)}</h1>",
-        "<h2>What was asked</h2>",
-        _paragraph(told.question, "lead"),
-        *(_paragraph(line, "aside") for line in result.origin.description.split("\n")),
-        "<h2>What was found</h2>",
-        *(_paragraph(text, "" if at else "lead") for at, text in enumerate(told.findings)),
-        *(_paragraph(text, "notice") for text in result.notices),
-        *_pictures(result),
-    ]
-    names = (views.leading_tables(result) or ["labels"]) + _MORE_TABLES.get(result.kind, [])
-    for position, name in enumerate(names):
-        view = views.view(result, name, _PAGE_ROWS)
-        key = _paragraph(told.key, "aside") if position == 0 else ""
-        tools = '<input type="search" placeholder="Filter rows" aria-label="Filter rows">'
-        tools += " <output></output>"
-        table = f'<p>{tools}</p><div class="scroll">{_table(view, sortable=True)}</div>'
-        body.append(f'<section class="rows"><h2>{name.capitalize()}</h2>{key}{table}</section>')
-    body += [
-        "<details><summary>All the figures and options</summary>",
-        _table(views.view(result, "summary", 0)),
-        _paragraph("Options: " + "; ".join(f"{k} = {cell(v)}" for k, v in given.items()), "aside"),
-        "</details>",
-        f"<footer>Made with Posetra {__version__}.</footer>",
-    ]
+    body = [*_opening(told), *_pictures(told.report_pictures), *_tables(told), *_method(told)]
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -94,31 +65,64 @@ def _paragraph(text: str, kind: str = "") -> str:
     return f'<p class="{kind}">{_text(text)}</p>' if text else ""
 
 
-def _pictures(result: Result) -> list[str]:
+def _opening(told: Presenter) -> list[str]:
+    """The question and its answer: all that a reader in a hurry needs."""
+    parts = [f"<h1>{_text(told.title)}</h1>", _paragraph(told.question, "question")]
+    if headlines := told.headlines():
+        entries = "".join(f"<li>{_text(sentence)}</li>" for sentence in headlines)
+        parts.append(f'<ul class="headlines">{entries}</ul>')
+    else:
+        parts += [_paragraph(sentence, "lead") for sentence in told.findings()]
+    return parts + [_paragraph(notice, "notice") for notice in told.result.notices]
+
+
+def _pictures(draw: Callable[[], Sequence[Any]]) -> list[str]:
     try:
-        from posetra.plots import catalogue, style
+        figures = draw()
     except PosetraError as error:
-        return [_paragraph(str(error), "notice")]
-    choice = catalogue.Choice(query=_telling_query(result))
-    images = []
-    for kind in catalogue.PICTURES.get(result.kind, ()):
-        figure = catalogue.draw(result, kind, choice)
-        source = base64.b64encode(style.encoded(figure, "svg")).decode()
-        title = _text(figure.texts[0].get_text())
-        images.append(
-            f'<figure><img alt="{title}" src="data:image/svg+xml;base64,{source}"></figure>'
+        return [_paragraph(error.message, "notice")]
+    return list(map(_image, figures))
+
+
+def _image(figure: Any) -> str:
+    from posetra.present.pictures.style import encoded
+
+    source = base64.b64encode(encoded(figure, "svg")).decode()
+    title = _text(figure.texts[0].get_text())
+    return f'<figure><img alt="{title}" src="data:image/svg+xml;base64,{source}"></figure>'
+
+
+def _tables(told: Presenter) -> list[str]:
+    tools = '<input type="search" placeholder="Filter rows" aria-label="Filter rows">'
+    sections = []
+    for position, name in enumerate(told.report_tables()):
+        key = _paragraph(told.key, "aside") if position == 0 else ""
+        table = _table(told.view(name, _PAGE_ROWS), sortable=True)
+        sections.append(
+            f'<section class="rows"><h2>{_text(told.heading(name))}</h2>{key}'
+            f'<p>{tools} <output></output></p><div class="scroll">{table}</div></section>'
         )
-    return images
+    return sections
 
 
-def _telling_query(result: Result) -> object:
-    """The first query that states something and leaves something out, if there is one."""
-    if result.kind != "predict":
-        return None
-    partial = result["orders"].filter(
-        (pc.field("completeness") > 0) & (pc.field("completeness") < 1)
+def _method(told: Presenter) -> list[str]:
+    result = told.result
+    counts = told.findings() if told.headlines() else []
+    sentences = [*result.origin.description.split("\n"), *counts, *told.method()]
+    options = "; ".join(
+        f"{name} = {cell(value)}"
+        for name, value in result.parameters.items()
+        if value not in (None, [], "") and value is not False
     )
-    return partial["query"][0].as_py() if partial.num_rows else None
+    return [
+        "<h2>How this was worked out</h2>",
+        *(_paragraph(sentence, "aside") for sentence in sentences),
+        "<details><summary>All the figures and options</summary>",
+        _table(told.view("summary", 0)),
+        _paragraph(f"Options: {options}", "aside"),
+        "</details>",
+        f"<footer>Made with Posetra {__version__}.</footer>",
+    ]
 
 
 def _table(view: views.View, *, sortable: bool = False) -> str:
@@ -141,8 +145,8 @@ def _table(view: views.View, *, sortable: bool = False) -> str:
         )
         for cells, keys in zip(view.cells, view.keys, strict=True)
     ]
-    cut = f"<caption>The first {len(rows):,} of {view.total:,} rows.</caption>" * (
-        len(rows) < view.total
-    )
+    cut = ""
+    if len(rows) < view.total:
+        cut = f"<caption>The first {len(rows):,} of {view.total:,} rows.</caption>"
     body = "".join(f"<tr>{row}</tr>\n" for row in rows)
     return f"<table>{cut}<thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table>"

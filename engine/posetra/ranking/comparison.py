@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,19 +11,18 @@ import pyarrow as pa
 from posetra.errors import InputError, check_choice, check_range
 from posetra.order.arrays import Array
 from posetra.order.pvalues import chi2_log_tail
-from posetra.ranking.evaluation import dataset_name, evaluate
+from posetra.ranking.evaluation import cross_validate
 from posetra.ranking.settings import METHODS
-from posetra.readers.rankings.read import read_rankings
-from posetra.result import Result, summary_table
-from posetra.runtime import using
-from posetra.tables.columns import free_names
-from posetra.tables.origin import Origin
+from posetra.tables.origin import Notice, Origin
+from posetra.tables.rankings import Rankings
+from posetra.tables.result import Result, summary_table
 
 _USUAL = ("lpc", "rpc", "lrt", "auto")
 
 
-def compare(
-    data: Iterable[Any] | Mapping[str, Any],
+def compare_methods(
+    sets: list[Rankings],
+    names: list[str],
     *,
     method: Iterable[str] | None = None,
     radius: float | None = None,
@@ -35,18 +34,8 @@ def compare(
     repeats: int = 1,
     alpha: float = 0.05,
     seed: int = 0,
-    threads: int | None = None,
-    memory_limit: int | str | None = None,
 ) -> Result:
-    """Rank methods by their τ on each data set. All methods get the same folds.
-
-    ``data`` is a list of what ``evaluate`` takes, or a mapping from names. The methods are by
-    default lpc, rpc, lrt and auto, and ``radius`` is LPC's.
-
-    Returns:
-        The tables ``evaluation``, ``friedman`` (each method's average rank), ``posthoc`` (Nemenyi's
-        test of each two methods) and ``summary``.
-    """
+    """The tables of ``posetra.compare``."""
     methods = list(dict.fromkeys([method] if isinstance(method, str) else method or _USUAL))
     for name in methods:
         check_choice("--method", name, METHODS)
@@ -59,26 +48,25 @@ def compare(
     check_range("--alpha", alpha, 0, 1, ends="()")
     options: dict[str, Any] = {"beta": beta, "max_error": max_error, "missing": missing}
     options |= {"rule": rule, "folds": folds, "repeats": repeats, "seed": seed}
-    with using(threads, memory_limit):
-        if not isinstance(data, list | tuple | set | Iterator | Mapping):
-            data = [data]
-        sets = [read_rankings(s) for s in (data.values() if isinstance(data, Mapping) else data)]
-        if not sets:
-            raise InputError("There is no data set to compare on. Give at least one.")
-        names = free_names(map(str, data) if isinstance(data, Mapping) else map(dataset_name, sets))
-        runs = [
-            evaluate(one, method=name, radius=radius if name == "lpc" else None, **options)
-            for one, name in itertools.product(sets, methods)
-        ]
+    runs = [
+        cross_validate(one, method=name, radius=radius if name == "lpc" else None, **options)
+        for one, name in itertools.product(sets, methods)
+    ]
     evaluation = pa.concat_tables(run["evaluation"] for run in runs)
     for position, column in enumerate(zip(*itertools.product(names, methods), strict=True)):
         evaluation = evaluation.set_column(position, evaluation.field(position), [column])
     tables, facts = friedman(evaluation["tau"].to_numpy().reshape(len(sets), -1), methods, alpha)
     summary = summary_table(datasets=len(sets), methods=len(methods), **facts, **options)
     owners = evaluation["dataset"].to_pylist()
-    notices = [f"{name}: {n}" for name, run in zip(owners, runs, strict=True) for n in run.notices]
+    notices = [
+        Notice(n.code, f"{name}: {n}")
+        for name, run in zip(owners, runs, strict=True)
+        for n in run.notices
+    ]
     if len(sets) < 5:
-        notices.append("With under five data sets, Friedman's test can show little.")
+        notices.append(
+            Notice("few_datasets", "With under five data sets, Friedman's test can show little.")
+        )
     origin = Origin(
         ", ".join(names),
         "\n".join(one.origin.description for one in sets),

@@ -18,11 +18,11 @@ from posetra.ranking.measures import Agreement
 from posetra.ranking.prediction import evidence_blocks
 from posetra.ranking.settings import Settings
 from posetra.ranking.training import Training, single_blas
-from posetra.readers.rankings.read import read_rankings
-from posetra.result import Result, summary_table
-from posetra.runtime import parallel, progress, using
+from posetra.runtime import parallel, progress
+from posetra.tables.origin import Notice
 from posetra.tables.queries import Queries, group_rows
 from posetra.tables.rankings import Rankings, pairs
+from posetra.tables.result import Result, summary_table
 
 Several: TypeAlias = float | Iterable[float] | None
 Caution: TypeAlias = tuple[float | None, float | None]
@@ -46,11 +46,11 @@ class _Fold:
     betas: list[float]
     partial: list[Agreement]
     baseline: list[Agreement]
-    notices: list[str]
+    notices: list[Notice]
 
 
-def evaluate(
-    data: object,
+def cross_validate(
+    data: Rankings,
     *,
     method: str = "auto",
     radius: Several = None,
@@ -64,22 +64,8 @@ def evaluate(
     rule: str | None = None,
     counts: str = "auto",
     seed: int = 0,
-    threads: int | None = None,
-    memory_limit: int | str | None = None,
 ) -> Result:
-    """Cross-validate a method. Every choice is made inside the training folds.
-
-    Args:
-        data: Rankings, or a source that ``read_rankings`` reads without options. Rows of one of
-            its ``groups`` stay in one fold.
-        radius: One value or several, as are ``beta``, ``max_error`` and ``missing``. All the
-            cautions share one fit and one pass over the counts.
-        missing: The probability with which each label of each training row is removed.
-
-    Returns:
-        The tables ``evaluation``, ``baseline`` (the complete ranking, with each comparison kept at
-        random with probability β) and ``summary``. A chosen radius or β is the folds' median.
-    """
+    """The tables of ``posetra.evaluate``."""
     radii, rates = _values(radius) or [None], _values(missing) or [0.0]
     cautions: list[Caution] = [(b, None) for b in _values(beta)]
     cautions = (cautions + [(None, e) for e in _values(max_error)]) or [(None, None)]
@@ -91,8 +77,8 @@ def evaluate(
     check_whole("--folds", folds, 2)
     check_whole("--repeats", repeats, 1)
 
-    with using(threads, memory_limit), single_blas():
-        rankings = as_copies(read_rankings(data).with_sorted_labels())
+    with single_blas():
+        rankings = as_copies(data.with_sorted_labels())
         splits = _splits(rankings, folds, repeats, seed)
         grid = list(itertools.product(radii, rates))
 
@@ -203,10 +189,13 @@ def _measures(folds: list[_Fold], caution: int, baseline: bool) -> dict[str, Any
     }
 
 
-def _notices(folds: list[_Fold]) -> list[str]:
+def _notices(folds: list[_Fold]) -> list[Notice]:
     """One notice of each kind, with the number of fits that gave it."""
-    kinds: dict[str, list[str]] = {}
+    kinds: dict[str, list[Notice]] = {}
     for fold in folds:
-        for kind, notice in {notice[:12]: notice for notice in fold.notices}.items():
+        for kind, notice in {notice.code: notice for notice in fold.notices}.items():
             kinds.setdefault(kind, []).append(notice)
-    return [f"In {len(found)} of {len(folds)} fits: {found[0]}" for found in kinds.values()]
+    return [
+        Notice(code, f"In {len(found)} of {len(folds)} fits: {found[0]}")
+        for code, found in kinds.items()
+    ]

@@ -15,8 +15,8 @@ from posetra.ranking.neighbourhoods import Rows
 from posetra.ranking.settings import Settings
 from posetra.ranking.space import EXACT_UP_TO, Space, distances, mean_distance
 from posetra.ranking.tiles import Tiles
-from posetra.result import Result, summary_table
 from posetra.tables.origin import Origin
+from posetra.tables.result import Result, summary_table
 
 
 @dataclass(frozen=True)

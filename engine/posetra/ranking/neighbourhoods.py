@@ -118,7 +118,7 @@ class Rows:
             "instances": pa.table(known | {"weight": self.weights}),
             "preferences": preferences_of(self.outcomes, self.labels),
         }
-        found = database.run("neighbourhood_counts", tables, metric=self.metric)
+        found = database.run("ranking/neighbourhood_counts", tables, metric=self.metric)
         query, a, b, won, compared = (to_numpy(column.fill_null(-1)) for column in found.columns)
         column = np.where(a < 0, -1, pair_index(a, b, self.labels))
         wins, total = np.zeros((2, len(queries), self.outcomes.shape[1] + 1), dtype=np.int64)

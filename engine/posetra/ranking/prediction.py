@@ -1,4 +1,4 @@
-"""A model's predictions as result tables, and the consensus of rankings without features."""
+"""A model's predictions as result tables."""
 
 import math
 from collections.abc import Iterator
@@ -13,15 +13,13 @@ from posetra.order import intervals
 from posetra.order.arrays import Array, blocks
 from posetra.ranking.evidence import Evidence, order_of, stated_outcomes
 from posetra.ranking.model import Model
-from posetra.ranking.settings import Settings
-from posetra.ranking.training import fit_model, single_blas
-from posetra.readers.rankings.read import read_rankings
-from posetra.result import Result, summary_table
+from posetra.ranking.training import single_blas
 from posetra.runtime import progress, resources
 from posetra.tables.columns import floats, to_numpy
 from posetra.tables.order_text import describe_orders
 from posetra.tables.queries import Queries
 from posetra.tables.rankings import pairs
+from posetra.tables.result import Result, summary_table
 
 TABLES = ("orders", "scores", "comparisons", "pairs")
 _VERDICTS = ("stated", "too_few", "toss_up")
@@ -81,8 +79,7 @@ def _overruled(model: Model, beta: float) -> Model:
     """The model without what it says of its own caution."""
     stale = ("error_bound", "estimated_error_rate", "estimated_completeness")
     kept = {key: value for key, value in model.summary.items() if key not in stale}
-    notices = tuple(n for n in model.origin.notices if not n.startswith("Abstaining"))
-    origin = replace(model.origin, notices=notices)
+    origin = model.origin.without("abstains")
     return replace(model, summary=kept | {"beta": beta, "max_error": None}, origin=origin)
 
 
@@ -157,20 +154,3 @@ def _tables(
         },
     }
     return {name: pa.table(columns) for name, columns in tables.items()}
-
-
-def consensus(
-    data: object, *, beta: float | None = None, rule: str = "dominance", complete: bool = False
-) -> Result:
-    """The partial order that all the rows support together, whatever their features.
-
-    ``data`` is Rankings, or a source that ``read_rankings`` reads without options. β is 0.1465 by
-    default. The tables are those of ``LabelRanker.predict_partial``, for one query.
-    """
-    settings = Settings("lpc", beta=intervals.USUAL_BETA if beta is None else beta, rule=rule)
-    model = fit_model(replace(read_rankings(data), features=pa.table({})), settings)
-    result = predict(model, Queries(pa.table({}), 1), None, complete)
-    facts = {key: result.summary[key] for key in ("completeness", "rows", "labels", "rule", "beta")}
-    tables = {**result, "summary": summary_table(**facts, complete=complete)}
-    parameters = {"beta": beta, "rule": rule, "complete": complete}
-    return Result("consensus", tables, parameters, result.origin)

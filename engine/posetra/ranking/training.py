@@ -1,7 +1,6 @@
 """Fitting a learner, and setting its caution from held-out predictions."""
 
 import functools
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,26 +13,19 @@ from posetra.order.arrays import Array, scramble
 from posetra.order.intervals import USUAL_BETA
 from posetra.ranking import calibration
 from posetra.ranking.evidence import Evidence, stated_outcomes
-from posetra.ranking.folds import Folds, across_folds, as_copies, deal
-from posetra.ranking.learners import blend, local_models, lpc, rpc, trees
-from posetra.ranking.learners.base import CHECKING_ROWS, Fit, sample
+from posetra.ranking.folds import across_folds, as_copies, deal
+from posetra.ranking.learners import blend
+from posetra.ranking.learners.base import CHECKING_ROWS, sample
+from posetra.ranking.learners.registry import FITTERS
 from posetra.ranking.measures import Agreement
 from posetra.ranking.model import Frontier, Model
 from posetra.ranking.neighbourhoods import Rows
 from posetra.ranking.settings import Settings
 from posetra.ranking.space import Space
+from posetra.tables.origin import Notice
 from posetra.tables.queries import group_rows
 from posetra.tables.rankings import Rankings, square
 
-_FITTERS: dict[str, Callable[[Rows, Settings, Folds], Fit]] = {
-    "auto": blend.fit,
-    "lpc": lpc.fit,
-    "rpc": rpc.fit,
-    "lrt": trees.fit_tree,
-    "mallows": local_models.fit,
-    "plackett-luce": local_models.fit,
-    "forest": trees.fit_forest,
-}
 _INNER_FOLDS = 5
 _FEW_ROWS = 30
 
@@ -83,7 +75,7 @@ class Training:
                 "Give --groups a column with more values, or leave it out."
             )
         related = None if rankings.groups is None else self._folds
-        self.fit = _FITTERS[self.method](self.rows, settings, related)
+        self.fit = FITTERS[self.method](self.rows, settings, related)
         self.compared = square(self.rows.totals, self.rows.totals, self.rows.labels).sum(0) > 0
 
     def model(self, beta: float | None, max_error: float | None, *, estimate: bool) -> Model:
@@ -94,13 +86,13 @@ class Training:
         if max_error is not None:
             beta, bound = calibration.least_cautious(self._error_bound, max_error)
             facts["error_bound"] = bound if beta else None
-            notices += [] if beta else [self._why_abstain(max_error, bound)]
+            notices += [] if beta else [Notice("abstains", self._why_abstain(max_error, bound))]
         beta = DEFAULT_BETA[settings.chosen_rule] if beta is None else float(beta)
         if estimate and beta:
             found = self._agreement(beta)
             facts["estimated_error_rate"] = found.error_rate if found.completeness else None
             facts["estimated_completeness"] = found.completeness
-            notices += [] if found.completeness else [self._why_silent(beta)]
+            notices += [] if found.completeness else [Notice("abstains", self._why_silent(beta))]
         within_radius = self.method == "lpc" and settings.k is None
         frontier = None if within_radius or not self.rows.points.shape[1] else self._frontier
         summary = {
@@ -122,17 +114,31 @@ class Training:
     def _frontier(self) -> Frontier:
         return Frontier.of(self.rows, self.settings.seed)
 
-    def _notices(self) -> list[str]:
+    def _notices(self) -> list[Notice]:
         notices = []
         if never := [
             name for name, seen in zip(self.rankings.labels, self.compared, strict=True) if not seen
         ]:
-            notices.append(f"No row compares {listing(never)} with anything: left unordered.")
+            notices.append(
+                Notice(
+                    "never_compared",
+                    f"No row compares {listing(never)} with anything: left unordered.",
+                )
+            )
         if self.method != self.settings.chosen_method:
-            notices.append("No feature varies, so every query gets the consensus of all rows.")
+            notices.append(
+                Notice(
+                    "no_features",
+                    "No feature varies, so every query gets the consensus of all rows.",
+                )
+            )
         if self.method == "auto" and len(self.rows) > blend.MOST_ROWS:
             notices.append(
-                f"auto learns from a sample of {blend.MOST_ROWS:,} rows; lpc and forest use all."
+                Notice(
+                    "sampled_rows",
+                    f"auto learns from a sample of {blend.MOST_ROWS:,} rows; "
+                    "lpc and forest use all.",
+                )
             )
         return notices
 
@@ -183,7 +189,7 @@ class Training:
             return self.fit.held_out()
 
         def refitted(rest: Array, own: Array) -> Evidence:
-            fit = _FITTERS[self.method](self.rows.take(rest), self.settings, None)
+            fit = FITTERS[self.method](self.rows.take(rest), self.settings, None)
             return fit.learner.evidence(self.rows.points[own])
 
         chosen = sample(self.rows, CHECKING_ROWS, self.settings.seed)

@@ -1,30 +1,18 @@
 """The edges of a graph, for ``decompose --edges``."""
 
-from dataclasses import dataclass
-
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted
-from posetra.order.arrays import Array
 from posetra.readers.scan import values
 from posetra.readers.scan.raw_rows import RawRows
 from posetra.readers.source import open_source
 from posetra.tables.columns import to_numpy
+from posetra.tables.edges import Edges
 
 _HEADERS = [("below", "above"), ("lower", "upper"), ("from", "to"), ("source", "target")]
 _HEADERS += [("parent", "child")]
 """The usual names of the lower element and the upper."""
-
-
-@dataclass(frozen=True)
-class Edges:
-    """Pairs of positions in ``names``."""
-
-    names: list[str]
-    below: Array
-    above: Array
-    inputs: tuple[str, ...]
 
 
 def read_edges(source: object) -> Edges:

@@ -1,39 +1,29 @@
 """A fitted model as JSON and a table of arrays, and back. Loading one runs no stored code."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from posetra.order.arrays import Array, blocks
-from posetra.ranking.learners import base, blend, kernel, local_models, lpc, rpc, trees, utility
+from posetra.ranking.learners import registry
 from posetra.ranking.model import Frontier, Model
-from posetra.ranking.neighbourhoods import Rows
 from posetra.ranking.settings import Settings
 from posetra.ranking.space import Nominal, Numeric, Space
-from posetra.store.datasets import Packed
-from posetra.store.shelf import Entry
-from posetra.tables.origin import Origin
+from posetra.store.shelf import Entry, Packed
+from posetra.tables.origin import Notice, Origin
 
 # These names, and the classes' field names, are part of the store's format.
 _PARTS: dict[str, type[Any]] = {
-    "blend": blend.Blend,
-    "forest": trees.Forest,
+    **registry.PARTS,
     "frontier": Frontier,
-    "kernel": kernel.Kernel,
-    "local_model": local_models.LocalModel,
-    "lpc": lpc.Lpc,
     "model": Model,
     "nominal": Nominal,
     "numeric": Numeric,
     "origin": Origin,
-    "rows": Rows,
-    "rpc": rpc.Rpc,
     "settings": Settings,
     "space": Space,
-    "standardiser": base.Standardiser,
-    "utility": utility.Utility,
 }
 _BYTES_PER_ROW = 1 << 26
 
@@ -50,6 +40,8 @@ def pack_model(model: Model, columns: tuple[str, ...]) -> Packed:
         if type(value) in part_names:
             state = {field.name: pack(getattr(value, field.name)) for field in fields(value)}
             return {"part": part_names[type(value)], "state": state}
+        if isinstance(value, Notice):
+            return {"notice": value.code, "text": value}
         if isinstance(value, dict):
             return {"mapping": value}
         return list(map(pack, value)) if isinstance(value, tuple) else value
@@ -80,7 +72,18 @@ def unpack_model(entry: Entry) -> tuple[Model, tuple[str, ...]]:
             return np.frombuffer(data[value["array"]], value["dtype"]).reshape(value["shape"])
         if "part" in value:
             return _PARTS[value["part"]](**{k: unpack(v) for k, v in value["state"].items()})
+        if "notice" in value:
+            return Notice(value["notice"], value["text"])
         return value["mapping"]
 
     details = entry.record["details"]
-    return unpack(details["model"]), tuple(details["columns"])
+    model = unpack(details["model"])
+    origin = replace(model.origin, notices=tuple(map(_coded, model.origin.notices)))
+    return replace(model, origin=origin), tuple(details["columns"])
+
+
+def _coded(notice: Notice) -> Notice:
+    """Format 1 kept no codes. Prediction needs this one, whose opening word was fixed then."""
+    if notice.code == "uncoded" and notice.startswith("Abstaining"):
+        return Notice("abstains", notice)
+    return notice

@@ -16,7 +16,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 
@@ -25,6 +25,9 @@ from posetra.errors import InputError, StoreError, excerpt, listing
 from posetra.files import RECORD
 
 FORMAT_VERSION = 1
+
+Packed: TypeAlias = tuple[dict[str, Any], dict[str, Iterable[pa.Table]]]
+"""The record's details, and each table's parts."""
 
 _NAME = r"[a-z0-9_][a-z0-9_-]{0,99}"
 _FOLDER = re.compile(rf"({_NAME})\.[0-9a-f]{{16}}")

@@ -14,10 +14,10 @@ import pyarrow as pa
 from posetra import __version__, database
 from posetra.errors import InputError, StoreError, excerpt
 from posetra.readers.scan.sources import Query
-from posetra.result import Result
-from posetra.store.shelf import Entry, NewerFormat, Shelf
-from posetra.tables.origin import Origin
+from posetra.store.shelf import Entry, NewerFormat, Packed, Shelf
+from posetra.tables.origin import Notice, Origin
 from posetra.tables.rankings import Rankings
+from posetra.tables.result import Result
 from posetra.tables.transactions import Transactions
 
 _CATALOG = pa.schema(
@@ -51,17 +51,17 @@ class Store:
 
     def save(self, name: str, content: Any, *, replace: bool = False) -> None:
         """Keep a Result, Transactions, Rankings or a fitted LabelRanker."""
-        from posetra.store import datasets
+        from posetra.store import rankings, transactions
 
-        packed: datasets.Packed
+        packed: Packed
         parameters: dict[str, Any] = {}
         if isinstance(content, Result):
             kind, parameters = content.kind, content.parameters
             packed = {}, {table: [rows] for table, rows in content.items()}
         elif isinstance(content, Transactions):
-            kind, packed = "transactions", datasets.pack_transactions(content)
+            kind, packed = "transactions", transactions.pack_transactions(content)
         elif isinstance(content, Rankings):
-            kind, packed = "rankings", datasets.pack_rankings(content)
+            kind, packed = "rankings", rankings.pack_rankings(content)
         elif hasattr(content, "predict_partial"):
             from posetra.store.models import pack_model
 
@@ -82,6 +82,7 @@ class Store:
             "description": origin.description,
             "inputs": origin.inputs,
             "notices": origin.notices,
+            "notice_codes": [notice.code for notice in origin.notices],
             "parameters": parameters,
             "details": packed[0],
         }
@@ -93,7 +94,7 @@ class Store:
             entry = self._shelf.open(name)
             kind = entry.record["kind"]
             if kind == "model":
-                from posetra.ranking.estimator import LabelRanker
+                from posetra.api.ranker import LabelRanker
                 from posetra.store.models import unpack_model
 
                 model, labels = unpack_model(entry)
@@ -101,10 +102,10 @@ class Store:
                 return LabelRanker._from_model(stored, labels)
             if kind not in ("transactions", "rankings"):
                 return _result(entry)
-            from posetra.store import datasets
+            from posetra.store import rankings, transactions
 
             unpack = (
-                datasets.unpack_rankings if kind == "rankings" else datasets.unpack_transactions
+                rankings.unpack_rankings if kind == "rankings" else transactions.unpack_transactions
             )
             return unpack(entry, changed(_from_store(entry, _origin(entry)), name=entry.name))
 
@@ -134,7 +135,7 @@ class Store:
                     record = self._shelf.open(name).record
                 except StoreError as error:
                     kind = "newer" if isinstance(error, NewerFormat) else "damaged"
-                    rows += [{"name": name, "kind": kind, "source": str(error)}] * (name in self)
+                    rows += [{"name": name, "kind": kind, "source": error.message}] * (name in self)
                     continue
                 sizes = [table["rows"] for table in record["tables"].values()]
                 rows.append(
@@ -167,7 +168,8 @@ class Store:
 
 def _origin(entry: Entry) -> Origin:
     record = entry.record
-    notices, inputs = tuple(record["notices"]), tuple(record["inputs"])
+    codes = record.get("notice_codes") or ["uncoded"] * len(record["notices"])
+    notices, inputs = tuple(map(Notice, codes, record["notices"])), tuple(record["inputs"])
     return Origin(record["source"], record["description"], notices, inputs)
 
 

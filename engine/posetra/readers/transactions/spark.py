@@ -66,7 +66,7 @@ def read_spark(
             for baskets in read(batches, local):
                 local.count(baskets)
         except PosetraError as error:
-            return json.dumps({"error": str(error)}).encode()
+            return json.dumps({"error": error.message}).encode()
         return json.dumps(local.census()).encode()
 
     for found in map(json.loads, gather(frame, census)):

@@ -1,0 +1,43 @@
+"""The options that describe transactions."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from ..options import RESOURCES, column, option
+
+_BASKETS = "Describing transactions"
+
+
+@dataclass(frozen=True)
+class BasketInput:
+    """The layout of transactions."""
+
+    layout: Annotated[
+        Literal["baskets", "lines", "onehot", "categorical"] | None,
+        option(_BASKETS, "Detected where it is clear."),
+    ] = None
+    item: Annotated[
+        str | None, column(_BASKETS, "The items' column. With --id, rows are order lines.")
+    ] = None
+    keep: Annotated[
+        str | None, column(_BASKETS, "Columns that describe a basket and are not items.")
+    ] = None
+    separator: Annotated[str | None, option(_BASKETS, "What divides items within one cell.")] = None
+    blank_lines: Annotated[
+        Literal["basket", "skip"] | None,
+        option(_BASKETS, "By default, empty baskets in .dat files, and skipped in CSV."),
+    ] = None
+    spark: Annotated[
+        str | None, option(RESOURCES, "Count on this Spark cluster.", metavar="MASTER_URL")
+    ] = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Where each basket's class is."""
+
+    target: Annotated[str | None, column(_BASKETS, "The outcome's column.")] = None
+    target_file: Annotated[
+        str | None,
+        option(_BASKETS, "Outcomes: a value a line, or an id and a value.", metavar="FILE"),
+    ] = None

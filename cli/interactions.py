@@ -1,0 +1,85 @@
+"""The ``interactions`` and ``explain`` commands."""
+
+from dataclasses import asdict, dataclass
+from typing import Annotated, Literal
+
+import typer
+
+import posetra
+from posetra.order.intervals import USUAL_BETA
+
+from . import delivery, loading
+from .application import app, command
+from .inputs.baskets import BasketInput
+from .inputs.rankings import RankingInput
+from .inputs.source import Input
+from .options import DATA_HELP, Alpha, Counts, Data, MinCount, MinSupport, Output, option
+
+
+@dataclass(frozen=True)
+class Search:
+    """The options of ``interactions`` and ``explain``."""
+
+    min_support: MinSupport = None
+    min_count: MinCount = None
+    max_size: Annotated[int, option(None, "The most items in a combination.")] = 3
+    alpha: Alpha = 0.05
+    correction: Annotated[
+        Literal["holm", "bonferroni", "fdr", "none"], option(None, "For the number of tests.")
+    ] = "holm"
+    beta: Annotated[float, option(None, "The β-cut of θ. The default is a 95% interval.")] = (
+        USUAL_BETA
+    )
+    min_effect: Annotated[float, option(None, "Report only θ this far from 0, or further.")] = 0.0
+    adjust: Annotated[
+        Literal["size"] | None, option(None, "Compare only baskets of like size.")
+    ] = None
+    by: Annotated[
+        str | None,
+        option(None, "Compare only baskets that agree in these columns.", metavar="COL"),
+    ] = None
+    counts: Counts = "auto"
+
+
+@command(app, "interactions orders.csv --id order --item product --adjust size")
+def interactions(
+    *,
+    data: Data = None,
+    search: Search,
+    containing: Annotated[
+        list[str] | None, option(None, "Report only combinations with this item.", metavar="ITEM")
+    ] = None,
+    all: Annotated[bool, option(None, "Report every test, significant or not.", "--all")] = False,
+    reading: Input,
+    baskets: BasketInput,
+    ranks: RankingInput,
+    output: Output,
+) -> None:
+    """Find items that occur together more, or less, than their smaller combinations explain.
+
+    Every proper subset of a candidate must reach the threshold. On rankings, the items are
+    preferences such as `a>b`.
+    """
+    delivery.check(output, [data])
+    log = loading.either(data, reading, baskets, ranks, output.store, by=search.by)
+    result = posetra.interactions(log, containing=containing or (), all=all, **asdict(search))
+    delivery.deliver(result, output)
+
+
+@command(app, "explain example:titanic class=3rd sex=female survived=yes")
+def explain(
+    *,
+    words: Annotated[
+        list[str], typer.Argument(metavar="DATA ITEM...", help=f"{DATA_HELP} Then the items.")
+    ],
+    search: Search,
+    reading: Input,
+    baskets: BasketInput,
+    ranks: RankingInput,
+    output: Output,
+) -> None:
+    """Show one combination's counts, its subsets' results, and why it was or was not reported."""
+    data, items = (None, words) if reading.sql else (words[0], words[1:])
+    delivery.check(output, [data])
+    log = loading.either(data, reading, baskets, ranks, output.store, by=search.by)
+    delivery.deliver(posetra.explain(log, items, **asdict(search)), output)

@@ -1,0 +1,98 @@
+"""``contrast``."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from posetra.errors import InputError, check_choice, check_range, check_seed, check_whole
+from posetra.itemsets.contrast.analysis import find_contrasts
+from posetra.itemsets.contrast.classes import classes_of
+from posetra.order.arrays import Mask
+from posetra.readers.scan import values
+from posetra.readers.scan.containers import column_of
+from posetra.readers.transactions.read import read_transactions
+from posetra.readers.transactions.targets import Outcomes, with_outcomes
+from posetra.runtime import using
+from posetra.tables.columns import to_numpy
+from posetra.tables.result import Result
+from posetra.tables.transactions import Transactions
+
+
+def contrast(
+    data: object,
+    *,
+    target: Any = None,
+    target_file: object = None,
+    positive: object = None,
+    method: str = "lamp",
+    alternative: str = "two-sided",
+    permutations: int | Iterable[Any] = 1000,
+    alpha: float = 0.05,
+    max_size: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    memory_limit: int | str | None = None,
+) -> Result:
+    """Test every closed itemset against an outcome, at a family-wise error rate of ``alpha``.
+
+    Args:
+        data: Transactions, or a source that ``read_transactions`` reads without options.
+        target: The outcome's column, or the outcomes themselves in the baskets' order.
+        target_file: The outcomes in a file: a value a line, or an id and a value.
+        positive: The class to contrast with the rest. By default 1, true or yes.
+        method: ``lamp``, or ``westfall-young``, which is slower and finds a little more.
+        alternative: ``two-sided``, ``greater`` (more often positive) or ``less``.
+        permutations: How many to draw from ``seed``, or the permuted outcomes, one in each row.
+        max_size: Test all itemsets of up to this many items, in place of the closed ones.
+
+    Returns:
+        The tables ``patterns`` (the significant ones, smallest p first) and ``summary``. A pattern
+        is ``informative`` if its p is below that of each significant sub-pattern of its direction.
+    """
+    check_choice("--method", method, ("lamp", "westfall-young"))
+    check_choice("--alternative", alternative, ("two-sided", "greater", "less"))
+    check_range("--alpha", alpha, 0, 1, ends="()")
+    check_whole("--max-size", max_size, 1)
+    check_whole("--permutations", None if isinstance(permutations, Iterable) else permutations, 1)
+    check_seed(seed)
+    with using(threads, memory_limit):
+        log, name = _with_target(data, target, target_file)
+        classes = classes_of(
+            log, name, None if positive is None else values.text_of(positive) or ""
+        )
+        if isinstance(permutations, Iterable):
+            permutations = (_is_positive(row, classes.positive) for row in permutations)
+        return find_contrasts(
+            classes,
+            method=method,
+            alternative=alternative,
+            permutations=permutations,
+            alpha=alpha,
+            max_size=max_size,
+            seed=seed,
+        )
+
+
+def _with_target(data: object, target: Any, target_file: object) -> tuple[Transactions, str]:
+    """The log, and the name of its outcome. ``target`` is a name, or the outcomes themselves."""
+    named = target is None or isinstance(target, str | int)
+    keyed = isinstance(target, Mapping) or (hasattr(target, "iloc") and target.index.name)
+    if isinstance(target, os.PathLike) or keyed:
+        target, target_file, named = None, target, True
+    log = read_transactions(data, target=target if named else None, target_file=target_file)
+    if not named:
+        log = with_outcomes(log, Outcomes("the target", values.texts(column_of(target))))
+    name = str(target) if isinstance(data, Transactions) and named and target else log.target
+    if name is None:
+        raise InputError("There is no outcome. Give --target COLUMN or --target-file FILE.")
+    return log, name
+
+
+def _is_positive(outcomes: Any, positive: str) -> Mask:
+    labels = np.asarray(outcomes)
+    if labels.ndim != 1 or labels.dtype == bool:
+        return labels
+    is_positive: Mask = to_numpy(values.texts(column_of(labels))) == positive
+    return is_positive

@@ -1,0 +1,1 @@
+"""``contrast``: the itemsets that go with an outcome."""

@@ -1,0 +1,1 @@
+"""Finding candidate itemsets, and counting the baskets that hold them."""

@@ -1,0 +1,1 @@
+"""``decompose``: the information in each node of a poset."""

@@ -1,0 +1,148 @@
+"""``decompose``: Sugiyama, Nakahara and Tsuda's scores for the distinct baskets of a log."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from posetra.errors import InputError, counted, excerpt, listing
+from posetra.itemsets.common import given_count, p_columns
+from posetra.itemsets.decompose import nodes as node_steps
+from posetra.itemsets.decompose.lattice import Lattice
+from posetra.order import pvalues
+from posetra.order.arrays import Array
+from posetra.tables.columns import floats
+from posetra.tables.edges import Edges
+from posetra.tables.origin import Origin
+from posetra.tables.result import Result, summary_table
+from posetra.tables.transactions import Transactions
+
+_DEFAULT_SUPPORT = 1e-4
+_TUNED_ABOVE = 200_000
+"""Baskets."""
+
+
+def decompose_log(
+    log: Transactions,
+    *,
+    poset: str,
+    graph: Edges | None,
+    min_support: float | None,
+    min_count: int | None,
+    df: str,
+    alpha: float,
+    counts: str,
+) -> Result:
+    """Score the log's frequent baskets. ``poset`` is ``edges`` where ``graph`` gives the order."""
+    parameters = {"min_support": min_support, "min_count": min_count, "df": df}
+    parameters |= {"alpha": alpha, "poset": poset}
+    if poset == "prefix" and not log.sequences:
+        raise InputError(
+            "The prefix order needs the items' order, which these baskets lack. "
+            "Read or import them again with --sequences."
+        )
+    log = log if poset == "prefix" else log.as_sets()
+    if poset in ("divides", "edges"):
+        node_steps.check_elements(log, poset)
+    threshold = given_count(log.total, min_support, min_count) or _default_count(log)
+    tuned = counts == "tiles" or (counts == "auto" and log.total > _TUNED_ABOVE)
+    nodes = node_steps.frequent_baskets(log, threshold, tuned)
+    below, above, notices = node_steps.relation(nodes, poset, graph)
+    lattice, names, count = _with_bottom(nodes, below, above, log.total)
+    degrees = max(lattice.size - 1, 1) if df == "published" else 1
+    table = _scores(lattice, names, count, degrees, alpha)
+    notices += _bottom_notices(log, nodes, poset, threshold, pooled=lattice.size > len(nodes.names))
+    summary = summary_table(
+        transactions=log.total,
+        items=log.items.num_rows,
+        poset=poset,
+        min_count=threshold,
+        min_support=threshold / log.total,
+        nodes=lattice.size,
+        edges=len(lattice.hasse.below),
+        bottom_count=int(count[lattice.least()]),
+        df=degrees,
+        alpha=alpha,
+        significant=pc.sum(table["significant"]).as_py(),
+        counts="tiles" if tuned else "sql",
+    )
+    hasse = pa.table({"below": lattice.hasse.below, "above": lattice.hasse.above})
+    origin = log.origin if graph is None else _with_edges(log, graph)
+    tables = {"nodes": table, "edges": hasse, "summary": summary}
+    return Result("decompose", tables, parameters, origin.noting(*notices))
+
+
+def _with_edges(log: Transactions, graph: Edges) -> Origin:
+    """The log's origin, with how the edges were read."""
+    low, high = (excerpt(graph.names[ends[0]]) for ends in (graph.below, graph.above))
+    said = f" Of {counted(len(graph.below), 'edge')}, the first puts {low} below {high}."
+    origin = log.origin
+    origin = replace(
+        origin, description=origin.description + said, inputs=origin.inputs + graph.inputs
+    )
+    absent = sorted(set(graph.names) - set(log.items["name"].to_pylist()))
+    notice = f"The edges name {listing(absent, 6)}, which the data never hold. Check the spelling."
+    return origin.noting(*[notice] * bool(absent))
+
+
+def _default_count(log: Transactions) -> int:
+    return max(math.ceil(log.total * _DEFAULT_SUPPORT), 2 if log.total >= 100 else 1)
+
+
+def _with_bottom(
+    nodes: node_steps.Nodes, below: Array, above: Array, total: int
+) -> tuple[Lattice, pa.ListArray, Array]:
+    """Put ⊥ below the nodes, unless it would have no mass and one of them is least already."""
+    count, size = nodes.baskets.counts, len(nodes.baskets)
+    lattice, rest = Lattice(size, below, above), total - int(count.sum())
+    if not rest and lattice.least() is not None:
+        return lattice, nodes.names, count
+    below = np.append(np.zeros(size, dtype=np.int64), below + 1)
+    lattice = Lattice(size + 1, below, np.append(np.arange(1, size + 1), above + 1))
+    names = pa.concat_arrays([pa.array([[]], nodes.names.type), nodes.names])
+    return lattice, names, np.append(rest, count)
+
+
+def _scores(
+    lattice: Lattice, names: pa.ListArray, count: Array, degrees: int, alpha: float
+) -> pa.Table:
+    kl = lattice.scores(count)
+    g = 2 * count.sum() * kl
+    log_p = pvalues.chi2_log_tail(g, degrees)
+    log_adjusted = pvalues.adjust(log_p, lattice.size, "bonferroni")
+    columns = {
+        "node": np.arange(lattice.size),
+        "items": names,
+        "size": pc.list_value_length(names).cast(pa.int64()),
+        "count": count,
+        "probability": count / count.sum(),
+        "eta": lattice.eta(count),
+        "theta": floats(lattice.theta(count)),
+        "kl": kl,
+        "g": g,
+        **p_columns(log_p, log_adjusted),
+        "significant": log_adjusted <= math.log(alpha),
+    }
+    return pa.table(columns).take(np.argsort(-kl, kind="stable"))
+
+
+def _bottom_notices(
+    log: Transactions, nodes: node_steps.Nodes, poset: str, threshold: int, pooled: bool
+) -> list[str]:
+    share = 1 - nodes.baskets.counts.sum() / log.total
+    if not len(nodes.baskets):
+        return [
+            f"No basket occurs {threshold:,} times; the largest count is "
+            f"{node_steps.largest_count(log):,}. Lower --min-count or --min-support."
+        ]
+    if pooled and not share:
+        return ["⊥ has no mass, so θ may be infinite or null. The scores are finite, as limits."]
+    if share > 0.5:
+        advice = " `interactions` tests combinations on all the baskets." * (poset == "subset")
+        return [
+            f"⊥ pools {share:.0%} of the baskets. A node directly above it is compared only with "
+            f"that pool, so the rarest score highest.{advice}"
+        ]
+    return []

@@ -1,0 +1,1 @@
+"""``interactions`` and ``explain``: the itemsets that their smaller parts do not explain."""

@@ -1,0 +1,147 @@
+"""What ``interactions`` looks at: the items of baskets, or the preferences of rankings."""
+
+import itertools
+import re
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from posetra.itemsets.counting.candidates import Counter, Family
+from posetra.order.arrays import Array, blocks, offsets_of
+from posetra.tables.baskets import Baskets
+from posetra.tables.columns import to_numpy
+from posetra.tables.rankings import Rankings, pairs
+from posetra.tables.transactions import Transactions
+
+
+class Items:
+    """Items that a basket holds or lacks. Two values of one column are never combined."""
+
+    def __init__(self, data: Transactions) -> None:
+        self.data = data.as_sets()
+        source = pc.dictionary_encode(data.items["source"]).combine_chunks().indices
+        own = -1 - np.arange(len(source))
+        self.tags: Array = to_numpy(source.fill_null(pa.array(own, source.type)))[:, None]
+        self.eligible: Array = data.by_name
+
+    def find(self, name: str) -> int:
+        """An item's id."""
+        return self.data.find_item(name)
+
+    def identity(self, members: Array) -> Array:
+        """Numbers that two itemsets share exactly when they are the same test."""
+        return members
+
+    def tables(self, members: Array) -> Array:
+        """The members, with the two values of a two-valued column both as one negative number.
+
+        Such values are each other's absence, so swapping them only turns a table over.
+        """
+        source = self.tags[:, 0]
+        tagged = np.maximum(source, 0), source >= 0
+        values_in = np.bincount(*tagged)[tagged[0]]
+        covered = np.bincount(tagged[0], self.data.item_counts * tagged[1])[tagged[0]]
+        two_valued = tagged[1] & (values_in == 2) & (covered == self.data.total)
+        return np.where(two_valued[members], -1 - source[members], members)
+
+    def tested(self, counter: Counter, family: Family) -> Family:
+        """A family of the search, with the cells that are to be tested."""
+        return family
+
+    def family_of(self, counter: Counter, members: Array) -> Family:
+        """Any few itemsets, whether or not they are candidates."""
+        size = members.shape[1]
+        counts = np.empty((1 << size, counter.confounders.classes, len(members)), dtype=np.int64)
+        for held in range(size + 1):
+            choices = list(itertools.combinations(range(size), held))
+            subsets = np.concatenate([members[:, list(choice)] for choice in choices])
+            distinct, where = np.unique(subsets, axis=0, return_inverse=True)
+            found = counter.supports(distinct)[where.ravel()].reshape(
+                len(choices), len(members), -1
+            )
+            counts[[sum(1 << j for j in choice) for choice in choices]] = found.transpose(0, 2, 1)
+        cells = counter.invert(counts)
+        return Family(members, lambda rows: cells[..., rows])
+
+    def worded(
+        self, family: Family, rows: Array, pinned: Sequence[int], theta: Callable[[], Array]
+    ) -> Family:
+        """These rows of a family, as they are best reported. ``theta`` computes their θ."""
+        return Family(family.members[rows], lambda part: family.cells(rows[part]))
+
+
+class Preferences(Items):
+    """Preferences a>b. Item 2p says that the first label of pair p wins, and 2p + 1 the second.
+
+    A preference's opposite is the reverse preference, so a table counts only the rows that compare
+    every pair involved. Preferences that share a label are never combined: they are associated
+    even in uniformly random rankings.
+    """
+
+    def __init__(self, rankings: Rankings, attributes: Mapping[str, pa.Array]) -> None:
+        """``attributes`` are text columns, with a value for each row."""
+        rankings = rankings.with_sorted_labels()
+        self.data = _as_transactions(rankings, attributes)
+        self.tags = np.repeat(np.column_stack(pairs(len(rankings.labels))), 2, axis=0)
+        counts = self.data.item_counts.reshape(-1, 2)
+        self.eligible = 2 * np.arange(len(counts)) + counts.argmax(1)
+
+    def find(self, name: str) -> int:
+        return super().find(re.sub(r"\s*>\s*", ">", name))
+
+    def identity(self, members: Array) -> Array:
+        return members >> 1
+
+    def tables(self, members: Array) -> Array:
+        return members
+
+    def tested(self, counter: Counter, family: Family) -> Family:
+        return self.family_of(counter, family.members)
+
+    def family_of(self, counter: Counter, members: Array) -> Family:
+        size = members.shape[1]
+        reversed_in = ~np.arange(1 << size)[:, None, None] >> np.arange(size) & 1
+        variants = (members ^ reversed_in).reshape(-1, size)
+        cells = counter.supports(variants).reshape(1 << size, len(members), -1).transpose(0, 2, 1)
+        return Family(members, lambda rows: cells[..., rows])
+
+    def worded(
+        self, family: Family, rows: Array, pinned: Sequence[int], theta: Callable[[], Array]
+    ) -> Family:
+        """Reverse preferences so that the user's own appear as given, and θ is positive."""
+        members = family.members[rows]
+        size = members.shape[1]
+        reverse = np.isin(members ^ 1, pinned)
+        free = ~np.isin(members >> 1, np.array(pinned, dtype=np.int64) >> 1)
+        negative = np.flatnonzero(((theta() < 0) ^ (reverse.sum(1) % 2 == 1)) & free.any(1))
+        reverse[negative, size - 1 - free[negative, ::-1].argmax(1)] = True
+        source: Array = np.arange(1 << size)[:, None] ^ (reverse @ (1 << np.arange(size)))
+
+        def cells(part: Array) -> Array:
+            return np.take_along_axis(family.cells(rows[part]), source[:, None, part], axis=0)
+
+        return Family(members ^ reverse, cells)
+
+
+def _as_transactions(rankings: Rankings, attributes: Mapping[str, pa.Array]) -> Transactions:
+    labels, outcomes, weights = rankings.labels, rankings.outcomes, rankings.weights
+    batches, counts = [], np.zeros(2 * outcomes.shape[1])
+    for rows in blocks(len(outcomes), (1 << 20) // outcomes.shape[1]):
+        row, pair = np.nonzero(outcomes[rows])
+        items = (2 * pair + (outcomes[rows][row, pair] < 0)).astype(np.int32)
+        offsets = offsets_of(np.count_nonzero(outcomes[rows], axis=1))
+        extra = tuple(column[rows] for column in attributes.values())
+        batches.append(Baskets(offsets, items, weights[rows], extra).to_arrow())
+        counts += np.bincount(items, weights[rows][row], len(counts))
+    ends = zip(*pairs(len(labels)), strict=True)
+    names = [f"{labels[x]}>{labels[y]}" for a, b in ends for x, y in ((a, b), (b, a))]
+    vocabulary = {"id": np.arange(len(names)), "name": names, "count": counts.astype(np.int64)}
+    return Transactions(
+        pa.table(vocabulary),
+        int(weights.sum()),
+        lambda: batches,
+        attributes=tuple(attributes),
+        origin=rankings.origin,
+    )

@@ -1,0 +1,52 @@
+"""The words, tables and picture of ``compare``."""
+
+from posetra.errors import counted
+from posetra.present import views
+from posetra.present.evaluate import measure_columns
+from posetra.present.presenter import Draw, Presenter
+
+
+class ComparePresenter(Presenter):
+    """Each method on each data set, and the methods' average ranks."""
+
+    title = "Comparison of methods"
+    question = "Which method ranks best, and is its lead more than chance?"
+    key = "τ is Kendall's correlation between the predicted and the true ranking."
+
+    def findings(self) -> list[str]:
+        facts, rows = self.facts, self.result["friedman"].to_pylist()
+        best = [row["method"] for row in rows if row["average_rank"] == rows[0]["average_rank"]]
+        verdict = "differ" if facts["p_value"] <= facts["alpha"] else "are not shown to differ"
+        return [
+            f"{' and '.join(best)} {'share' if best[1:] else 'has'} the best average rank, "
+            f"{rows[0]['average_rank']:.2f}, on {counted(facts['datasets'], 'data set')}.",
+            f"The methods {verdict} (Friedman's χ² = {facts['statistic']:.3g}, "
+            f"p = {facts['p_value']:.2g}). Average ranks that are "
+            f"{facts['critical_difference']:.2f} apart differ by Nemenyi's test.",
+        ]
+
+    def leading_tables(self) -> list[str]:
+        return ["evaluation", "friedman"]
+
+    def report_tables(self) -> list[str]:
+        return ["evaluation", "friedman", "posthoc"]
+
+    def columns(self, name: str) -> list[views.Column] | None:
+        if name == "evaluation":
+            return [
+                views.plain("dataset"),
+                views.plain("method"),
+                *measure_columns(self.result[name]),
+            ]
+        if name == "friedman":
+            return [
+                views.plain("method"),
+                views.figures("average_rank", ".2f", "average rank"),
+                views.figures("mean_tau", ".3f", "mean τ"),
+            ]
+        return None
+
+    def pictures(self) -> dict[str, Draw]:
+        from posetra.present.pictures import evaluations
+
+        return {"ranks": evaluations.ranks}

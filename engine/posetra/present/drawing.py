@@ -1,0 +1,39 @@
+"""Choosing one of a result's pictures, and saving it."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from posetra import files
+from posetra.errors import InputError, check_choice, check_whole
+from posetra.present.pictures.style import encoded
+from posetra.present.presenter import Choice
+from posetra.present.registry import presenter_of
+from posetra.tables.result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_ROWS = 500
+
+
+def draw(result: Result, kind: str | None, choice: Choice) -> "Figure":
+    """One of a result's pictures. By default its first, or the pair's if one is chosen."""
+    presenter = presenter_of(result)
+    if not (pictures := presenter.pictures()):
+        raise InputError("A model has no picture of its own. Predict with it, and plot that run.")
+    if (choice.query is not None or choice.pair is not None) and not presenter.draws_queries:
+        raise InputError("--query and --pair choose among predictions. Leave them out here.")
+    kind = kind or ("pair" if choice.pair else next(iter(pictures)))
+    check_choice("--kind", kind, pictures)
+    check_whole("--top", choice.top, 1, _MOST_ROWS)
+    return pictures[kind](result, choice)
+
+
+def save(figure: "Figure", out: str | os.PathLike[str], inputs: Iterable[str]) -> None:
+    """Write a picture atomically, in the format of its extension."""
+    path = files.check_output(out, (".png", ".svg", ".pdf"), inputs)
+    content = encoded(figure, Path(out).suffix.lower()[1:])
+    with files.replacing(path) as file:
+        file.write(content)

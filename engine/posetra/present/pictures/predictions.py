@@ -1,0 +1,139 @@
+"""Pictures of one prediction: its partial order, and the likelihood of one pair."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from posetra.errors import InputError, excerpt, listing
+from posetra.present.cells import number
+from posetra.present.pictures import style
+from posetra.present.pictures.hasse import BOXES, Layout
+from posetra.present.pictures.style import BLUE, GREY, ORANGE, PALE_BLUE, key, label
+from posetra.present.presenter import Choice
+from posetra.tables.result import Result
+
+_LABELS = 20
+_VERDICTS = {
+    "stated": "The comparison is stated.",
+    "too_few": "Left out: there is too little evidence, even had it been unanimous.",
+    "toss_up": "Left out: there is enough evidence, but it does not settle the pair.",
+    "overlap": "Left out: the pair leans one way, but the other labels do not bear that out.",
+}
+
+
+def _rows(result: Result, table: str, query: object) -> list[dict[str, Any]]:
+    """A table's rows for one query, by default the first."""
+    names = result["orders"]["query"].cast(pa.string())
+    position = 0 if query is None else pc.index(names, str(query)).as_py()
+    if position < 0:
+        raise InputError(
+            f"There is no query {excerpt(query)}. "
+            f"Choose one such as {listing(names[:5].to_pylist())}."
+        )
+    wanted = result["orders"]["query"][position : position + 1].combine_chunks()
+    rows: list[dict[str, Any]] = (
+        result[table].filter(pc.is_in(result[table]["query"], wanted)).to_pylist()
+    )
+    return rows
+
+
+def order(result: Result, choice: Choice) -> Figure:
+    """The Hasse diagram beside the score intervals."""
+    (prediction,) = _rows(result, "orders", choice.query)[:1]
+    scores = _rows(result, "scores", choice.query)
+    scores.sort(
+        key=lambda r: (r["best_rank"] + r["worst_rank"], -(r["lower"] or 0) - (r["upper"] or 0))
+    )
+    shown = scores[: choice.top or _LABELS]
+    position = {row["label"]: index for index, row in enumerate(shown)}
+    better = np.zeros((len(shown), len(shown)), dtype=bool)
+    for row in _rows(result, "comparisons", choice.query):
+        if row["better"] in position and row["worse"] in position:
+            better[position[row["better"]], position[row["worse"]]] = True
+
+    layout, texts = Layout.of(better), [label(name, 14, 2) for name in position]
+    wide = 0.45 + 0.075 * max(len(line) for text in texts for line in text.split("\n"))
+    tall = 0.45 + 0.15 * any("\n" in text for text in texts)
+    sideways = layout.breadth * wide > max(7, layout.layers * (wide + 0.4))
+    width = max(layout.layers * (wide + 0.4) if sideways else layout.breadth * wide, 3.2)
+    height = max(tall * (layout.breadth if sideways else 1.2 * layout.layers), 0.3 * len(shown), 2)
+    if not better.any():
+        width, height = 3.2, max(0.3 * len(shown), 2)
+    about = f"Query {prediction['query']}: " * (result.kind == "predict")
+    about += f"{prediction['completeness']:.0%} of the comparisons are stated, "
+    about += f"at β = {result.summary['beta']:.4g}."
+    about += f" The best {len(shown)} of {len(scores)} labels." * (len(shown) < len(scores))
+    title = "Predicted order" if result.kind == "predict" else "Consensus order"
+    picture = style.figure(width + 5.2, height + 1.1, title, about)
+    left, right = picture.subplots(1, 2, width_ratios=[width, 3.8])
+
+    if better.any():
+        layout.draw(left, texts, [row["could_be_best"] for row in shown], sideways=sideways)
+    else:
+        left.text(0.5, 0.5, "No comparison is stated.", ha="center", color=GREY)
+        left.set_axis_off()
+    for index, row in enumerate(shown):
+        if row["lower"] is None:
+            right.text(0, index, " never compared", va="center", size=8.5, color=GREY)
+        else:
+            color = BLUE if row["could_be_best"] else GREY
+            right.plot(
+                [row["lower"], row["upper"]], [index] * 2, "|-", color=color, lw=3, ms=9, mew=1.5
+            )
+    style.name_rows(style.tidy(right), [label(name, 24) for name in position])
+    right.set_xlim(-0.03 * len(scores), 1.03 * len(scores) - 1)
+    right.set_xlabel("Score interval: how many other labels it beats", size=9)
+    entries = [
+        Patch(label="could be the best", **BOXES[True]),
+        Patch(label="is beaten by some label", **BOXES[False]),
+        key("arrow: better → worse (no path: not stated)", linewidth=0.8),
+    ]
+    style.legend(picture, entries)
+    return picture
+
+
+def pair(result: Result, choice: Choice) -> Figure:
+    """The likelihood of P(a ≻ b) with its β-cut. By default, for the closest pair."""
+    rows = _rows(result, "pairs", choice.query)
+    if choice.pair is not None:
+        labels = sorted({row[end] for row in rows for end in "ab"})
+        rows = [row for row in rows if {row["a"], row["b"]} == set(map(str, choice.pair))]
+        if not rows:
+            raise InputError(f"--pair takes two different labels of these: {listing(labels)}.")
+    row = min(rows, key=lambda r: abs(r["wins"] / r["total"] - 0.5) if r["total"] else 1)
+    a, b, wins, total, low, high = (row[k] for k in ("a", "b", "wins", "total", "lower", "upper"))
+    if choice.pair is not None and str(choice.pair[0]) == b:
+        a, b, wins, low, high = b, a, total - wins, 1 - high, 1 - low
+
+    share, beta = wins / total if total else 0.5, result.summary["beta"]
+    # A narrow peak gets a closer look, with ½ still in view.
+    reach = max(abs(share - 0.5) * 1.15, 5 / math.sqrt(total + 1) / 2 + abs(share - 0.5))
+    start, stop = max(0.5 - reach, 0), min(0.5 + reach, 1)
+    grid = np.concatenate([np.linspace(start, stop, 600), np.linspace(low, high, 200), [share]])
+    t = np.unique(np.clip(grid, max(start, 1e-12), min(stop, 1 - 1e-12)))
+    log_likelihood = wins * np.log(t) + (total - wins) * np.log1p(-t)
+    likelihood = np.exp(log_likelihood - log_likelihood.max())
+
+    about = f"Query {row['query']}: " * (result.kind == "predict")
+    verdict = (
+        "overlap" if row["verdict"] == "toss_up" and not low <= 0.5 <= high else row["verdict"]
+    )
+    about += f"{a} wins {number(wins)} of {number(total)} against {b}. {_VERDICTS[verdict]}"
+    picture = style.figure(7.5, 3.8, "The evidence on one pair", about)
+    axes = style.tidy(picture.subplots(), "y")
+    inside = (t >= low - 1e-9) & (t <= high + 1e-9)
+    cut = axes.fill_between(
+        t[inside], likelihood[inside], color=PALE_BLUE, label=f"β-cut: {low:.3f} to {high:.3f}"
+    )
+    (curve,) = axes.plot(t, likelihood, color=BLUE, lw=2, label="likelihood")
+    level = axes.axhline(beta, color=ORANGE, linestyle="--", label=f"β = {beta:.4g}")
+    even = axes.axvline(0.5, color=GREY, linestyle=":", label="an even split")
+    axes.set(xlim=(start, stop), ylim=(0, 1.05), ylabel="Relative likelihood")
+    axes.set_xlabel(f"Probability that {label(a, 28)} beats {label(b, 28)}")
+    style.legend(picture, [curve, cut, level, even])
+    return picture

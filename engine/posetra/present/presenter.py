@@ -1,0 +1,104 @@
+"""What every kind of result tells the terminal, a notebook and a report."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import pyarrow as pa
+
+from posetra.errors import counted
+from posetra.present import views
+from posetra.present.cells import cell
+from posetra.tables.result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Choice(NamedTuple):
+    """Which part of a result to draw."""
+
+    query: object = None
+    pair: tuple[str, str] | None = None
+    top: int | None = None
+
+
+Draw: TypeAlias = Callable[[Result, Choice], "Figure"]
+
+
+class Presenter:
+    """The words, readable tables and pictures of one kind of result.
+
+    A subclass sets ``title`` and ``question``, writes ``findings``, and may override the rest.
+    """
+
+    title = ""
+    question = ""
+    key = ""
+    """How to read the main table."""
+    draws_queries = False
+    """Whether ``--query`` and ``--pair`` choose what its pictures show."""
+
+    def __init__(self, result: Result) -> None:
+        self.result = result
+        self.facts: dict[str, Any] = result.summary
+
+    def headlines(self) -> list[str]:
+        """The few main findings, in sentences that need no statistics. A report opens with them."""
+        return []
+
+    def findings(self) -> list[str]:
+        """How much was found. The terminal opens with these, and a report has them next."""
+        raise NotImplementedError
+
+    def method(self) -> list[str]:
+        """What was searched or fitted, and with which settings. A report ends with these."""
+        return []
+
+    def leading_tables(self) -> list[str]:
+        """The tables to show when none is asked for."""
+        return [next(iter(self.result))]
+
+    def report_tables(self) -> list[str]:
+        """The tables of a report, which people share: none may hold an order's or customer's id."""
+        return self.leading_tables()
+
+    def heading(self, name: str) -> str:
+        """What a report calls a table."""
+        return name.replace("_", " ").capitalize()
+
+    def rows(self, name: str) -> pa.Table:
+        """A table's rows that are worth showing, in the order in which to show them."""
+        return self.result[name]
+
+    def columns(self, name: str) -> list[views.Column] | None:
+        """The columns of ``rows(name)`` that a person needs first. None shows them all."""
+        return None
+
+    def pictures(self) -> dict[str, Draw]:
+        """The pictures by their ``--kind``, the default first. Import them here: it is slow."""
+        return {}
+
+    def report_pictures(self) -> list["Figure"]:
+        """The pictures of a report."""
+        return [draw(self.result, Choice()) for draw in self.pictures().values()]
+
+    def notebook_pictures(self) -> list["Figure"]:
+        """The pictures that a notebook shows unasked."""
+        return []
+
+    def view(self, name: str, top: int) -> views.View:
+        """The first rows of a table, as text."""
+        if name == "summary":
+            facts = {key: cell(value) for key, value in self.facts.items() if value is not None}
+            table = pa.table({"fact": [*facts], "value": [*facts.values()]})
+            return views.plain_view(table, len(facts))
+        table, columns = self.rows(name), self.columns(name)
+        if columns is None:
+            return views.plain_view(table, top)
+        return views.view(table, columns, top)
+
+
+def significant_of(significant: int, tests: int, noun: str) -> str:
+    """'3 of 20 nodes are significant'."""
+    verb = "is" if 1 in (tests, significant) else "are"
+    return f"{significant:,} of {counted(tests, noun)} {verb} significant"

@@ -1,0 +1,15 @@
+"""The edges of a graph that gives an order."""
+
+from dataclasses import dataclass
+
+from posetra.order.arrays import Ids
+
+
+@dataclass(frozen=True)
+class Edges:
+    """Pairs of positions in ``names``."""
+
+    names: list[str]
+    below: Ids
+    above: Ids
+    inputs: tuple[str, ...]

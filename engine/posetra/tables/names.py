@@ -1,0 +1,50 @@
+"""The one way in which an option's value is matched to the names of columns."""
+
+import fnmatch
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+Columns: TypeAlias = str | int | Sequence[str | int] | None
+"""A name, a comma list or a sequence. A name may be a glob, or a position from 1."""
+
+
+def same_name(wanted: str, known: Sequence[str]) -> str | None:
+    """The known name that is spelled so, or else the first that differs only in case."""
+    if wanted in known:
+        return wanted
+    return next((name for name in known if name.casefold() == wanted.casefold()), None)
+
+
+def match_columns(
+    wanted: Columns,
+    known: Sequence[str],
+    missing: Callable[[str], Exception],
+    *,
+    positions: bool = True,
+) -> list[str]:
+    """The known names that an option stands for, each once, in the order that it gives them.
+
+    Each part is tried as a name, then as a position, then as a glob. ``missing`` makes the error
+    for a part that matches nothing. Turn ``positions`` off unless ``known`` is a whole header.
+    """
+    if wanted is None:
+        return []
+    if isinstance(wanted, str | int):
+        whole = str(wanted)
+        wanted = [whole] if same_name(whole, known) else whole.strip(", ").split(",")
+    found: list[str] = []
+    for part in (str(part).strip() for part in wanted):
+        matches = _matches(part, known, positions)
+        if not matches:
+            raise missing(part)
+        found += matches
+    return list(dict.fromkeys(found))
+
+
+def _matches(part: str, known: Sequence[str], positions: bool) -> list[str]:
+    if (name := same_name(part, known)) is not None:
+        return [name]
+    if positions and part.isdecimal() and 1 <= int(part) <= len(known):
+        return [known[int(part) - 1]]
+    globbed = [name for name in known if fnmatch.fnmatchcase(name, part)]
+    return globbed or [n for n in known if fnmatch.fnmatchcase(n.casefold(), part.casefold())]

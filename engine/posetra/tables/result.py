@@ -1,0 +1,113 @@
+"""What every analysis returns: named Arrow tables, with the record of how they came about."""
+
+import os
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from posetra import database
+from posetra.errors import InputError, excerpt
+from posetra.tables.origin import Notice, Origin
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Result(Mapping[str, pa.Table]):
+    """Tables by name. The first is the main one, and the last is the one-row ``summary``.
+
+    Attributes:
+        kind: The analysis: ``interactions``, ``predict``, ``leaderboard`` and so on.
+        parameters: The options as they were given. ``summary`` has the values that were chosen.
+        origin: The inputs, and the line that says how they were read.
+    """
+
+    def __init__(
+        self,
+        kind: str,
+        tables: Mapping[str, pa.Table],
+        parameters: Mapping[str, Any],
+        origin: Origin,
+    ) -> None:
+        self.kind = kind
+        self.parameters = dict(parameters)
+        self.origin = origin
+        self._tables = dict(tables)
+
+    def __getitem__(self, name: str) -> pa.Table:
+        if name not in self._tables:
+            raise UnknownTable(
+                f"There is no table {excerpt(name)} here. Choose one of: {', '.join(self)}."
+            )
+        return self._tables[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tables)
+
+    def __len__(self) -> int:
+        return len(self._tables)
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{name} ({table.num_rows:,})" for name, table in self.items())
+        return f"<Result of {self.kind}: {sizes}>"
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The ``summary`` table's row."""
+        row: dict[str, Any] = self["summary"].to_pylist()[0]
+        return row
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """What the user should know about the input and the result."""
+        return self.origin.notices
+
+    def sql(self, query: str) -> pa.Table:
+        """Run a SELECT in which the tables go by their names."""
+        with database.connect(self) as connection:
+            return database.ask(connection, query)
+
+    def plot(
+        self,
+        kind: str | None = None,
+        *,
+        out: str | os.PathLike[str] | None = None,
+        query: object = None,
+        pair: tuple[str, str] | None = None,
+        top: int | None = None,
+    ) -> "Figure":
+        """Draw the result, and save the picture if ``out`` names a PNG, SVG or PDF file.
+
+        ``kind`` chooses among a result's pictures, ``query`` and ``pair`` choose a prediction and
+        two of its labels, and ``top`` bounds how much is drawn.
+        """
+        from posetra.present import drawing, presenter
+
+        figure = drawing.draw(self, kind, presenter.Choice(query, pair, top))
+        if out is not None:
+            drawing.save(figure, out, self.origin.inputs)
+        return figure
+
+    def report(self, out: str | os.PathLike[str]) -> None:
+        """Write one self-contained HTML page that says what was asked and found."""
+        from posetra.present import report
+
+        report.write(self, out)
+
+    def _repr_html_(self) -> str:
+        from posetra.present import report
+
+        return report.notebook(self)
+
+
+class UnknownTable(InputError, KeyError):
+    """A result has no table of that name."""
+
+    __str__ = InputError.__str__
+
+
+def summary_table(**facts: object) -> pa.Table:
+    """A one-row table. A fact that does not apply is a null number."""
+    columns = {k: pa.nulls(1, pa.float64()) if v is None else [v] for k, v in facts.items()}
+    return pa.table(columns)
