@@ -1,8 +1,8 @@
-"""Rankings as pairwise preferences, beside each row's features."""
+"""Rankings beside each row's features."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,21 +10,21 @@ import pyarrow as pa
 
 from posetra import limits
 from posetra.errors import InputError, LimitError
-from posetra.order.arrays import Array, blocks
+from posetra.order.arrays import Array
 from posetra.tables.origin import Origin
+from posetra.tables.placings import Games, Placings, outcomes_of, pair_index, pairs
 
-
-def pairs(labels: int) -> tuple[Array, Array]:
-    """The pairs a < b in the order that every ``outcomes`` matrix uses: (0, 1), (0, 2), …"""
-    first, second = np.triu_indices(labels, 1)
-    return first, second
-
-
-def pair_index(a: Array, b: Array, labels: int) -> Array:
-    """The column of the pair of two different labels, given in either order."""
-    low, high = np.minimum(a, b).astype(np.int64), np.maximum(a, b)
-    index: Array = low * (2 * labels - low - 1) // 2 + high - low - 1
-    return index
+__all__ = [
+    "Rankings",
+    "check_size",
+    "natural_order",
+    "outcomes_of",
+    "pair_index",
+    "pairs",
+    "preferences_of",
+    "record_preferences",
+    "square",
+]
 
 
 def square(forward: Array, backward: Array, labels: int) -> Array:
@@ -35,35 +35,22 @@ def square(forward: Array, backward: Array, labels: int) -> Array:
     return matrices
 
 
-def outcomes_of(ranks: Array, tolerance: float = 0.0) -> Array:
-    """Positions by label (lower is better, NaN is unranked) as outcomes by pair."""
-    check_size(*ranks.shape)
-    first, second = pairs(ranks.shape[1])
-    outcomes = np.empty((len(ranks), len(first)), dtype=np.int8)
-    margin = tolerance * (1 + 1e-9)
-    for rows in blocks(len(ranks), (1 << 20) // len(first)):
-        with np.errstate(invalid="ignore"):
-            lead = ranks[rows][:, second] - ranks[rows][:, first]
-        outcomes[rows] = (lead > margin).view(np.int8) - (lead < -margin).view(np.int8)
-    return outcomes
-
-
-def check_size(rows: int, labels: int) -> None:
-    """Refuse too few labels to compare, or too many to hold."""
+def check_size(rows: int, labels: int, most_labels: int = limits.LABELS) -> None:
+    """Refuse too few labels to compare, or too many to hold every pair for each of the rows."""
     if labels < 2:
         raise InputError(
             f"A ranking needs at least two labels, and these data have {labels}. "
             "Check the flags that name the ranking's columns."
         )
-    if labels > limits.LABELS:
+    if labels > most_labels:
         raise LimitError(
-            f"The data have {labels:,} labels, and the limit is {limits.LABELS}. Check the flags "
+            f"The data have {labels:,} labels, and the limit is {most_labels:,}. Check the flags "
             "that name the ranking's columns, or keep the labels that matter with --sql."
         )
     if rows * labels * (labels - 1) // 2 > limits.ROW_PAIRS:
         raise LimitError(
             f"{rows:,} rows of {labels} labels pass the limit of {limits.ROW_PAIRS:,} "
-            "rows × pairs of labels. Use fewer rows or labels."
+            "rows × pairs of labels. Use fewer rows or labels. For games, use rank leaderboard."
         )
 
 
@@ -77,48 +64,133 @@ def natural_order(labels: Sequence[str]) -> list[int]:
     return sorted(range(len(labels)), key=key)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, init=False)
 class Rankings:
-    """What ``read_rankings`` returns, and what rankers learn from."""
+    """What ``read_rankings`` returns, and what rankers learn from.
+
+    It is made from ``placings``, or from a dense ``outcomes`` matrix, which has no ties or scores.
+    """
 
     labels: tuple[str, ...]
-    outcomes: Array
-    """(rows, pairs) of int8: 1 where a ≻ b, -1 where b ≻ a, and 0 for a tie or no comparison."""
+    placings: Placings
     features: pa.Table
     """Float columns are numeric and text columns are nominal. Null is missing."""
     weights: Array
     """How many times each row occurred."""
-    ids: pa.Array | None = None
-    id_columns: tuple[str, ...] = ()
-    groups: pa.Array | None = None
-    origin: Origin = field(default_factory=Origin)
+    ids: pa.Array | None
+    id_columns: tuple[str, ...]
+    groups: pa.Array | None
+    origin: Origin
+    lower_is_better: bool | None
+    """The direction of the scores. None where the data have only an order."""
+    score_name: str
+    """What the scores measure, where one column names it."""
+    by: pa.Array | None
+    """Each row's subgroup, as text."""
+    sides: tuple[str, ...]
+    """For games: the columns that held each row's labels, in the order of its entries."""
+
+    def __init__(
+        self,
+        labels: tuple[str, ...],
+        outcomes: Array | None = None,
+        features: pa.Table | None = None,
+        weights: Array | None = None,
+        ids: pa.Array | None = None,
+        id_columns: tuple[str, ...] = (),
+        groups: pa.Array | None = None,
+        origin: Origin | None = None,
+        *,
+        placings: Placings | None = None,
+        lower_is_better: bool | None = None,
+        score_name: str = "",
+        by: pa.Array | None = None,
+        sides: tuple[str, ...] = (),
+    ) -> None:
+        if outcomes is not None:
+            placings, lower_is_better, sides = Placings.of_outcomes(len(labels), outcomes), None, ()
+        if placings is None:
+            raise InputError("Rankings need outcomes. To read a table, use read_rankings.")
+        vars(self).update(
+            labels=labels,
+            placings=placings,
+            features=pa.table({}) if features is None else features,
+            weights=np.ones(len(placings), dtype=np.int64) if weights is None else weights,
+            ids=ids,
+            id_columns=id_columns,
+            groups=groups,
+            origin=origin or Origin(),
+            lower_is_better=lower_is_better,
+            score_name=score_name,
+            by=by,
+            sides=sides,
+        )
 
     def __len__(self) -> int:
-        return len(self.outcomes)
+        return len(self.placings)
 
     def __repr__(self) -> str:
         sizes = f"{len(self.labels)} labels, {self.features.num_columns} features"
         return f"<Rankings: {len(self):,} rows, {sizes}>"
 
+    @property
+    def outcomes(self) -> Array:
+        """(rows, pairs) of int8: 1 where a ≻ b, -1 where b ≻ a, and 0 for a tie or no comparison.
+
+        It is made on first use and kept, and takes a byte for each row and pair.
+        """
+        check_size(len(self), len(self.labels))
+        return self.placings.outcomes
+
+    @property
+    def ranks(self) -> Array | None:
+        """(rows, labels) places, in which only the order counts and lower is better.
+
+        NaN is unranked, and infinity is after a top-t list. None if some row is no single chain.
+        """
+        return self.placings.by_label() if self.placings.chain is None else None
+
+    @property
+    def scores(self) -> Array | None:
+        """(rows, labels) scores in their own units, NaN where unmeasured. None without scores."""
+        if self.lower_is_better is None:
+            return None
+        places = self.placings.by_label()
+        places[np.isinf(places)] = np.nan
+        return places if self.lower_is_better else -places
+
+    def games(self) -> Iterator[Games]:
+        """Every comparison and tie of two labels, in blocks of whole rows."""
+        return self.placings.games()
+
     def take(self, rows: Array) -> Self:
         """These rows, in this order."""
         return replace(
             self,
-            outcomes=self.outcomes[rows],
+            placings=self.placings.take(rows),
             features=self.features.take(rows) if self.features.num_columns else self.features,
             weights=self.weights[rows],
             ids=None if self.ids is None else self.ids.take(rows),
             groups=None if self.groups is None else self.groups.take(rows),
+            by=None if self.by is None else self.by.take(rows),
         )
+
+    def hiding(self, hidden: Array) -> Self:
+        """The same rows without the places and scores that a (rows, labels) mask marks."""
+        shown = ~hidden[self.placings.row, self.placings.label]
+        return replace(self, placings=self.placings.keeping(shown), sides=())
 
     def with_sorted_labels(self) -> Self:
         """The same rankings with their labels in natural order, which is how ties are broken."""
         order = np.array(natural_order(self.labels))
         if (np.diff(order) > 0).all():
             return self
-        a, b = (order[side] for side in pairs(len(order)))
-        outcomes = self.outcomes[:, pair_index(a, b, len(order))] * np.sign(b - a).astype(np.int8)
-        return replace(self, labels=tuple(self.labels[i] for i in order), outcomes=outcomes)
+        renumbered = np.argsort(order).astype(np.int32)[self.placings.label]
+        return replace(
+            self,
+            labels=tuple(self.labels[i] for i in order),
+            placings=replace(self.placings, label=renumbered),
+        )
 
 
 def preferences_of(outcomes: Array, labels: int, first_row: int = 0) -> pa.Table:

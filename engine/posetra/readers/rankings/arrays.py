@@ -7,32 +7,47 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError
-from posetra.readers.rankings.features import typed_features, without_identifiers
-from posetra.readers.rankings.notices import described, position_notices
+from posetra.readers.rankings.features import typed_feature, usable_features
+from posetra.readers.rankings.notices import described
+from posetra.readers.rankings.positions import check_positions
 from posetra.readers.scan import values
 from posetra.readers.scan.containers import column_of
-from posetra.readers.scan.sources import open_source
+from posetra.readers.source import open_source
 from posetra.tables.origin import Origin
-from posetra.tables.rankings import Rankings, outcomes_of
+from posetra.tables.placings import Placings
+from posetra.tables.rankings import Rankings
 
 
 def rankings_from_arrays(X: object, Y: object) -> Rankings:
     """Features beside positions, with a column of ``Y`` for each label."""
-    targets = open_source(as_matrix(Y, "Y")).sheet()
-    table = targets.collect(targets.columns)
-    ranks = np.column_stack([values.numbers(table[name], name) for name in targets.columns])
-    typed: dict[str, pa.Array] = {}
+    targets = _whole_table(Y, "Y")
+    labels = targets.column_names
+    ranks = np.column_stack([values.numbers(targets[name], name) for name in labels])
+    notices = check_positions(
+        ranks,
+        labels,
+        if_scores="If Y holds scores, fit on read_rankings(table, scores=COLUMNS) instead.",
+        if_unranked="If that means unranked, put NaN in place of {}.",
+    )
+    typed = {}
     if X is not None:
-        sheet = open_source(as_matrix(X, "X")).sheet()
-        table = sheet.collect(sheet.columns)
+        table = _whole_table(X, "X")
         if table.num_rows != len(ranks):
             raise InputError(f"X has {table.num_rows} rows and Y has {len(ranks)}. Give as many.")
-        typed = without_identifiers(typed_features(table, sheet.columns, (), ""), chosen=True)[0]
-    counts = np.ones(len(ranks), dtype=np.int64)
-    rankings = Rankings(tuple(targets.columns), outcomes_of(ranks), pa.table(typed), counts)
-    return described(
-        replace(rankings, origin=Origin("X and Y", notices=position_notices(ranks))), "positions"
+        typed = {name: typed_feature(table, name, False, "") for name in table.column_names}
+    features, empty = usable_features(typed, chosen=True)
+    rankings = Rankings(
+        tuple(labels),
+        placings=Placings.of_ranks(ranks),
+        features=features,
+        origin=Origin("X and Y").noting(*notices, *empty),
     )
+    return described(rankings, "X and Y", "positions")
+
+
+def _whole_table(data: object, name: str) -> pa.Table:
+    stream = open_source(as_matrix(data, name)).table()
+    return stream.collect(stream.columns)
 
 
 def as_matrix(data: object, name: str) -> object:

@@ -1,42 +1,96 @@
-"""Rankings as labels in order, best first: a column of lists, or a column for each choice."""
+"""Rankings as labels in order, best first: text, a column of lists, or a column for each choice."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.errors import InputError, listing
-from posetra.order.arrays import Array, owners
-from posetra.readers.rankings.long_forms import read_labels
+from posetra.errors import InputError, counted, excerpt, listing
+from posetra.order.arrays import Array, offsets_of, owners
+from posetra.readers.rankings.form import Answers, Form, Found, number_labels
+from posetra.readers.rankings.text import read_text
 from posetra.readers.scan import values
-from posetra.readers.scan.delimited import rows_of
-from posetra.tables.columns import ragged, to_numpy, whole
-from posetra.tables.rankings import outcomes_of
+from posetra.tables.columns import ragged, to_numpy
+from posetra.tables.origin import Notice
+from posetra.tables.placings import Placings
+
+_NO_CHOICE = {"undervote", "overvote", "skipped", "blank", "na", "n/a", "null", "-"}
 
 
-def as_lists(table: pa.Table, names: list[str]) -> pa.ListArray | None:
-    """Each row's choices, or None for a single column of anything but lists."""
-    if len(names) == 1:
-        return whole(table[names[0]]) if values.is_list(table[names[0]].type) else None
-    columns = [values.texts(table[name]) for name in names]
+def _read(answers: Answers) -> Found:
+    name, *more = answers.columns["ranking"]
+    column = values.plain(answers.table[name])
+    if more or values.is_list(column.type):
+        if answers.separator is not None:
+            raise InputError("--separator splits one column of text. Leave it out.")
+        if more:
+            return _read_choices(*_side_by_side(list(answers.labels("ranking").values())))
+    elif answers.separator is not None:
+        column = pc.split_pattern(values.texts(column), answers.separator)
+    else:
+        _refuse_lists(values.texts(column), name)
+        return read_text(column, answers.stream.defaults.get("labels", ()))
+    offsets, cells = ragged(column)
+    return _read_choices(offsets, answers.stream.blanked(values.texts(cells), name))
+
+
+def _side_by_side(columns: list[pa.Array]) -> tuple[Array, pa.Array]:
+    """The cells of several columns row by row, with the rows' boundaries."""
     # R pads short lists with NA. It is a label only if it is some row's first choice.
     if not pc.any(pc.equal(columns[0], "NA")).as_py():
         columns = [pc.if_else(pc.equal(cells, "NA"), None, cells) for cells in columns]
-    return rows_of(columns)
+    width, height = len(columns), len(columns[0])
+    by_row = np.arange(width * height).reshape(width, height).T.ravel()
+    return np.arange(height + 1) * width, pa.concat_arrays(columns).take(by_row)
 
 
-def read_choices(choices: pa.ListArray) -> tuple[list[str], Array, Array]:
-    """The labels, the outcomes, and which labels each row mentions. Empty cells are skipped."""
-    offsets, cells = ragged(choices)
-    cells = values.texts(cells)
-    filled = np.flatnonzero(to_numpy(pc.is_valid(cells)))
-    row = owners(np.diff(offsets))[filled]
-    labels, (label,) = read_labels(pa.table({"label": cells.take(filled)}), ["label"], len(choices))
-    ranks = np.full((len(choices), len(labels)), np.nan)
-    ranks[row, label] = filled
-    if len(twice := row[ranks[row, label] != filled]):
-        shown = listing(filter(None, choices[int(twice[0])].as_py()))
-        raise InputError(
-            f"Data row {twice[0] + 1} has the choices {shown}, which place a label twice. "
-            "Give each label one place."
+def _refuse_lists(cells: pa.Array, name: str) -> None:
+    """Text without any '>' is a list with another separator, if most cells have one."""
+    if pc.any(pc.match_substring_regex(cells, "[>≻]")).as_py():
+        return
+    for mark in ";,|":
+        marked = cells.filter(pc.match_substring(cells, mark))
+        if 2 * len(marked) > len(cells) - cells.null_count:
+            raise InputError(
+                f"Column {excerpt(name)} has cells such as {excerpt(marked[0])}. If they list "
+                f"labels, best first, add --separator '{mark}'. If each is one label, give "
+                "--separator '>' instead."
+            )
+
+
+def _read_choices(offsets: Array, cells: pa.Array) -> Found:
+    """Empty cells are skipped, and a label that is chosen again keeps its first place."""
+    rows = len(offsets) - 1
+    row = owners(np.diff(offsets))[to_numpy(pc.is_valid(cells))]
+    labels, numbers = number_labels({"choices": cells.drop_null()})
+    label = numbers.ravel()
+    first = np.zeros(len(label), dtype=bool)
+    first[np.unique(row.astype(np.int64) * len(labels) + label, return_index=True)[1]] = True
+    offsets = offsets_of(np.bincount(row[first], minlength=rows))
+    place = np.arange(1.0, first.sum() + 1) - offsets[row[first]]
+
+    notices = []
+    if len(repeating := np.unique(row[~first])):
+        text = (
+            f"A label is chosen twice in {counted(len(repeating), 'row')}, from data row "
+            f"{repeating[0] + 1} on. It keeps its first place."
         )
-    return labels, outcomes_of(ranks), ~np.isnan(ranks)
+        notices.append(Notice("repeated_choice", text))
+    if blanks := [name for name in labels if name.lower() in _NO_CHOICE]:
+        text = (
+            f"Took {listing(blanks)} for a label. If it means that nothing was chosen, add "
+            f"--na-values {','.join(blanks)}."
+        )
+        notices.append(Notice("blank_label", text))
+    if "".join(labels).isdecimal():
+        text = "Took the numbers for labels, best first. If they are positions, use --ranks."
+        notices.append(Notice("numeric_choices", text))
+    placings = Placings(len(labels), offsets, label[first], place)
+    return Found(labels, placings, "lists of choices", notices)
+
+
+CHOICES = Form(
+    "text such as a>b=c, or the choices",
+    "--ranking COLUMN, or --ranking first,second,third",
+    ("ranking",),
+    _read,
+)

@@ -1,6 +1,7 @@
-"""Which columns hold the rankings: as the user said, or as a sample plainly shows."""
+"""The registry of layouts, and which one a table has: as the user said, or as a sample shows."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -8,42 +9,59 @@ import pyarrow as pa
 from posetra.errors import InputError, PosetraError, listing
 from posetra.readers.detect import header
 from posetra.readers.detect.basket_layout import is_basket_lines
+from posetra.readers.rankings import choices, measurements, pairs, positions, sides
+from posetra.readers.rankings.form import Form
 from posetra.readers.scan import values
-from posetra.readers.scan.grid import Grid
-from posetra.readers.scan.sheet import Columns, Sheet
-from posetra.readers.scan.sources import Source
+from posetra.readers.scan.raw_rows import RawRows
+from posetra.readers.scan.table_stream import Columns, TableStream
+from posetra.readers.source import Source
 
-_FORMS = {
-    ("ranks",): "--ranks 'L*'",
-    ("ranking",): "--ranking COLUMN",
-    ("label", "score"): "--id COLUMN --label COLUMN --score COLUMN",
-    ("winner", "loser"): "--winner COLUMN --loser COLUMN",
-}
-FORM_OPTIONS = tuple(option for form in _FORMS for option in form)
+FORMS = (
+    positions.POSITIONS,
+    positions.SCORES,
+    choices.CHOICES,
+    measurements.MEASUREMENTS,
+    pairs.PAIRS,
+    sides.OUTCOMES,
+    sides.SIDE_SCORES,
+    sides.BEST,
+    sides.WORST,
+)
+
+_TAKE_SEVERAL = ("ranks", "ranking", "scores", "sides", "label")
+_CHOICE = re.compile(r"(choice|pref|preference|pick|rank|place)[\W_]*1$|first|1st", re.IGNORECASE)
 
 
-def find_form(sheet: Sheet, given: dict[str, Columns], taken: list[str]) -> dict[str, list[str]]:
-    """The columns of the one form in use, by option. ``taken`` columns have another part."""
-    named = {option: given[option] for option in FORM_OPTIONS if given[option] is not None}
-    named = named or {o: sheet.defaults[o] for o in FORM_OPTIONS if o in sheet.defaults}
-    named = named or _detect(sheet, sheet.others(taken))
-    if tuple(named) not in _FORMS:
+def find_form(
+    stream: TableStream, given: Mapping[str, Columns], taken: list[str]
+) -> tuple[Form, dict[str, list[str]]]:
+    """The one layout in use, and its columns by option. ``taken`` columns have another part."""
+    named = {option: columns for option, columns in given.items() if columns is not None}
+    named = named or {o: stream.defaults[o] for o in given if o in stream.defaults}
+    if not named:
+        named = _detect(stream, stream.others(taken))
+        names = stream.find(named.get("ranks"), "--ranks")
+        if names and _CHOICE.match(names[0]):
+            raise InputError(
+                f"The columns {listing(names)} could hold positions or choices. If each column is "
+                f"a label, give --ranks '{','.join(names)}'. If the first one holds the best "
+                f"label's number, give --ranking '{','.join(names)}'."
+            )
+    for form in FORMS:
+        if set(form.needs) <= set(named) <= {*form.needs, *form.allows}:
+            return form, {option: _columns(stream, option, named[option]) for option in named}
+    problem = f"It is not clear where {stream.name} has its rankings"
+    if named:
         problem = f"{', '.join(f'--{o}' for o in named)} is not one whole way to describe rankings"
-        raise InputError(
-            f"{problem if named else f'It is not clear where {sheet.name} has its rankings'}. "
-            f"Its columns are {listing(sheet.columns)}. Give one of:\n"
-            f"  a position column for each label    {_FORMS['ranks',]}\n"
-            f"  text such as a>b=c                  {_FORMS['ranking',]}\n"
-            "  a column for each choice            --ranking first,second,third\n"
-            f"  one measurement in each row         {_FORMS['label', 'score']}\n"
-            f"  one comparison in each row          {_FORMS['winner', 'loser']}"
-        )
-    return {
-        option: (sheet.find if option.startswith("rank") else sheet.find_one)(
-            columns, f"--{option}"
-        )
-        for option, columns in named.items()
-    }
+    forms = "\n".join(f"  {form.summary:<36}{form.example}" for form in FORMS)
+    raise InputError(f"{problem}. Its columns are {listing(stream.columns)}. Give one of:\n{forms}")
+
+
+def _columns(stream: TableStream, option: str, wanted: Columns) -> list[str]:
+    find = stream.find if option in _TAKE_SEVERAL else stream.find_one
+    if not (found := find(wanted, f"--{option}")):
+        raise InputError(f"--{option} names no column. Choose from {listing(stream.columns)}.")
+    return found
 
 
 def holds_rankings(source: Source) -> bool:
@@ -51,44 +69,41 @@ def holds_rankings(source: Source) -> bool:
     if source.defaults:
         return "layout" not in source.defaults
     first = source.first
-    if isinstance(first, Grid) and (
+    if isinstance(first, RawRows) and (
         is_basket_lines(first) or first.header_row(source.header, [], expected=False) is None
     ):
         return False
-    sheet = source.sheet()
-    return bool(sheet.defaults or (sheet.named and _detect(sheet, sheet.others())))
+    stream = source.table()
+    declared = stream.defaults.keys() & {"ranks", "ranking"}
+    return bool(declared or (stream.named and _detect(stream, stream.others())))
 
 
-def _text_columns(sheet: Sheet, names: list[str]) -> list[str]:
-    """The columns in which most cells are ranking text."""
-
-    def is_ranking(name: str) -> bool:
-        if not pa.types.is_string(values.plain(sheet.sample[name]).type):
-            return False
-        cells = values.texts(sheet.sample[name]).drop_null().slice(0, 200).to_pylist()
-        return 2 * sum(header.kind_of(cell) == "ranking" for cell in cells) > len(cells)
-
-    return list(filter(is_ranking, names))
-
-
-def _detect(sheet: Sheet, names: list[str]) -> dict[str, Columns]:
-    if len(found := _text_columns(sheet, names)) == 1:
-        return {"ranking": found}
+def _detect(stream: TableStream, names: list[str]) -> dict[str, Columns]:
+    texts = [name for name in names if _is_ranking_text(stream.sample[name])]
+    if len(texts) == 1:
+        return {"ranking": texts}
     if {"winner", "loser"} <= {name.casefold() for name in names}:
         return {"winner": "winner", "loser": "loser"}
-    if found or len(names) < 2:
+    if texts or len(names) < 2:
         return {}
     stem = re.sub(r"\d+$", "", names[-1])
     family = [name for name in names if stem and re.fullmatch(re.escape(stem) + r"\d+", name)]
     for columns in (names, family):
-        if len(columns) > 1 and _are_permutations(sheet, columns):
+        if len(columns) > 1 and _are_permutations(stream, columns):
             return {"ranks": columns}
     return {}
 
 
-def _are_permutations(sheet: Sheet, names: list[str]) -> bool:
+def _is_ranking_text(column: pa.ChunkedArray) -> bool:
+    if not pa.types.is_string(values.plain(column).type):
+        return False
+    cells = values.texts(column).drop_null().slice(0, 200).to_pylist()
+    return 2 * sum(header.kind_of(cell) == "ranking" for cell in cells) > len(cells)
+
+
+def _are_permutations(stream: TableStream, names: list[str]) -> bool:
     try:
-        ranks = np.column_stack([values.numbers(sheet.sample[name], name) for name in names])
+        ranks = np.column_stack([values.numbers(stream.sample[name], name) for name in names])
     except PosetraError:
         return False
     return bool((np.sort(ranks, axis=1) == np.arange(1, len(names) + 1)).all())

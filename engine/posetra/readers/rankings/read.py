@@ -1,53 +1,85 @@
 """``read_rankings``: from any source and layout to a ``Rankings``."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
-from posetra.errors import InputError, check_choice, check_range, counted, excerpt, listing
-from posetra.order.arrays import Array
-from posetra.readers.rankings import choices as ranking_choices
-from posetra.readers.rankings import long_forms as long_rankings
-from posetra.readers.rankings import text as ranking_text
-from posetra.readers.rankings.features import typed_features, without_identifiers
+from posetra.errors import InputError, check_choice, check_range, counted, listing
+from posetra.readers.rankings.features import feature_texts, usable_features
+from posetra.readers.rankings.form import Answers, Form, Found, direction_notices
+from posetra.readers.rankings.instances import Instances, Rows, all_columns
 from posetra.readers.rankings.layout import find_form
-from posetra.readers.rankings.notices import described, position_notices
+from posetra.readers.rankings.notices import described
 from posetra.readers.scan import values
-from posetra.readers.scan.sheet import Columns, Sheet
-from posetra.readers.scan.sources import TextOptions, open_source
-from posetra.readers.transactions.basket_tables import weights
-from posetra.tables.columns import to_numpy
-from posetra.tables.origin import Origin
-from posetra.tables.queries import first_change, group_rows
-from posetra.tables.rankings import Rankings, outcomes_of, pairs
+from posetra.readers.scan.table_stream import Columns, TableStream
+from posetra.readers.source import Source, SourceOptions, open_source
+from posetra.tables.origin import Notice, Origin
+from posetra.tables.queries import group_rows
+from posetra.tables.rankings import Rankings
 from posetra.tables.transactions import Transactions
 
 
 @dataclass(frozen=True)
-class _Preferences:
-    labels: list[str]
-    outcomes: Array
-    listed: Array
-    words: str
-    notices: tuple[str, ...] = ()
+class _Options:
+    """The options of ``read_rankings`` that name neither the rankings' columns nor the source."""
+
+    id: Columns = None
+    features: Columns = None
+    feature_file: object = None
+    nominal: Columns = None
+    weight: Columns = None
+    groups: Columns = None
+    separator: str | None = None
+    unranked: str = "unknown"
+    lower_is_better: bool = False
+    tie_tolerance: float = 0.0
+    cutoff: float | None = None
+
+    def check(self, columns: Mapping[str, list[str]]) -> None:
+        """Refuse values out of range, and options that the layout with these columns lacks."""
+        check_choice("--unranked", self.unranked, ("unknown", "last"))
+        check_range("--tie-tolerance", self.tie_tolerance, 0, math.inf, ends="[)")
+        check_range("--cutoff", self.cutoff, 0, math.inf, ends="()")
+        if (self.lower_is_better or self.tie_tolerance) and not columns.keys() & {"score", "scores"}:
+            raise InputError(
+                "--lower-is-better and --tie-tolerance describe a --score or --scores. "
+                "Leave them out."
+            )
+        if self.cutoff is not None and not (self.lower_is_better and "score" in columns):
+            raise InputError("--cutoff limits a time. Give it with --score and --lower-is-better.")
+        if self.separator is not None and not (self.separator and "ranking" in columns):
+            raise InputError("--separator is the text between the labels of a --ranking cell.")
+        if self.feature_file is not None and self.id is None:
+            raise InputError("--feature-file needs --id: the columns that both tables have.")
 
 
 def read_rankings(
     source: object,
     *,
     ranks: Columns = None,
+    scores: Columns = None,
     ranking: Columns = None,
+    separator: str | None = None,
     id: Columns = None,
     label: Columns = None,
     score: Columns = None,
+    status: Columns = None,
+    cutoff: float | None = None,
     winner: Columns = None,
     loser: Columns = None,
+    sides: Columns = None,
+    outcome: Columns = None,
+    best: Columns = None,
+    worst: Columns = None,
     features: Columns = None,
+    feature_file: object = None,
     nominal: Columns = None,
     weight: Columns = None,
     groups: Columns = None,
+    by: Columns = None,
     unranked: str = "unknown",
     lower_is_better: bool = False,
     tie_tolerance: float = 0.0,
@@ -56,156 +88,204 @@ def read_rankings(
     encoding: str | None = None,
     skip: int = 0,
     worksheet: str | None = None,
+    na_values: str | Sequence[str] | None = None,
 ) -> Rankings:
     """Read rankings and their features from a path, a frame, a stream or a relation.
 
     Args:
         ranks: Position columns, one for each label: 1 is best, and empty is unranked.
-        ranking: A column of text such as ``a>b=c``, a column of lists, or the columns of the first,
-            second and further choices.
+        scores: Score columns, one for each label, or with ``sides`` one for each side.
+        ranking: A column of text such as ``a>b=c`` (or of labels between ``separator``), a column
+            of lists, or the columns of the first, second and further choices.
         id: The columns that name an instance. ``label`` and ``score`` (measurements), or
             ``winner`` and ``loser`` (pairs), spread an instance over several rows.
+        cutoff: A measured run that reaches this time, or whose ``status`` is not ``ok``, counts as
+            ten times as long.
+        sides: The columns of the labels that met. ``outcome`` names the winner or a tie, and
+            ``best`` and ``worst`` name a label, or its side as A, B, C or 1, 2, 3.
         features: By default, all other columns that are constant within an instance.
+        feature_file: A table with more columns for each id, or a list of such tables.
         nominal: Features to read as categories although they look like numbers.
         weight: A column that says how many times each row occurred.
-        groups: A column whose rows stay together in cross-validation.
+        groups: A column whose rows depend on each other, and stay together in cross-validation.
+        by: A column that divides the rows into subgroups.
         unranked: ``last`` reads top-t lists, in which a listed label beats every other.
         tie_tolerance: Scores that differ by no more than this are tied.
         header: Whether text has a header. ``delimiter``, ``encoding``, ``skip`` (a number of
             lines) and ``worksheet`` settle the rest of what is otherwise detected.
+        na_values: Cells that mean nothing, such as ``undervote``.
     """
-    given = {"ranks": ranks, "ranking": ranking, "label": label, "score": score}
-    given |= {"winner": winner, "loser": loser}
-    if isinstance(source, Rankings):
-        more = [id, features, nominal, weight, groups]
-        changed = unranked != "unknown" or lower_is_better or tie_tolerance
-        if changed or any(option is not None for option in [*given.values(), *more]):
-            raise InputError(
-                "These rankings are already read, so no option can apply. Read their source again."
-            )
-        return source
+    given = {"ranks": ranks, "scores": scores, "ranking": ranking}
+    given |= {"label": label, "score": score, "status": status, "winner": winner, "loser": loser}
+    given |= {"sides": sides, "outcome": outcome, "best": best, "worst": worst}
+    options = _Options(
+        id=id,
+        features=features,
+        feature_file=feature_file,
+        nominal=nominal,
+        weight=weight,
+        groups=groups,
+        separator=separator,
+        unranked=unranked,
+        lower_is_better=lower_is_better,
+        tie_tolerance=tie_tolerance,
+        cutoff=cutoff,
+    )
+    text = SourceOptions(
+        header=header,
+        delimiter=delimiter,
+        encoding=encoding,
+        skip=skip,
+        worksheet=worksheet,
+        na_values=na_values,
+    )
     if isinstance(source, Transactions):
         raise InputError(f"{source.origin.name} holds transactions. Give rankings instead.")
-    check_choice("--unranked", unranked, ("unknown", "last"))
-    check_range("--tie-tolerance", tie_tolerance, 0, math.inf, ends="[)")
-    opened = open_source(source, TextOptions(header, delimiter, encoding, skip, worksheet))
-    sheet = opened.sheet([*given.values(), id, weight, groups])
-    key, group = sheet.find(id, "--id"), sheet.find(groups, "--groups")
-    times = sheet.find_one(weight or sheet.defaults.get("weight"), "--weight")
-    form = find_form(sheet, given, key + times + group)
-    if (lower_is_better or tie_tolerance) and "score" not in form:
+    if not isinstance(source, Rankings):
+        return _read(open_source(source, text), given, options, by)
+    named = any(option is not None for option in [*given.values(), feature_file])
+    if named or options != _Options() or text != SourceOptions():
         raise InputError(
-            "--lower-is-better and --tie-tolerance describe a --score. Leave them out."
+            "These rankings are already read, so no option can apply. Read their source again."
         )
-    if "score" in form and not key:
-        raise InputError("Measurements need --id: the columns whose rows are ranked together.")
+    return source if by is None else replace(source, by=feature_texts(source, by, "--by"))
 
-    answers = [name for names in form.values() for name in names]
-    names = _feature_names(sheet, features, answers, key, times + group)
-    table = sheet.collect(list(dict.fromkeys(answers + key + times + group + names)))
-    ids = values.joined([table[name] for name in key]) if key else None
-    notices = list(sheet.notices)
-    is_long = ids is not None and not form.keys() & {"ranks", "ranking"}
-    if ids is not None and is_long and ids.null_count:
-        notices.append(f"Dropped {counted(ids.null_count, 'row')} with an empty id.")
-        table, ids = table.filter(ids.is_valid()), ids.drop_null()
-    instance, first = group_rows(ids) if is_long else (np.arange(table.num_rows),) * 2
-    ids = None if ids is None else ids.take(first)
-    sign = 1 if lower_is_better else -1
-    found = _preferences(sheet, table, form, instance, ids, len(first), sign, tie_tolerance)
 
-    categories = sheet.find(nominal, "--nominal") + sheet.defaults.get("nominal", [])
-    if is_long and features is None:
-        changes = {n: first_change(values.texts(table[n]), instance, first) for n in names}
-        names = [name for name in names if changes[name] is None]
-        notices += _changing_notice({n: row for n, row in changes.items() if row is not None})
-    typed = typed_features(table, names, categories, sheet.delimiter)
+def _read(source: Source, given: Mapping[str, Columns], options: _Options, by: Columns) -> Rankings:
+    joining = options.feature_file is not None
+    wanted = [*given.values(), options.id, options.weight, None if joining else options.groups]
+    stream = source.table(wanted)
+    key = stream.find(options.id, "--id")
+    weight = stream.find_one(options.weight or stream.defaults.get("weight"), "--weight")
+    files = _feature_files(options.feature_file)
+    others = [file.table([key]) for file in files]
+    everything = all_columns(stream, others, key)
+    groups, subgroups = everything.find(options.groups, "--groups"), everything.find(by, "--by")
+    form, columns = find_form(stream, given, key + weight + groups)
+    options.check(columns)
 
-    def one_each(name: str, column: pa.Array) -> pa.Array:
-        row = first_change(column, instance, first) if is_long else None
-        if row is not None:
-            raise InputError(
-                f"Column {excerpt(name)} changes within one id, in data row {row + 1}. It must "
-                "describe the whole instance: leave it out, or add it to --id."
-            )
-        return column.take(first) if is_long else column
+    answering = [name for names in columns.values() for name in names]
+    names = _feature_names(stream, everything, options.features, answering, key, weight + groups)
+    needed = dict.fromkeys(answering + key + weight + groups + subgroups + names)
+    table = stream.collect([name for name in needed if name in stream.columns])
+    rows, ids, notices = _rows(stream, table, key, form)
+    answers = Answers(
+        stream,
+        rows.table,
+        columns,
+        instance=rows.instance,
+        rows=len(rows.first),
+        ids=ids,
+        separator=options.separator,
+        top_lists=options.unranked == "last",
+        cutoff=options.cutoff,
+    )
+    scored = columns.get("score") or columns.get("scores") or []
+    found = _oriented(form.read(answers), scored, options)
 
-    typed = {name: one_each(name, column) for name, column in typed.items()}
-    typed, dropped = without_identifiers(typed, chosen=features is not None)
-    grouping = values.joined([table[name] for name in group]) if group else None
+    instances = Instances([rows], notices)
+    for other in others:
+        instances.join(other, key, ids)
+    features = _features(instances, names, everything.find(options.nominal, "--nominal"), options)
+    if groups and options.features is None:
+        notices.append(_grouping_notice(groups))
+    inputs = tuple(name for opened in (source, *files) for name in opened.inputs)
+    read_notices = [notice for opened in (stream, *others) for notice in opened.notices]
     rankings = Rankings(
         tuple(found.labels),
-        _with_unranked_last(found) if unranked == "last" else found.outcomes,
-        pa.table(typed),
-        to_numpy(one_each("".join(times), pa.array(weights(table, sheet, times)))),
-        ids,
-        tuple(key),
-        None if grouping is None else one_each(", ".join(group), grouping),
-        Origin(opened.title, "", (*notices, *found.notices, *dropped), opened.inputs),
+        placings=found.placings,
+        features=features,
+        weights=instances.weights(weight),
+        ids=ids,
+        id_columns=tuple(key),
+        groups=instances.texts(groups),
+        origin=Origin(source.title, inputs=inputs).noting(*read_notices, *found.notices, *notices),
+        lower_is_better=bool(options.lower_is_better) if scored else None,
+        score_name=scored[0] if len(scored) == 1 else "",
+        by=instances.texts(subgroups),
+        sides=tuple(found.sides),
     )
-    return described(rankings, found.words)
+    if len(found.dropped):
+        rankings = rankings.take(np.delete(np.arange(len(rankings)), found.dropped))
+    return described(rankings, source.reading, found.words)
+
+
+def _feature_files(given: object) -> list[Source]:
+    if given is None:
+        return []
+    if isinstance(given, list | tuple) and not any(isinstance(row, dict) for row in given):
+        return [open_source(file) for file in given]
+    return [open_source(given)]
+
+
+def _rows(
+    stream: TableStream, table: pa.Table, key: list[str], form: Form
+) -> tuple[Rows, pa.Array | None, list[Notice]]:
+    """Which ranking each row belongs to, and each ranking's id."""
+    ids = values.joined([table[name] for name in key]) if key else None
+    if ids is None or not form.long:
+        each = np.arange(table.num_rows)
+        return Rows(stream, table, each, each), ids, []
+    notices = []
+    if ids.null_count:
+        text = f"Dropped {counted(ids.null_count, 'row')} with an empty id."
+        notices.append(Notice("empty_ids", text))
+        table, ids = table.filter(ids.is_valid()), ids.drop_null()
+    instance, first = group_rows(ids)
+    return Rows(stream, table, instance, first), ids.take(first), notices
+
+
+def _oriented(found: Found, scored: list[str], options: _Options) -> Found:
+    """Turn scores into places, of which the lowest wins, and complete top-t lists."""
+    if scored:
+        placings = replace(found.placings, tolerance=options.tie_tolerance)
+        notices, direction = list(found.notices), "lower"
+        if not options.lower_is_better:
+            notices += direction_notices(scored, placings)
+            placings, direction = replace(placings, place=-placings.place), "higher"
+        words = f"{found.words} ({direction} is better)"
+        found = replace(found, placings=placings, notices=notices, words=words)
+    if options.unranked == "last":
+        found = replace(found, placings=found.placings.with_unranked_last(), sides=())
+    return found
 
 
 def _feature_names(
-    sheet: Sheet, features: Columns, answers: list[str], key: list[str], other: list[str]
+    own: TableStream,
+    everything: TableStream,
+    features: Columns,
+    answering: list[str],
+    key: list[str],
+    other: list[str],
 ) -> list[str]:
     if features is None:
         # The worded parts of a compound id, such as a solvent and a base, describe the instance.
-        parts = [name for name in key if len(key) > 1 and not values.is_numeric(sheet.sample[name])]
-        return sheet.others(answers, other, [name for name in key if name not in parts])
-    names = sheet.find(features or None, "--features")
-    if leaked := [name for name in names if name in answers]:
+        worded = [name for name in key if len(key) > 1 and not values.is_numeric(own.sample[name])]
+        return everything.others(answering, other, [name for name in key if name not in worded])
+    names = everything.find(features or None, "--features")
+    if leaked := [name for name in names if name in answering]:
         raise InputError(
             f"--features includes {listing(leaked)}, which hold the rankings themselves."
         )
     return names
 
 
-def _changing_notice(rows: dict[str, int]) -> list[str]:
-    """The notice for columns that change within an id. ``rows`` has each one's first change."""
-    shown = ", ".join(f"{excerpt(name)} (data row {rows[name] + 1})" for name in list(rows)[:6])
-    shown += f" and {len(rows) - 6:,} more" * (len(rows) > 6)
-    return [f"Left out of the features, for changing within one id: {shown}."] * bool(rows)
+def _features(
+    instances: Instances, names: list[str], nominal: list[str], options: _Options
+) -> pa.Table:
+    chosen = options.features is not None
+    if not chosen:
+        names = instances.constant(names)
+    instances.note_shadowed(names)
+    typed = {name: instances.feature(name, nominal) for name in names}
+    features, notices = usable_features(typed, chosen)
+    instances.notices += notices
+    return features
 
 
-def _preferences(
-    sheet: Sheet,
-    table: pa.Table,
-    form: dict[str, list[str]],
-    instance: Array,
-    ids: pa.Array | None,
-    rows: int,
-    sign: int,
-    tolerance: float,
-) -> _Preferences:
-    def numbers(name: str) -> Array:
-        return values.numbers(table[name], name, delimiter=sheet.delimiter)
-
-    if "ranks" in form:
-        ranks = np.column_stack([numbers(name) for name in form["ranks"]])
-        found = form["ranks"], outcomes_of(ranks), ~np.isnan(ranks)
-        return _Preferences(*found, "positions", position_notices(ranks))
-    if "ranking" in form and (choices := ranking_choices.as_lists(table, form["ranking"])):
-        chosen = ranking_choices.read_choices(choices)
-        hint = "Took the numbers for labels, best first. If they are positions, use --ranks."
-        return _Preferences(*chosen, "lists of choices", (hint,) * "".join(chosen[0]).isdecimal())
-    if "ranking" in form:
-        parsed = ranking_text.read_text(table[form["ranking"][0]], sheet.defaults.get("labels", ()))
-        return _Preferences(*parsed, "ranking text")
-    if "score" in form:
-        labels, (label,) = long_rankings.read_labels(table, form["label"], rows)
-        scores, notices = long_rankings.mean_scores(
-            instance, label, numbers(form["score"][0]), (rows, len(labels))
-        )
-        words = f"measurements ({'lower' if sign > 0 else 'higher'} is better)"
-        outcomes = outcomes_of(sign * scores, tolerance)
-        return _Preferences(labels, outcomes, ~np.isnan(scores), words, tuple(notices))
-    labels, (winner, loser) = long_rankings.read_labels(table, form["winner"] + form["loser"], rows)
-    ids = pa.array(np.arange(1, rows + 1)) if ids is None else ids
-    compared = long_rankings.pair_outcomes(instance, winner, loser, len(labels), ids)
-    return _Preferences(labels, *compared, "winner and loser pairs")
-
-
-def _with_unranked_last(found: _Preferences) -> Array:
-    a, b = (found.listed[:, side].view(np.int8) for side in pairs(len(found.labels)))
-    return np.where(a == b, found.outcomes, a - b)
+def _grouping_notice(groups: list[str]) -> Notice:
+    text = (
+        f"Left {listing(groups)} out of the features, since --groups names it. To learn from it "
+        "too, list it with the others in --features."
+    )
+    return Notice("groups_not_features", text)

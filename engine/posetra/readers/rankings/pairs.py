@@ -1,0 +1,67 @@
+"""Pairs: each row names a winner and a loser. Rows with one id make one partial order."""
+
+import numpy as np
+
+from posetra import limits
+from posetra.errors import InputError, counted, excerpt
+from posetra.order.arrays import Array
+from posetra.readers.rankings.form import Answers, Form, Found, number_labels
+from posetra.readers.rankings.sides import check_distinct
+from posetra.tables.origin import Notice
+from posetra.tables.placings import Placings
+
+_WORDS = "winner and loser pairs"
+
+
+def _read(answers: Answers) -> Found:
+    columns = answers.labels("winner") | answers.labels("loser")
+    labels, label = number_labels(columns, limits.BOARD_LABELS)
+    check_distinct(labels, label)
+    if answers.rows == len(label):
+        places = np.tile([1.0, 2.0], (len(label), 1))
+        return Found(labels, Placings.of_sides(len(labels), label, places), _WORDS, (), [*columns])
+
+    # A node is one label of one id, so that the pairs of all the ids make one graph.
+    nodes = answers.instance[:, None].astype(np.int64) * len(labels) + label
+    if len(cyclic := _behind_cycles(nodes)):
+        assert answers.ids is not None
+        row = int(np.isin(answers.instance, answers.instance[cyclic]).argmax())
+        raise InputError(
+            f"The pairs of the id {excerpt(answers.ids[answers.instance[row]])}, from data row "
+            f"{row + 1} on, form a cycle. Correct them, or give --groups in place of --id to "
+            "count each pair on its own."
+        )
+    first = np.unique(nodes[:, 0] * len(labels) + label[:, 1], return_index=True)[1]
+    notices = []
+    if repeats := len(label) - len(first):
+        text = (
+            f"Merged {counted(repeats, 'repeat')} of a pair within one id. To count each, give "
+            "--groups in place of --id."
+        )
+        notices.append(Notice("merged_pairs", text))
+    winner, loser = label[first].T
+    placings = Placings.of_pairs(len(labels), answers.rows, answers.instance[first], winner, loser)
+    return Found(labels, placings, _WORDS, notices)
+
+
+def _behind_cycles(edges: Array) -> Array:
+    """The (winner, loser) rows that remain after dropping unbeaten winners over and over."""
+    distinct, numbered = np.unique(edges.ravel(), return_inverse=True)
+    winner, loser = numbered.reshape(-1, 2).T
+    left = np.arange(len(edges))
+    while True:
+        beaten = np.zeros(len(distinct), dtype=bool)
+        beaten[loser[left]] = True
+        stays = beaten[winner[left]]
+        if stays.all():
+            return left
+        left = left[stays]
+
+
+PAIRS = Form(
+    "a winner and a loser in each row",
+    "--winner COLUMN --loser COLUMN",
+    ("winner", "loser"),
+    _read,
+    long=True,
+)
