@@ -149,7 +149,7 @@ def test_feature_types(write):
         ("x,a,b\n1,1,2\n", {"ranks": "a,b", "features": "x,a"}, "hold the rankings"),
         ("x,a,b\n1,1,2\n", {"ranks": "L*"}, "no column 'L\\*'"),
         ("x,a,b\n1,1,1\n", {"ranks": "a,b"}, "compares two labels"),
-        ("l,s\na,1\n", {"label": "l", "score": "s"}, "need --id"),
+        ("l,s\na,1\n", {"label": "l", "score": "s"}, "need .id"),
     ],
 )
 def test_refusals(write, content, options, message):

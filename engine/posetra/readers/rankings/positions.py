@@ -70,7 +70,7 @@ def check_positions(
 
 
 def _labels(answers: Answers, names: list[str]) -> list[str]:
-    """The columns' names, or for a survey's 'Rank these [fig]' the part that is not the question."""
+    """The columns' names. Of a survey's 'Rank these [fig]', only the part after the question."""
     titles = answers.stream.defaults.get("titles", {})
     matches = [_QUESTION_AND_LABEL.fullmatch(titles.get(name, name)) for name in names]
     labels = [(match[2] or match[3]).strip() for match in matches if match]

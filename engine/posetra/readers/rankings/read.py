@@ -43,7 +43,10 @@ class _Options:
         check_choice("--unranked", self.unranked, ("unknown", "last"))
         check_range("--tie-tolerance", self.tie_tolerance, 0, math.inf, ends="[)")
         check_range("--cutoff", self.cutoff, 0, math.inf, ends="()")
-        if (self.lower_is_better or self.tie_tolerance) and not columns.keys() & {"score", "scores"}:
+        if (self.lower_is_better or self.tie_tolerance) and not columns.keys() & {
+            "score",
+            "scores",
+        }:
             raise InputError(
                 "--lower-is-better and --tie-tolerance describe a --score or --scores. "
                 "Leave them out."
