@@ -4,14 +4,17 @@ import gc
 import importlib
 import pkgutil
 
+from . import stopping
+
 # Importing makes many objects and no garbage, so the collector would only slow the start.
 gc.disable()
 try:
-    from .application import app
+    with stopping.at_once():
+        from .application import app
 
-    # A module adds its commands as it is imported.
-    for module in pkgutil.iter_modules(__path__):
-        importlib.import_module(f"{__name__}.{module.name}")
+        # A module adds its commands as it is imported.
+        for module in pkgutil.iter_modules(__path__):
+            importlib.import_module(f"{__name__}.{module.name}")
 finally:
     gc.enable()
 

@@ -21,11 +21,10 @@ import posetra
 from posetra import database
 from posetra.runtime import using
 
-from . import terminal
+from . import stopping, terminal
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
-_INTERRUPTED = 130
 _BAD_INPUT = 2
 _ONCE = ("method", "k", "metric", "rule")
 """Options that stand beside repeatable ones, and so might be taken for them."""
@@ -35,6 +34,14 @@ class Program(typer.Typer):
     """Adds what is right only for a process of our own."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        stopping.watch(database.interrupt)
+        try:
+            return self._run(*args, **kwargs)
+        finally:
+            if stopping.requested.is_set():
+                stopping.leave()
+
+    def _run(self, *args: Any, **kwargs: Any) -> Any:
         gc.freeze()  # Neither later collections nor the exit need visit the libraries.
         gc.set_threshold(50_000)
         # DuckDB starts on the core that would be idle while Typer parses.
@@ -45,14 +52,10 @@ class Program(typer.Typer):
                 # What is piped is data, and is UTF-8 like the files, whatever the locale.
                 encoding = None if stream.isatty() else "utf-8"
                 stream.reconfigure(encoding=encoding, errors="backslashreplace")
-        try:
-            return typer.Typer.__call__(
-                self if args or kwargs else self._narrowed(), *args, **kwargs
-            )
-        except SystemExit as stop:
-            if stop.code == _INTERRUPTED:
-                os._exit(_INTERRUPTED)  # An ordinary exit would wait for the worker threads.
-            raise
+        program = self if args or kwargs else self._narrowed()
+        # Posetra reads globs itself, and `--ranks 'L*'` names columns, not files.
+        kwargs.setdefault("windows_expand_args", False)
+        return typer.Typer.__call__(program, *args, **kwargs)
 
     def _narrowed(self) -> typer.Typer:
         """The program with only the command that is named: Typer would build them all."""
@@ -169,6 +172,8 @@ def _guarded(job: Callable[[], None], *resources: Any) -> None:
             job()
         sys.stdout.flush()
     except posetra.PosetraError as error:
+        if stopping.requested.is_set():
+            raise
         terminal.fail(error.message)
         raise typer.Exit(_BAD_INPUT) from None
     except MemoryError:
@@ -179,11 +184,3 @@ def _guarded(job: Callable[[], None], *resources: Any) -> None:
     except OSError as error:
         terminal.fail(f"{error}. Check the disk's free space and the files' permissions.")
         raise typer.Exit(_BAD_INPUT) from None
-    except (KeyboardInterrupt, RuntimeError) as error:
-        # DuckDB reports Ctrl-C as a RuntimeError.
-        if not any(
-            isinstance(e, KeyboardInterrupt) for e in (error, error.__cause__, error.__context__)
-        ):
-            raise
-        terminal.note("Stopped.")
-        raise typer.Exit(_INTERRUPTED) from None

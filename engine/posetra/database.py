@@ -10,7 +10,7 @@ import os
 import tempfile
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import resources as package_files
 from typing import Any
 
@@ -23,6 +23,7 @@ from posetra.runtime import resources
 Connection = duckdb.DuckDBPyConnection
 
 _log = logging.getLogger("posetra.sql")
+_in_use: set[Connection] = set()
 
 
 def quote(identifier: str) -> str:
@@ -64,6 +65,7 @@ def connect(tables: Mapping[str, Any] | None = None, *, fresh: bool = True) -> I
     now = resources()
     limits = now.threads, now.memory_limit and now.working_bytes
     connection = _open(*limits) if fresh else _shared(os.getpid(), *limits).cursor()
+    _in_use.add(connection)
     try:
         connection.execute(
             "SET python_enable_replacements = false; SET enable_progress_bar = false"
@@ -74,7 +76,15 @@ def connect(tables: Mapping[str, Any] | None = None, *, fresh: bool = True) -> I
     except duckdb.OutOfMemoryException as error:
         raise LimitError("The query ran out of memory. Raise --memory-limit.") from error
     finally:
+        _in_use.discard(connection)
         connection.close()
+
+
+def interrupt() -> None:
+    """Stop the queries that are running. Any thread may call this."""
+    for connection in list(_in_use):
+        with suppress(duckdb.Error):
+            connection.interrupt()
 
 
 def warm_up() -> None:

@@ -5,7 +5,7 @@ import re
 import time
 import uuid
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -55,11 +55,31 @@ def sync_folder(path: Path) -> None:
 
 
 @contextmanager
+def _named_when_whole(path: Path) -> Iterator[IO[bytes]]:
+    """Like ``durable``, but on Linux the file has no name yet, so a kill leaves nothing."""
+    with ExitStack() as stack:
+        try:
+            own_files = os.open("/proc/self/fd", os.O_RDONLY)
+            stack.callback(os.close, own_files)
+            handle = os.open(path.parent, os.O_TMPFILE | os.O_RDWR, 0o666)
+        except (AttributeError, OSError):
+            handle = None
+        if handle is None:
+            yield stack.enter_context(durable(path))
+            return
+        with open(handle, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(handle)
+            os.link(str(handle), path, src_dir_fd=own_files)
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of ``path`` only once it is complete."""
     partial = path.with_name(f".posetra-{uuid.uuid4().hex}.partial")
     try:
-        with durable(partial) as file:
+        with _named_when_whole(partial) as file:
             yield file
         if path.exists():
             os.chmod(partial, path.stat().st_mode & 0o777)

@@ -1,7 +1,6 @@
 """The threads, memory and progress display that the current job may use."""
 
 import logging
-import os
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import TypeAlias, TypeVar
 
+from posetra import machine
 from posetra.errors import InputError, check_whole, excerpt
 
 T = TypeVar("T")
@@ -22,6 +22,7 @@ Display: TypeAlias = Callable[[str, int | None], AbstractContextManager[Advance]
 _LIBRARIES = 250 * 10**6
 """What the interpreter and its libraries take before any data are read."""
 
+_LEAST_LIMIT = 300 * 10**6
 _DEFAULT_WORKING = 4 * 10**9
 _BYTES_PER_VALUE = 250
 
@@ -45,8 +46,15 @@ class Resources:
         return min(max(self.working_bytes // _BYTES_PER_VALUE // self.threads, 50_000), 1 << 20)
 
 
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_current = ContextVar("resources", default=Resources(_CORES))  # noqa: B039 (it is frozen)
+def _of_this_machine() -> Resources:
+    """A container that is smaller than the usual working memory acts as ``--memory-limit``."""
+    memory = machine.memory()
+    if memory is None or memory >= _LIBRARIES + _DEFAULT_WORKING:
+        return Resources(machine.cores())
+    return Resources(machine.cores(), max(memory, _LEAST_LIMIT))
+
+
+_current = ContextVar("resources", default=_of_this_machine())  # noqa: B039 (it is frozen)
 
 
 def resources() -> Resources:
@@ -76,7 +84,7 @@ def _bytes(size: int | str) -> int:
     if match:
         number, prefix, binary = match.groups()
         count = int(float(number) * (1024 if binary else 1000) ** " kmgt".index(prefix or " "))
-        if count >= _LIBRARIES + 50 * 10**6:
+        if count >= _LEAST_LIMIT:
             return count
     raise InputError(
         f"--memory-limit is {excerpt(size)}. It bounds the whole process, libraries included: "

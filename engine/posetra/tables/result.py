@@ -9,6 +9,7 @@ import pyarrow as pa
 from posetra import database
 from posetra.errors import InputError, excerpt
 from posetra.tables.origin import Notice, Origin
+from posetra.user_sql import Query
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -65,8 +66,7 @@ class Result(Mapping[str, pa.Table]):
 
     def sql(self, query: str) -> pa.Table:
         """Run a SELECT in which the tables go by their names."""
-        with database.connect(self) as connection:
-            return database.ask(connection, query)
+        return Query(query, lambda: database.connect(self)).table()
 
     def plot(
         self,

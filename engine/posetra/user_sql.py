@@ -1,0 +1,91 @@
+"""A user's own SELECT: it may only read, and it tells which files it read."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+import duckdb
+import pyarrow as pa
+
+from posetra import database
+from posetra.errors import InputError
+
+_EXPLAIN = re.compile(r"(?i)\s*explain\s+(analy[sz]e\s+)?(\((analy[sz]e|format)[\w\s,]*\)\s*)?")
+# DuckDB calls a PIVOT several statements.
+_READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN, duckdb.StatementType.MULTI)
+_ONLY_SELECT = "Give one SELECT query. To write its rows to a file, add --out FILE."
+
+
+class Query:
+    """The rows of a SELECT. ``connect`` gives the database, such as one with a store's views."""
+
+    def __init__(
+        self,
+        text: str,
+        connect: Callable[[], AbstractContextManager[database.Connection]] = database.connect,
+    ) -> None:
+        self.text = text
+        self._connect = connect
+        self._opened: set[str] = set()
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The files that DuckDB has opened for this query so far."""
+        return tuple(sorted(filter(os.path.isfile, self._opened)))
+
+    def table(self) -> pa.Table:
+        """All the rows."""
+        with self._rows() as rows:
+            return rows.to_arrow_table()
+
+    def batches(self, size: int) -> Iterator[pa.RecordBatch]:
+        """The rows, ``size`` at a time."""
+        with self._rows() as rows:
+            yield from rows.to_arrow_reader(size)
+
+    @contextmanager
+    def _rows(self) -> Iterator[duckdb.DuckDBPyRelation]:
+        with self._connect() as connection, _user_errors():
+            connection.execute("CALL enable_logging('FileSystem')").fetchall()
+            # Some table functions change settings, and so could point a log at any file.
+            connection.execute("SET lock_configuration = true")
+            yield connection.sql(_as_subquery(connection, self.text))
+            opened = database.named(connection, "opened_files").fetchall()
+            self._opened.update(path for (path,) in opened)
+
+
+def _as_subquery(connection: database.Connection, text: str) -> str:
+    """DuckDB lets a SELECT hold a COPY or an INSERT, but only at its top level."""
+    statements = connection.extract_statements(text)
+    if len(statements) != 1 or statements[0].type not in _READING:
+        raise InputError(_ONLY_SELECT)
+    if "json_execute_serialized_sql" in text.lower():
+        raise InputError(_ONLY_SELECT)
+    raw = text.encode()  # The tokens' offsets count bytes.
+    starts = [start for start, _ in duckdb.tokenize(text)]
+    first = next(start for start in starts if raw[start : start + 1] != b";")
+    end = next((s for s in starts if s > first and raw[s : s + 1] == b";"), len(raw))
+    query = raw[first:end].decode()
+    explain = match[0] if (match := _EXPLAIN.match(query)) else ""
+    return f"{explain}FROM ({query.removeprefix(explain)}\n)"
+
+
+@contextmanager
+def _user_errors() -> Iterator[None]:
+    """Report a fault in a user's own SQL as bad input."""
+    try:
+        yield
+    except duckdb.OutOfMemoryException:
+        raise
+    except duckdb.InterruptException:
+        raise KeyboardInterrupt from None
+    except duckdb.ParserException as error:
+        raise InputError(
+            f"The SQL failed. {error}\n"
+            'Give one SELECT, in which a name such as "order" or "my-shop" has its double quotes.'
+        ) from error
+    except (duckdb.Error, OSError) as error:
+        if "must be at the top level" in str(error):
+            raise InputError(_ONLY_SELECT) from error
+        raise InputError(f"The SQL failed. {error}") from error
