@@ -135,28 +135,33 @@ class _Strict(TyperCommand):
 def command(
     group: typer.Typer, example: str, name: str | None = None
 ) -> Callable[[Command], Command]:
-    """Register a command. A parameter that is a dataclass stands for its fields as options."""
+    """Register a command. A parameter that is a dataclass stands for its fields as options.
+
+    Two dataclasses may share a field, which is then one option.
+    """
 
     def register(function: Command) -> Command:
         groups: dict[str, Any] = {}
-        flat: list[inspect.Parameter] = []
-        for parameter in inspect.signature(function).parameters.values():
+        flat: dict[str, inspect.Parameter] = {}
+        wanted = inspect.signature(function).parameters
+        for parameter in wanted.values():
             if dataclasses.is_dataclass(kind := parameter.annotation) and isinstance(kind, type):
                 groups[parameter.name] = kind
-                flat += inspect.signature(kind).parameters.values()
+                flat |= inspect.signature(kind).parameters
             else:
-                flat.append(parameter)
+                flat[parameter.name] = parameter
 
         @functools.wraps(function)
         def run(**given: Any) -> None:
             limits = given.get("threads"), given.get("memory_limit")
             display = None if given.get("quiet") else terminal.progress_display()
             terminal.print_advice(not given.get("quiet"))
+            own = {key: given[key] for key in wanted if key not in groups}
             for key, kind in groups.items():
-                given[key] = kind(**{f.name: given.pop(f.name) for f in dataclasses.fields(kind)})
-            _guarded(lambda: function(**given), *limits, display)
+                own[key] = kind(**{f.name: given[f.name] for f in dataclasses.fields(kind)})
+            _guarded(lambda: function(**own), *limits, display)
 
-        parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in flat]
+        parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in flat.values()]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {p.name: p.annotation for p in parameters}
         epilog = f"Example: `posetra {example}`"

@@ -41,7 +41,7 @@ def deliver(result: Result, options: Output, stored: Any = None) -> None:
     """Keep and show an analysis. ``stored`` is what to keep in place of the result."""
     told = presenter_of(result)
     shown = [options.table] if options.table else told.leading_tables()
-    table = result[shown[0] if shown else "summary"]
+    table = result[options.table or (told.main_table() if shown else "summary")]
     check(options, result.origin.inputs)
     tell(result.origin, options)
     write(table, options)
@@ -58,7 +58,7 @@ def deliver(result: Result, options: Output, stored: Any = None) -> None:
     for name in shown:
         view = told.view(name, _TABLE_ROWS if options.top is None else options.top)
         if view.total:
-            terminal.say("")
+            terminal.say(f"\n{told.heading(name)}" if len(shown) > 1 else "", "bold")
             terminal.show(view)
     if told.key and table.num_rows and not options.table and not options.quiet:
         terminal.note(told.key)

@@ -15,6 +15,8 @@ POSET_PAIRS = 30_000_000
 MIXED_ELEMENTS = 2_000
 """Elements of a poset for the mixed distribution, whose solve is dense."""
 ITEMSET_SIZE = 10
+DIRECT_TERMS = 3_000
+"""Terms and background effects in one item's regression under ``--direct``."""
 INFORMATION_ITEMS = 20
 """Items of ``information``, which fits all 2^n states."""
 CANDIDATE_CELLS = 100_000_000

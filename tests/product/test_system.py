@@ -43,7 +43,7 @@ def test_a_query_cannot_write(cli, write, query):
 
 @pytest.mark.parametrize(
     "query",
-    ["SELECT 'é;' AS a; -- done", "-- a\nFROM (VALUES ('é;')) t(a) -- b", "; SELECT 'é;' AS a ;;"],
+    ["SELECT 'é;' AS a; -- done", " -- a\nFROM (VALUES ('é;')) t(a) -- b", "; SELECT 'é;' AS a ;;"],
 )
 def test_a_query_may_have_comments_and_semicolons(rows, query):
     assert rows("sql", query) == [{"a": "é;"}]

@@ -51,9 +51,11 @@ def itemset(items: Sequence[str], joiner: str = " + ") -> str:
 
 
 def p_value(log10_p: float | None) -> str:
-    """A p-value from its logarithm, however small."""
-    if log10_p is None or log10_p == -math.inf:
-        return "" if log10_p is None else "0"
+    """A p-value from its logarithm."""
+    if log10_p is None:
+        return ""
+    if log10_p < -300:
+        return "< 1e-300"
     if log10_p >= -3:
         return f"{10**log10_p:.2g}"
     exponent = math.floor(log10_p + 0.0022)  # So that 9.96 becomes 1.0, not 10.0.

@@ -54,16 +54,20 @@ class Presenter:
         """What was searched or fitted, and with which settings. A report ends with these."""
         return []
 
+    def main_table(self) -> str:
+        """The table that ``--out`` and ``--format`` write when none is asked for."""
+        return next(iter(self.result))
+
     def leading_tables(self) -> list[str]:
         """The tables to show when none is asked for."""
-        return [next(iter(self.result))]
+        return [self.main_table()]
 
     def report_tables(self) -> list[str]:
         """The tables of a report, which people share: none may hold an order's or customer's id."""
         return self.leading_tables()
 
     def heading(self, name: str) -> str:
-        """What a report calls a table."""
+        """A table's heading."""
         return name.replace("_", " ").capitalize()
 
     def rows(self, name: str) -> pa.Table:
