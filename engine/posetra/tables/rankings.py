@@ -22,7 +22,6 @@ __all__ = [
     "pair_index",
     "pairs",
     "preferences_of",
-    "record_preferences",
     "square",
 ]
 
@@ -200,10 +199,3 @@ def preferences_of(outcomes: Array, labels: int, first_row: int = 0) -> pa.Table
     won = outcomes[instance, pair] > 0
     winner, loser = np.where(won, a, b), np.where(won, b, a)
     return pa.table({"instance": instance + first_row, "winner": winner, "loser": loser})
-
-
-def record_preferences(
-    outcomes: Array, instance: Array, winner: Array, loser: Array, labels: int
-) -> None:
-    """Write preferences into an outcomes matrix: the inverse of ``preferences_of``."""
-    outcomes[instance, pair_index(winner, loser, labels)] = np.where(winner < loser, 1, -1)

@@ -32,6 +32,7 @@ class _Options:
     nominal: Columns = None
     weight: Columns = None
     groups: Columns = None
+    covariates: Columns = None
     separator: str | None = None
     unranked: str = "unknown"
     lower_is_better: bool = False
@@ -83,6 +84,7 @@ def read_rankings(
     weight: Columns = None,
     groups: Columns = None,
     by: Columns = None,
+    covariates: Columns = None,
     unranked: str = "unknown",
     lower_is_better: bool = False,
     tie_tolerance: float = 0.0,
@@ -112,6 +114,7 @@ def read_rankings(
         weight: A column that says how many times each row occurred.
         groups: A column whose rows depend on each other, and stay together in cross-validation.
         by: A column that divides the rows into subgroups.
+        covariates: Columns to keep beside ``features``, for ``leaderboard``.
         unranked: ``last`` reads top-t lists, in which a listed label beats every other.
         tie_tolerance: Scores that differ by no more than this are tied.
         header: Whether text has a header. ``delimiter``, ``encoding``, ``skip`` (a number of
@@ -128,6 +131,7 @@ def read_rankings(
         nominal=nominal,
         weight=weight,
         groups=groups,
+        covariates=covariates,
         separator=separator,
         unranked=unranked,
         lower_is_better=lower_is_better,
@@ -169,6 +173,8 @@ def _read(source: Source, given: Mapping[str, Columns], options: _Options, by: C
 
     answering = [name for names in columns.values() for name in names]
     names = _feature_names(stream, everything, options.features, answering, key, weight + groups)
+    covariates = everything.find(options.covariates, "--covariates")
+    names += [name for name in covariates if name not in names + answering]
     needed = dict.fromkeys(answering + key + weight + groups + subgroups + names)
     table = stream.collect([name for name in needed if name in stream.columns])
     rows, ids, notices = _rows(stream, table, key, form)
