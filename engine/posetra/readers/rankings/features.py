@@ -33,14 +33,18 @@ def typed_feature(table: pa.Table, name: str, nominal: bool, delimiter: str) -> 
     return feature_column(table, name, numeric, delimiter)
 
 
-def usable_features(columns: dict[str, pa.Array], chosen: bool) -> tuple[pa.Table, list[Notice]]:
+def usable_features(
+    columns: dict[str, pa.Array], *, chosen: bool, drop_many: bool = False
+) -> tuple[pa.Table, list[Notice]]:
     """Leave out empty columns and text that only names the rows, unless the user chose them."""
     empty = [name for name, column in columns.items() if column.null_count == len(column)]
-    naming = []
+    naming, many = [], []
     for name, column in columns.items():
         levels = pc.count_distinct(column).as_py() if pa.types.is_string(column.type) else 0
         if not chosen and levels == len(column) >= 10:
             naming.append(name)
+        elif levels > limits.CATEGORIES and drop_many:
+            many.append(name)
         elif levels > limits.CATEGORIES:
             raise LimitError(
                 f"The nominal feature {excerpt(name)} has {levels:,} values, and the limit is "
@@ -50,13 +54,16 @@ def usable_features(columns: dict[str, pa.Array], chosen: bool) -> tuple[pa.Tabl
     if naming:
         text = f"Left {listing(naming)} out of the features: every row has its own text there."
         notices.append(Notice("naming_columns", text))
+    if many:
+        text = f"Left {listing(many)} out of the features: over {limits.CATEGORIES:,} categories."
+        notices.append(Notice("too_many_categories", text))
     if empty and chosen:
         text = f"The feature {listing(empty)} is empty in every training row, and tells nothing."
         notices.append(Notice("empty_columns", text))
     elif empty:
         text = f"Left {listing(empty)} out of the features: it is empty in every training row."
         notices.append(Notice("empty_columns", text))
-    return pa.table(columns).drop_columns([] if chosen else naming + empty), notices
+    return pa.table(columns).drop_columns([] if chosen else naming + many + empty), notices
 
 
 def feature_texts(rankings: Rankings, wanted: Columns, flag: str) -> pa.Array:

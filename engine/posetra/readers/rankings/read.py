@@ -195,7 +195,10 @@ def _read(source: Source, given: Mapping[str, Columns], options: _Options, by: C
     instances = Instances([rows], notices)
     for other in others:
         instances.join(other, key, ids)
-    features = _features(instances, names, everything.find(options.nominal, "--nominal"), options)
+    nominal = everything.find(options.nominal, "--nominal")
+    features = _features(
+        instances, names, nominal, chosen=options.features is not None, games=bool(found.sides)
+    )
     if groups and options.features is None:
         notices.append(_grouping_notice(groups))
     inputs = tuple(name for opened in (source, *files) for name in opened.inputs)
@@ -280,14 +283,14 @@ def _feature_names(
 
 
 def _features(
-    instances: Instances, names: list[str], nominal: list[str], options: _Options
+    instances: Instances, names: list[str], nominal: list[str], *, chosen: bool, games: bool
 ) -> pa.Table:
-    chosen = options.features is not None
     if not chosen:
         names = instances.constant(names)
     instances.note_shadowed(names)
     typed = {name: instances.feature(name, nominal) for name in names}
-    features, notices = usable_features(typed, chosen)
+    # Games come with dates and towns, and are mostly read for a board, which needs no features.
+    features, notices = usable_features(typed, chosen=chosen, drop_many=games and not chosen)
     instances.notices += notices
     return features
 
