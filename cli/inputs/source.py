@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from posetra.readers.source import SourceOptions
+
 from ..options import column, option
 
 _INPUT = "Input"
@@ -25,6 +27,23 @@ class Input:
     ] = None
     encoding: Annotated[str | None, option(_INPUT, "Such as cp1250. Detected by default.")] = None
     skip: Annotated[int, option(_INPUT, "Lines to skip at the top.")] = 0
-    worksheet: Annotated[str | None, option(_INPUT, "Of a workbook. By default, the longest.")] = (
-        None
-    )
+    worksheet: Annotated[
+        str | None, option(_INPUT, "Of a workbook. By default, the longest that is not hidden.")
+    ] = None
+    na_values: Annotated[
+        str | None,
+        option(
+            _INPUT, "Cells that mean nothing: `NA,DNF`, or `L*=0` in some columns.", metavar="LIST"
+        ),
+    ] = None
+
+    def source_options(self) -> SourceOptions:
+        """What ``open_source`` takes of these."""
+        return SourceOptions(
+            header=self.header,
+            delimiter=self.delimiter,
+            encoding=self.encoding,
+            skip=self.skip,
+            worksheet=self.worksheet,
+            na_values=self.na_values,
+        )

@@ -99,7 +99,7 @@ def test_two_baskets_of_forty_items():
     baskets = [list(range(40))] * 2
     assert posetra.decompose(baskets).summary["nodes"] == 1
     assert posetra.contrast(baskets, target=[0, 1]).summary["significant"] == 0
-    with pytest.raises(PosetraError, match=r"limit.*--max-size"):
+    with pytest.raises(PosetraError, match=r"limit.*max_size"):
         posetra.interactions(baskets, min_count=1, max_size=40)
 
 

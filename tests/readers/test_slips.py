@@ -127,8 +127,8 @@ def test_choices_as_columns_or_lists():
     assert preferences_of(read_rankings(columns, ranking="first,second,third")) == wanted
     lists = {"order": [["tea", "jam", "rye"], ["rye", "tea"]]}
     assert preferences_of(read_rankings(lists, ranking="order")) == wanted
-    with pytest.raises(PosetraError, match=r"row 2 .* twice"):
-        read_rankings({"order": [["a", "b"], ["a", "b", "a"]]}, ranking="order")
+    twice = read_rankings({"order": [["a", "b"], ["a", "b", "a"]]}, ranking="order")
+    assert "chosen twice" in notes(twice)
 
 
 @pytest.mark.parametrize(("last", "noted"), [([0, 2], True), ([-1, 2], True), ([3, 0], False)])

@@ -209,7 +209,7 @@ def test_order_lines_keep_their_sequence(small_batches):
     "content", ["order,item\n1,tea\n1,jam\n", "1,tea\n1,jam\n2,tea\n", "1,2\n1,3\n2,3\n"]
 )
 def test_an_unclear_layout_shows_what_was_seen(write, content):
-    with pytest.raises(PosetraError, match=r"(?s)2 columns.*first row is '1'.*--id .* --item"):
+    with pytest.raises(PosetraError, match=r"(?s)2 columns.*first row is '1'.*id=.* item="):
         read_transactions(write("a.csv", content))
 
 
@@ -226,8 +226,11 @@ def test_all_splitters_agree_with_the_csv_module(seed):
     ]
     lines = text(rows).encode().splitlines(keepends=True)
     chunks = [b"".join(lines[at : at + 4]) for at in range(0, len(lines), 4)]
-    pieces = delimited.pieces(chunks, ",", "a.csv")
+    pieces = delimited.whole_rows(chunks, ",", "a.csv")
     assert [row for piece in pieces for row in delimited.split(piece, ",").to_pylist()] == rows
+    if seed % 2:
+        table = delimited.read_columns(b"".join(lines), ",", [*"abc"], [*"abc"])
+        assert [list(row.values()) for row in table.to_pylist()] == rows
 
 
 @pytest.mark.parametrize("delimiter", [" ", ","])

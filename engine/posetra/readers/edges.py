@@ -21,16 +21,16 @@ def read_edges(source: object) -> Edges:
     first = opened.first
     top = next(iter(first.sample), []) if isinstance(first, RawRows) else first.columns
     known = [pair for pair in _HEADERS if set(pair) <= {cell.lower() for cell in top}][:1]
-    sheet = opened.table(known, expect_header=False)
-    names = sheet.find(known[0], "--edges") if known else sheet.columns
+    table = opened.table(known, expect_header=False)
+    names = table.find(known[0], "--edges") if known else table.columns
     if len(names) != 2:
         raise InputError(
-            f"{sheet.name} has {counted(len(names), 'column')}. --edges takes two: the lower "
+            f"{table.name} has {counted(len(names), 'column')}. --edges takes two: the lower "
             "element, then the upper."
         )
-    below, above = map(values.texts, sheet.collect(names).columns)
+    below, above = map(values.texts, table.collect(names).columns)
     if below.null_count or above.null_count:
-        raise InputError(f"An edge of {sheet.name} has an empty end. Give both, or drop the row.")
+        raise InputError(f"An edge of {table.name} has an empty end. Give both, or drop the row.")
     coded = pc.dictionary_encode(pa.concat_arrays([below, above]))
     ends = to_numpy(coded.indices).reshape(2, -1)
     return Edges(coded.dictionary.to_pylist(), ends[0], ends[1], opened.inputs)

@@ -1,53 +1,39 @@
-"""Whatever the user calls the data, as grids and sheets."""
+"""Whatever the user calls the data, opened: detect makes the plans, and scan follows them."""
 
-import glob
 import itertools
 import os
-import re
-import shutil
-import sys
-import tempfile
-import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, TypeAlias
 
-import pyarrow as pa
-
-from posetra import database
-from posetra.errors import InputError, check_whole, excerpt, listing, suggestion
-from posetra.readers.scan.containers import open_file, stream_sheet
+from posetra.errors import InputError, check_whole, listing
+from posetra.readers.detect.plans import header_notice, plan_lines, plan_table, plan_text
+from posetra.readers.scan.containers import open_container
 from posetra.readers.scan.examples import EXAMPLES, example_file
 from posetra.readers.scan.na_values import NaOption, NaValues
 from posetra.readers.scan.objects import open_object
-from posetra.readers.scan.raw_rows import RawRows, header_notice
-from posetra.readers.scan.table_stream import Columns, TableStream, concatenate, rows_per_batch
+from posetra.readers.scan.paths import files_of, printable
+from posetra.readers.scan.raw_rows import RawRows, text_rows
+from posetra.readers.scan.table_stream import (
+    TableStream,
+    concatenate,
+    rows_per_batch,
+    streamed_table,
+)
 from posetra.readers.scan.text import File
+from posetra.readers.scan.text_table import text_table
+from posetra.tables.names import Columns
+from posetra.tables.origin import Notice
+from posetra.user_sql import Query
 
-
-@dataclass(frozen=True)
-class Query:
-    """The rows of a SELECT, as a source."""
-
-    text: str
-    connect: Callable[[], AbstractContextManager[database.Connection]] = database.connect
-    """Gives the database to ask, such as one with a store's views."""
-
-    @property
-    def inputs(self) -> tuple[str, ...]:
-        """The files that the query names, as far as its text shows."""
-        words = re.findall(r"""'((?:[^']|'')+)'|"([^"]+)"|([\w./-]+\.\w+)""", self.text)
-        names = [os.path.expanduser("".join(word).replace("''", "'")) for word in words]
-        found = (glob.glob(n, recursive=True) or [n] for n in names if "." in n and "\0" not in n)
-        return tuple(path for paths in found for path in paths if os.path.isfile(path))
+Part: TypeAlias = RawRows | TableStream
 
 
 @dataclass(frozen=True)
 class SourceOptions:
-    """What settles an ambiguous text file or workbook."""
+    """What settles an ambiguous text file or workbook, and which cells mean nothing."""
 
     header: bool | None = None
     delimiter: str | None = None
@@ -57,76 +43,81 @@ class SourceOptions:
     na_values: NaOption = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Source:
     """One or more parts, which open when they are needed."""
 
     name: str
-    openers: Sequence[Callable[[], RawRows | TableStream]]
+    openers: Sequence[Callable[[], Part]]
     header: bool | None = None
-    inputs: tuple[str, ...] = ()
+    files: tuple[str, ...] | Query = ()
     defaults: dict[str, Any] = field(default_factory=dict)
     na_values: NaValues = field(default_factory=NaValues)
+    file_guesses: list[str] = field(default_factory=list)
+    """What was guessed on the way from bytes to cells."""
+    header_guesses: tuple[str, ...] = ()
+    """Those of the plan by which the first part was last read."""
 
     @cached_property
-    def first(self) -> RawRows | TableStream:
+    def first(self) -> Part:
         """The part from which the layout is detected."""
         return self.openers[0]()
 
     @property
+    def inputs(self) -> tuple[str, ...]:
+        """The files that were read. A query's are known once its rows have been read."""
+        return self.files.inputs if isinstance(self.files, Query) else self.files
+
+    @property
     def title(self) -> str:
-        """What results call the source. For a workbook that includes the sheet."""
-        return self.first.name if self.first.name.startswith(f"{self.name} (") else self.name
+        """The former name of ``name``."""
+        return self.name
 
     @property
     def reading(self) -> str:
         """The name with each guess, for the "Read …" line. Ask once the rows have been read."""
-        return self.title
+        guesses = dict.fromkeys([*self.file_guesses, *self.header_guesses])
+        return f"{self.name} (guessed {', '.join(guesses)})" if guesses else self.name
 
-    def parts(self) -> Iterator[RawRows | TableStream]:
-        """All the parts, in order."""
-        return itertools.chain([self.first], (opener() for opener in self.openers[1:]))
-
-    def grids(self) -> Iterator[RawRows]:
-        """All the parts, which must be lines of text as the first is."""
-        for part in self.parts():
+    def lines(self, notices: list[Notice]) -> Iterator[tuple[RawRows, int]]:
+        """Each part as lines, with its first row of data. What is skipped goes to ``notices``."""
+        for part in itertools.chain([self.first], (opener() for opener in self.openers[1:])):
             if not isinstance(part, RawRows):
                 raise InputError(f"{part.name} is a table, unlike the first file. Give like files.")
-            yield part
+            plan = plan_lines(part, self.header)
+            if part is self.first:
+                self.header_guesses = plan.guesses
+            notices += [*part.notices, *plan.notices]
+            yield part, plan.start
 
     def table(self, wanted: Iterable[Columns] = (), *, expect_header: bool = True) -> TableStream:
         """All the parts as one table. ``wanted`` are the column options that the user gave."""
         names = column_words(wanted)
-
-        def as_sheet(part: RawRows | TableStream, header: bool | None) -> TableStream:
-            if isinstance(part, TableStream):
-                return part
-            return part.to_sheet(part.header_row(header, names, expect_header))
-
-        def later(opener: Callable[[], RawRows | TableStream]) -> TableStream:
-            part = opener()
-            if isinstance(part, RawRows) and isinstance(self.first, RawRows) and first.named:
-                cells = {cell.casefold() for row in part.sample[:20] for cell in row}
-                if not cells & {name.casefold() for name in first.columns}:
-                    raise InputError(
-                        f"{part.name} lacks the header of {first.name}: {listing(first.columns)}. "
-                        "Give every file the same header."
-                    )
-            return as_sheet(part, first.named)
-
-        first = as_sheet(self.first, self.header)
-        first = replace(first, defaults=self.defaults | first.defaults)
-        guessed = self.header is None and isinstance(self.first, RawRows) and first.named
-        if guessed and column_positions(names):
-            first.notices.append(header_notice(first.columns))
+        if isinstance(self.first, TableStream):
+            first = self.first
+        else:
+            plan = plan_table(self.first, self.header, names, expect_header)
+            first, self.header_guesses = text_table(self.first, plan), plan.guesses
+            if self.header is None and first.named and column_positions(names):
+                first.notices.append(header_notice(first.columns))
         if not first.sample.num_rows and len(self.openers) == 1:
             raise InputError(
                 f"{first.name} has a header and no rows. If its only row is data, add --no-header."
             )
-        rest = [partial(later, opener) for opener in self.openers[1:]]
-        return concatenate(first, rest).without(self.na_values)
 
-    sheet = table
+        def later(opener: Callable[[], Part]) -> TableStream:
+            if isinstance(part := opener(), TableStream):
+                return part
+            cells = {cell.casefold() for row in part.sample[:20] for cell in row}
+            if first.named and cells.isdisjoint(map(str.casefold, first.columns)):
+                raise InputError(
+                    f"{part.name} lacks the header of {first.name}: {listing(first.columns)}. "
+                    "Give every file the same header."
+                )
+            return text_table(part, plan_table(part, first.named, names, expect_header))
+
+        whole = concatenate(first, [partial(later, opener) for opener in self.openers[1:]])
+        return replace(whole, defaults=self.defaults | whole.defaults).without(self.na_values)
 
 
 def column_words(options: Iterable[Columns]) -> list[str]:
@@ -149,25 +140,22 @@ def is_spark(source: object) -> bool:
 def open_source(source: object, options: SourceOptions | None = None) -> Source:
     """A path, a glob, a folder, '-', 'example:NAME', a query, a frame, a stream or lists."""
     options = options or SourceOptions()
-    opened = source if isinstance(source, Source) else _open(source, options)
-    if options.na_values is None:
-        return opened
-    return replace(opened, na_values=NaValues(options.na_values))
-
-
-def _open(source: object, options: SourceOptions) -> Source:
     check_whole("--skip", options.skip, 0)
-    if isinstance(source, str | os.PathLike):
-        return _open_path(os.fspath(source), options)
-    if isinstance(source, list | tuple) and source and all(map(_is_file, source)):
-        files = [open_source(path, options) for path in source]
-        openers = [opener for file in files for opener in file.openers]
-        inputs = tuple(name for file in files for name in file.inputs)
-        return Source(f"{len(files)} files", openers, options.header, inputs)
-    if isinstance(source, Query):
-        return Source("the query", [partial(_query_sheet, source)], inputs=source.inputs)
-    part = open_object(source)
-    return Source(part.name, [lambda: part], options.header)
+    if isinstance(source, Source):
+        opened = source
+    elif isinstance(source, str | os.PathLike):
+        opened = _open_names(os.fspath(source), [os.fspath(source)], options)
+    elif isinstance(source, list | tuple) and source and all(map(_is_file, source)):
+        opened = _open_names(f"{len(source)} files", list(map(os.fspath, source)), options)
+    elif isinstance(source, Query):
+        opener = partial(streamed_table, "the query", source.batches(rows_per_batch(8)))
+        opened = Source("the query", [opener], files=source)
+    else:
+        part = open_object(source)
+        opened = Source(part.name, [lambda: part], options.header)
+    if options.na_values is not None:
+        opened.na_values = NaValues(options.na_values)
+    return opened
 
 
 def _is_file(entry: object) -> bool:
@@ -175,90 +163,25 @@ def _is_file(entry: object) -> bool:
     return named or isinstance(entry, Path)
 
 
-def paths_of(name: str) -> list[Path]:
-    """The files that a path, a glob or a folder of Parquet stands for."""
-    path = Path(name).expanduser()
-    try:
-        if name and path.is_dir():
-            found = [
-                file
-                for file in sorted(path.rglob("*.parquet"))
-                if file.is_file() and all(p[0] not in "._" for p in file.relative_to(path).parts)
-            ]
-            if not found:
-                raise InputError(
-                    f"The folder {excerpt(name)} holds no Parquet file. "
-                    f"For other files give a glob, such as '{path / '*.csv'}'."
-                )
-            return found
-        if name and path.exists():
-            return [path]
-        matches = sorted(glob.glob(str(path), recursive=True))
-        if found := [Path(match) for match in matches if os.path.isfile(match)]:
-            return found
-        near = suggestion(path.name, os.listdir(path.parent)) if path.parent.is_dir() else ""
-    except (OSError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
-        near = f" ({getattr(error, 'strerror', error)}.)"
-    raise InputError(
-        f"There is no file {excerpt(name, 200)}.{near} Give a file, a glob, a folder of Parquet, "
-        "example:NAME, or a stored name with --store."
-    )
+def _open_names(title: str, names: list[str], options: SourceOptions) -> Source:
+    source = Source("standard input" if title == "-" else printable(title), [], options.header)
+    if title.startswith("example:"):
+        key = title.removeprefix("example:")
+        files = [(example_file(key), "")]
+        source.files, source.defaults = (title,), dict(EXAMPLES[key].options)
+    else:
+        files = [found for name in names for found in files_of(name)]
+        source.files = () if title == "-" else tuple(file.name for file, _ in files)
 
+    def open_file(file: File, folders: str) -> Part:
+        file = replace(file, encoding=options.encoding, guesses=source.file_guesses)
+        if part := open_container(
+            file, folders, options.worksheet, options.skip, options.delimiter
+        ):
+            return part
+        plan = plan_text(file, options.delimiter, options.skip)
+        file.guesses.extend(plan.guesses)
+        return text_rows(file, plan)
 
-def _open_path(name: str, options: SourceOptions) -> Source:
-    def opener(file: File, folders: str = "") -> Callable[[], RawRows | TableStream]:
-        file = replace(file, encoding=options.encoding)
-        return partial(open_file, file, options.delimiter, options.skip, options.worksheet, folders)
-
-    if name.startswith("example:"):
-        key = name.removeprefix("example:")
-        file = example_file(key)
-        return Source(name, [opener(file)], options.header, (name,), dict(EXAMPLES[key].options))
-    if name == "-":
-        return Source(
-            "standard input", [opener(_copy("standard input", sys.stdin.buffer))], options.header
-        )
-    paths, openers = paths_of(name), []
-    for path in paths:
-        file = File(_printable(str(path)), partial(_open_bytes, path))
-        if not path.is_file():
-            with file.open() as pipe:
-                file = _copy(file.name, pipe)
-        below = os.path.relpath(path, os.path.commonpath([os.path.abspath(name), path.absolute()]))
-        openers.append(opener(file, Path(below).as_posix()))
-    inputs = tuple(_printable(str(path)) for path in paths)
-    return Source(_printable(name), openers, options.header, inputs)
-
-
-def _printable(path: str) -> str:
-    """A path whose bytes need not be UTF-8, as text."""
-    return os.fsencode(path).decode(errors="replace")
-
-
-def _open_bytes(path: Path | str) -> IO[bytes]:
-    try:
-        return open(path, "rb")
-    except OSError as error:
-        raise InputError(
-            f"{_printable(str(path))} cannot be opened: {error.strerror}. Check its permissions."
-        ) from error
-
-
-def _copy(name: str, pipe: IO[bytes]) -> File:
-    """A pipe can be read only once, so it goes to a file that lasts as long as it is in use."""
-    handle, path = tempfile.mkstemp(prefix="posetra-")
-    reopen = partial(_open_bytes, path)
-    weakref.finalize(reopen, os.unlink, path)
-    with open(handle, "wb") as copy:
-        shutil.copyfileobj(pipe, copy)
-    return File(name, reopen)
-
-
-def _query_sheet(query: Query) -> TableStream:
-    def batches() -> Iterator[pa.RecordBatch]:
-        with query.connect() as connection, database.user_errors():
-            yield from database.select(connection, query.text).to_arrow_reader(rows_per_batch(8))
-
-    return stream_sheet("the query", batches)
+    source.openers = [partial(open_file, *found) for found in files]
+    return source

@@ -1,20 +1,18 @@
-"""Finding the rows of a text table that are no data: title, header, units and total."""
+"""Finding the rows of a text table that are no data: title, header and units."""
 
 import fnmatch
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import TypeAlias
+from functools import lru_cache
 
+from posetra.readers.scan.raw_rows import Row
 from posetra.readers.scan.values import MISSING, TRUTH, looks_numeric
-
-Row: TypeAlias = list[str]
 
 _MOST_TITLE_ROWS = 20
 _DATE = re.compile(r"\d{1,4}[-/.:]\d{1,2}[-/.:]\d{1,4}.*")
 _DIGITS = re.compile(r"\d+")
 _UNIT = re.compile(r"[-–%$€£]|\(\D+\)|\[\D+\]")
-_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 NUMBERED = re.compile(r"(item|product|col|column|field|var|v|x)[ _.]?\d+", re.IGNORECASE)
 
 
@@ -30,6 +28,7 @@ def used_width(row: Row) -> int:
     return max((position for position, cell in enumerate(row, 1) if cell), default=0)
 
 
+@lru_cache(maxsize=4096)
 def kind_of(cell: str) -> str:
     """'missing', 'number', 'truth', 'date', 'ranking' or 'text'."""
     if cell.lower() in MISSING:
@@ -43,19 +42,24 @@ def kind_of(cell: str) -> str:
     return "ranking" if re.search(r"\w\s*[>≻]\s*[\w{]", cell) else "text"
 
 
-def find_header(rows: Sequence[Row], wanted: Sequence[str], expected: bool) -> int | None:
-    """The index of the header row, if there is one.
+def header_row(
+    rows: Sequence[Row], stated: bool | None, wanted: Sequence[str] = (), expected: bool = False
+) -> int | None:
+    """The index of the header row, if there is one. ``stated`` is the user's word on that.
 
     ``wanted`` are column names or globs that the user gave. ``expected`` says that the layout
     usually has a header, so that weaker evidence will do.
     """
+    if stated is False:
+        return None
     start = first_row(rows)
     for index in range(min(len(rows), _MOST_TITLE_ROWS)):
         # Below the first full row, a name is more likely a value that happens to match.
         if index <= start + 3 and _names_all(rows[index], wanted, exactly=index != start):
             return index
     body = [row for row in rows[start + 1 : start + 500] if any(row)]
-    return start if start < len(rows) and _is_header(rows[start], body, expected) else None
+    found = stated or (start < len(rows) and _is_header(rows[start], body, expected))
+    return start if found else None
 
 
 def first_row(rows: Sequence[Row]) -> int:
@@ -88,12 +92,6 @@ def is_units(rows: Sequence[Row]) -> bool:
         return bool(_UNIT.fullmatch(cell)) and cell not in below and kinds == {"number"}
 
     return all(is_unit(position, cell) for position, cell in enumerate(rows[0]) if cell)
-
-
-def is_total(row: Row) -> bool:
-    """Whether a row is a word such as 'Total' beside nothing but numbers."""
-    first, *rest = [cell for cell in map(str.strip, row) if cell] or [""]
-    return bool(_TOTAL.fullmatch(first) and rest) and all(map(looks_numeric, rest))
 
 
 def _names_all(row: Row, wanted: Sequence[str], exactly: bool) -> bool:

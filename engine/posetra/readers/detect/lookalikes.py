@@ -6,9 +6,10 @@ import pyarrow.compute as pc
 
 from posetra.errors import counted, listing
 from posetra.tables.columns import to_numpy
+from posetra.tables.origin import Notice
 
 
-def lookalike_notice(names: pa.StringArray, noun: str) -> list[str]:
+def lookalike_notice(names: pa.StringArray, noun: str) -> list[Notice]:
     """The notice, if distinct names differ only in case, width, spacing or a final full stop."""
     worded = names.filter(pc.invert(pc.ascii_is_decimal(names)))
     if len(worded) < 2:
@@ -22,8 +23,7 @@ def lookalike_notice(names: pa.StringArray, noun: str) -> list[str]:
     if not len(shared):
         return []
     example = sorted(worded.filter(pa.array(group == shared[0])).to_pylist())
-    more = f", and likewise for {counted(len(shared) - 1, 'other name')}" * (len(shared) > 1)
-    return [
-        f"{listing(example, 4)} look alike, but count as different {noun}{more}. "
-        "If they are the same, spell them the same."
-    ]
+    text = f"{listing(example, 4)} look alike, but count as different {noun}"
+    if len(shared) > 1:
+        text += f", and likewise for {counted(len(shared) - 1, 'other name')}"
+    return [Notice("lookalikes", f"{text}. If they are the same, spell them the same.")]

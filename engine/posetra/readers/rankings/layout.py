@@ -70,7 +70,7 @@ def holds_rankings(source: Source) -> bool:
         return "layout" not in source.defaults
     first = source.first
     if isinstance(first, RawRows) and (
-        is_basket_lines(first) or first.header_row(source.header, [], expected=False) is None
+        is_basket_lines(first) or header.header_row(first.sample, source.header) is None
     ):
         return False
     stream = source.table()

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from posetra.errors import InputError, counted, excerpt, listing
 from posetra.readers.scan import values
 from posetra.tables.columns import lists, ragged
+from posetra.tables.origin import Notice
 
 NaOption: TypeAlias = str | float | Iterable[str | float] | None
 """A value, a comma list or a sequence. ``COLUMN=VALUE`` holds for the columns that match."""
@@ -58,17 +59,18 @@ class NaValues:
         # A column that has gaps is often saved as floats.
         return found + [f"{value}.0" for value in found if value.lstrip("-").isdecimal()]
 
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         """What was emptied, and where."""
         if not self:
             return []
         emptied = +self._emptied
         if not emptied:
-            return [f"No cell that was read holds the --na-values {listing(self.entries)}."]
+            text = f"No cell that was read holds the --na-values {listing(self.entries)}."
+            return [Notice("na-values-unused", text)]
         text = f"Read {counted(emptied.total(), 'cell')} as empty, by --na-values"
         if columns := [name for name in emptied if name]:
             text += f", in {listing(columns, 8)}"
         if len(columns) > 1 and not any("=" in entry for entry in self.entries):
             example = excerpt(f"{columns[0]}={self.entries[0]}")
             text += f". A value can be kept to some columns, as in {example}"
-        return [text + "."]
+        return [Notice("na-values", text + ".")]

@@ -7,9 +7,14 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError
-from posetra.readers.scan.containers import column_of, records_sheet, stream_sheet
-from posetra.readers.scan.raw_rows import RawRows, memory_grid
-from posetra.readers.scan.table_stream import TableStream, memory_table, rows_per_batch
+from posetra.readers.scan.containers import column_of, records_table
+from posetra.readers.scan.raw_rows import RawRows, memory_rows
+from posetra.readers.scan.table_stream import (
+    TableStream,
+    memory_table,
+    rows_per_batch,
+    streamed_table,
+)
 
 
 def open_object(source: Any) -> RawRows | TableStream:
@@ -26,14 +31,14 @@ def open_object(source: Any) -> RawRows | TableStream:
         cells = column_of(source) if module == "pandas" else pa.chunked_array(source)
         return memory_table("the column", pa.table({"items": cells}))
     if hasattr(source, "to_arrow_reader"):
-        return stream_sheet("the relation", lambda: iter(source.to_arrow_reader(rows_per_batch(8))))
+        return streamed_table("the relation", iter(source.to_arrow_reader(rows_per_batch(8))))
     if hasattr(source, "__arrow_c_stream__"):
-        return stream_sheet("the table", lambda: iter(pa.RecordBatchReader.from_stream(source)))
+        return streamed_table("the table", iter(pa.RecordBatchReader.from_stream(source)))
     if hasattr(source, "tocsr"):
-        return _sparse_sheet(source.tocsr())
+        return _sparse_table(source.tocsr())
     if isinstance(source, np.ndarray) and source.ndim == 2:
         columns = [column_of(column) for column in source.T]
-        return memory_table("the array", pa.table(columns, _numbered(source.shape[1])), named=False)
+        return memory_table("the array", pa.table(columns, [""] * len(columns)), named=False)
     if isinstance(source, Mapping):
         if any(isinstance(c, str) or not isinstance(c, Iterable) for c in source.values()):
             raise InputError("The dictionary holds single values. Give a list for each column.")
@@ -49,21 +54,17 @@ def open_object(source: Any) -> RawRows | TableStream:
     )
 
 
-def _numbered(columns: int) -> list[str]:
-    return [str(position) for position in range(1, columns + 1)]
-
-
 def _open_rows(rows: list[Any]) -> RawRows | TableStream:
     if not rows:
         raise InputError("The list is empty. Give a source with data in it.")
     if all(isinstance(row, Mapping) for row in rows):
-        return records_sheet("the list", rows)
+        return records_table("the list", rows)
     if all(isinstance(row, Iterable) and not isinstance(row, str | bytes) for row in rows):
-        return memory_grid("the list", rows, is_baskets=True)
+        return memory_rows("the list", rows, is_baskets=True)
     return memory_table("the list", pa.table({"1": column_of(rows)}), named=False)
 
 
-def _sparse_sheet(matrix: Any) -> TableStream:
+def _sparse_table(matrix: Any) -> TableStream:
     """A sparse one-hot matrix as a list column, so that it is never made dense."""
     matrix = matrix.copy()
     matrix.sum_duplicates()

@@ -64,7 +64,7 @@ def preflib(file: File) -> TableStream:
     ballots = [line for line in lines if not line.startswith("#")]
     if not names or not ballots:
         raise damaged(file.name, "it has no ALTERNATIVE NAME lines or no ballots")
-    check_size(len(ballots), len(names))
+    check_size(0, len(names))
     column = {number: position for position, number in enumerate(names)}
     ranks, voters = np.full((len(ballots), len(names)), np.nan), []
     for row, line in enumerate(ballots):

@@ -1,9 +1,9 @@
 """A table with named columns, read in batches."""
 
-import fnmatch
-from collections.abc import Callable, Iterator, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyarrow as pa
 
@@ -11,9 +11,9 @@ from posetra.errors import InputError, excerpt, listing, suggestion
 from posetra.readers.scan import values
 from posetra.readers.scan.na_values import NaValues
 from posetra.runtime import resources
-
-Columns: TypeAlias = str | int | Sequence[str | int] | None
-"""A name, a comma list or a sequence. A name may be a glob, or a position from 1."""
+from posetra.tables.names import Columns as Columns
+from posetra.tables.names import match_columns
+from posetra.tables.origin import Notice
 
 SAMPLE_ROWS = 2000
 
@@ -34,14 +34,21 @@ class TableStream:
     """The reading options that the format itself implies."""
     unnamed: tuple[str, ...] = ()
     """Columns with an empty header cell, such as a saved row index. No default uses them."""
-    notices: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     na_values: NaValues = field(default_factory=NaValues)
+    _cells: dict[str, list[str]] = field(default_factory=dict, init=False)
 
     @property
     def columns(self) -> list[str]:
         """The names, left to right."""
         names: list[str] = self.sample.column_names
         return names
+
+    def cells(self, column: str) -> list[str]:
+        """The sample of a column, as trimmed text."""
+        if column not in self._cells:
+            self._cells[column] = values.texts(self.sample[column]).fill_null("").to_pylist()
+        return self._cells[column]
 
     def others(self, *used: Sequence[str]) -> list[str]:
         """The named columns that have no part yet."""
@@ -50,39 +57,22 @@ class TableStream:
 
     def find(self, wanted: Columns, flag: str) -> list[str]:
         """The columns that an option names, without regard to case."""
-        if wanted is None:
-            return []
-        if isinstance(wanted, str | int):
-            wanted = str(wanted)
-            wanted = [wanted] if self._exact(wanted) else wanted.split(",")
-        found = [name for part in wanted for name in self._matches(str(part).strip(), flag)]
-        return list(dict.fromkeys(found))
+
+        def missing(name: str) -> InputError:
+            hint = suggestion(name, self.columns) if self.named else " If it has one, add --header."
+            seen = "Its columns are" if self.named else "No header was seen, so its columns are"
+            return InputError(
+                f"{self.name} has no column {excerpt(name)} for {flag}. "
+                f"{seen} {listing(self.columns) or 'none'}.{hint}"
+            )
+
+        return match_columns(wanted, self.columns, missing)
 
     def find_one(self, wanted: Columns, flag: str) -> list[str]:
         """Like ``find``, for an option that takes at most one column."""
         if len(found := self.find(wanted, flag)) > 1:
             raise InputError(f"{flag} matches {listing(found)}. Name one column.")
         return found
-
-    def _exact(self, wanted: str) -> list[str]:
-        if wanted in self.columns:
-            return [wanted]
-        return [name for name in self.columns if name.casefold() == wanted.casefold()][:1]
-
-    def _matches(self, wanted: str, flag: str) -> list[str]:
-        if exact := self._exact(wanted):
-            return exact
-        if wanted.isdecimal() and 1 <= int(wanted) <= len(self.columns):
-            return [self.columns[int(wanted) - 1]]
-        for fold in (str, str.casefold):
-            if found := [n for n in self.columns if fnmatch.fnmatchcase(fold(n), fold(wanted))]:
-                return found
-        hint = suggestion(wanted, self.columns) if self.named else " If it has one, add --header."
-        seen = "Its columns are" if self.named else "No header was seen, so its columns are"
-        raise InputError(
-            f"{self.name} has no column {excerpt(wanted)} for {flag}. "
-            f"{seen} {listing(self.columns) or 'none'}.{hint}"
-        )
 
     def blanked(self, cells: pa.Array, column: str) -> pa.Array:
         """The parts into which a column's cells were split, with null for the ``na_values``."""
@@ -117,14 +107,36 @@ def rows_per_batch(columns: int) -> int:
 
 
 def memory_table(name: str, table: pa.Table, **details: Any) -> TableStream:
-    """A table in memory as a sheet."""
+    """A table that is whole in memory."""
     table = table.rename_columns(column_names(table.column_names, name))
+    sample = table.slice(0, SAMPLE_ROWS)
+    return TableStream(name, sample, lambda columns: _in_batches([table], columns), **details)
 
-    def read(columns: list[str]) -> Iterator[pa.Table]:
-        step = rows_per_batch(len(columns))
-        return (table.select(columns).slice(at, step) for at in range(0, table.num_rows, step))
 
-    return TableStream(name, table.slice(0, SAMPLE_ROWS), read, **details)
+def streamed_table(name: str, batches: Iterator[pa.RecordBatch]) -> TableStream:
+    """A stream of batches, which can be read once, and is not collected."""
+    head: list[pa.RecordBatch] = []
+    while sum(map(len, head)) < SAMPLE_ROWS and (batch := next(batches, None)) is not None:
+        head.append(batch)
+    if not sum(map(len, head)):
+        raise InputError(f"{name} has no rows. Give a source with data in it.")
+    first = memory_table(name, pa.Table.from_batches(head))
+    tables = (pa.table(b).rename_columns(first.columns) for b in itertools.chain(head, batches))
+    return replace(first, read=lambda columns: _in_batches(tables, columns))
+
+
+def _in_batches(tables: Iterable[pa.Table], columns: list[str]) -> Iterator[pa.Table]:
+    """These columns, with long tables cut and short ones joined."""
+    step, waiting, rows = rows_per_batch(len(columns)), [], 0
+    for table in tables:
+        for start in range(0, len(table), step):
+            waiting.append(table.select(columns).slice(start, step))
+            rows += len(waiting[-1])
+            if rows >= step // 2:
+                yield pa.concat_tables(waiting)
+                waiting, rows = [], 0
+    if waiting:
+        yield pa.concat_tables(waiting)
 
 
 def column_names(cells: Sequence[object], source: str) -> list[str]:
@@ -140,14 +152,14 @@ def column_names(cells: Sequence[object], source: str) -> list[str]:
 
 
 def concatenate(first: TableStream, rest: Sequence[Callable[[], TableStream]]) -> TableStream:
-    """Several sheets as one, with their columns matched by name. The rest open when read."""
+    """Several tables as one, with their columns matched by name. The rest open when read."""
 
     def read(columns: list[str]) -> Iterator[pa.Table]:
         yield from first.read(columns)
         for opener in rest:
-            sheet = opener()
-            own = [sheet.find([name], f"the columns of {first.name}")[0] for name in columns]
-            yield from (batch.rename_columns(columns) for batch in sheet.read(own))
-            first.notices.extend(sheet.notices)
+            part = opener()
+            own = [part.find([name], f"the columns of {first.name}")[0] for name in columns]
+            yield from (batch.rename_columns(columns) for batch in part.read(own))
+            first.notices.extend(part.notices)
 
     return replace(first, read=read) if rest else first

@@ -2,10 +2,12 @@
 
 import codecs
 import gzip
+import io
+import math
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO, Any
 
 import pyarrow as pa
@@ -14,13 +16,9 @@ from posetra import limits
 from posetra.errors import InputError, LimitError, excerpt
 
 CHUNK_BYTES = 1 << 20
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1e]")
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+_WIDE_START = re.compile(rb"(?s).?\0|\xff\xfe|\xfe\xff")
+_FIRST_NOT_ASCII = re.compile(rb"(?s)[\x80-\xff](.{0,65536}[\0-\x7f]|.*)")
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,8 @@ class File:
     name: str
     open: Callable[[], IO[bytes]]
     encoding: str | None = None
+    guesses: list[str] = field(default_factory=list)
+    """The flags that were guessed for it. The encoding may show only deep into the file."""
 
     @property
     def suffix(self) -> str:
@@ -43,9 +43,9 @@ class File:
             magic = raw.read(4)
             raw.seek(0)
             stream: Any = raw
-            if magic[:2] == b"\x1f\x8b":
+            if magic.startswith(_GZIP):
                 stream = gzip.GzipFile(fileobj=raw)
-            elif magic == b"\x28\xb5\x2f\xfd":
+            elif magic == _ZSTD:
                 stream = pa.CompressedInputStream(pa.PythonFile(raw, "r"), "zstd")
             try:
                 while block := stream.read(CHUNK_BYTES):
@@ -53,34 +53,28 @@ class File:
             except (OSError, EOFError, zlib.error) as error:
                 raise damaged(self.name, error) from error
 
-    def chunks(self) -> Iterator[bytes]:
-        """UTF-8 text in pieces of whole lines, each line ending in a line feed."""
-        decoder, rest = _Decoder(self.name), b""
-        for block in self._narrow_blocks():
-            data = rest + block
-            # A final carriage return waits: its line feed may open the next block.
-            end = max(data.rfind(b"\n"), data.rfind(b"\r", 0, len(data) - 1)) + 1
-            rest = data[end:]
-            if len(rest) > limits.LINE_BYTES:
-                raise line_too_long(self.name)
-            if end:
-                yield decoder.clean(data[:end])
-        if rest := rest.rstrip(b"\x1a"):
-            yield decoder.clean(rest + b"\n")
+    def seekable(self) -> IO[bytes]:
+        """The open file, or its content in memory if it is compressed."""
+        with self.open() as raw:
+            compressed = raw.read(4).startswith((_GZIP, _ZSTD))
+        return io.BytesIO(b"".join(self.blocks())) if compressed else self.open()
 
-    def lines(self) -> list[str]:
-        """All the lines of a small file."""
-        return b"".join(self.chunks()).decode().split("\n")[:-1]
-
-    def _narrow_blocks(self) -> Iterator[bytes]:
-        """The content, turned to UTF-8 if the encoding is stated or has wide characters."""
-        decoder, encoding = None, self.encoding
+    def utf8_blocks(self) -> Iterator[bytes]:
+        """The content as UTF-8."""
+        blocks, decoder, encoding = self.blocks(), None, self.encoding
         try:
-            for number, block in enumerate(self.blocks()):
-                if number == 0 and (encoding := encoding or _wide_encoding(block)):
+            for number, block in enumerate(blocks):
+                wide = number == 0 and bool(_WIDE_START.match(block))
+                if not decoder and (encoding or wide or not block.isascii()):
+                    block += next(blocks, b"")  # A character may go on in the next block.
+                    encoding = encoding or self._guess_encoding(block, wide)
                     b"a".decode(encoding, "ignore")  # Refuses codecs that are not for text.
                     decoder = codecs.getincrementaldecoder(encoding)()
-                yield decoder.decode(block).encode() if decoder else block
+                if decoder:
+                    block = decoder.decode(block).replace("\ufeff", "").encode()
+                if b"\0" in block:
+                    raise self._not_text()
+                yield block
             if decoder:
                 decoder.decode(b"", final=True)
         except LookupError:
@@ -89,9 +83,57 @@ class File:
             ) from None
         except UnicodeError:
             raise InputError(
-                f"{self.name} is not valid {encoding} text: it may be cut short or binary. "
+                f"{self.name} is not all {encoding} text: it may be cut short, or mix encodings. "
                 "Save it again as UTF-8, or give its --encoding."
             ) from None
+
+    def _guess_encoding(self, block: bytes, wide: bool) -> str:
+        from charset_normalizer import from_bytes
+
+        odd = None if wide else _FIRST_NOT_ASCII.search(block)
+        others = ["cp1252"] if odd else ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+        # Lists of codes and names look nothing like prose, so no match is too untidy.
+        matches = from_bytes(
+            odd[0] if odd else block[:4096], cp_isolation=["utf_8", *others], threshold=math.inf
+        )
+        found = [match.encoding.replace("_", "-") for match in matches]
+        if not found:
+            raise self._not_text()
+        if odd and "utf-8" in found:
+            return "utf-8"
+        self.guesses.append(f"--encoding {found[0]}")
+        return found[0]
+
+    def _not_text(self) -> InputError:
+        return InputError(
+            f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252, nor a container that "
+            "Posetra reads. Give its --encoding, or give CSV, Parquet, Arrow, JSON or xlsx."
+        )
+
+    def chunks(self) -> Iterator[bytes]:
+        """UTF-8 text in pieces of whole lines, each line ending in a line feed."""
+        rest = b""
+        for block in self.utf8_blocks():
+            data = rest + block
+            # Final carriage returns wait: their line feed may open the next block.
+            end = max(data.rfind(b"\n"), data.rstrip(b"\r").rfind(b"\r")) + 1
+            rest = data[end:]
+            if len(rest) > limits.LINE_BYTES:
+                raise line_too_long(self.name)
+            if end:
+                yield _with_line_feeds(data[:end])
+        if rest := rest.rstrip(b"\x1a"):
+            yield _with_line_feeds(rest + b"\n")
+
+    def lines(self) -> list[str]:
+        """All the lines of a small file."""
+        return b"".join(self.chunks()).decode().split("\n")[:-1]
+
+
+def _with_line_feeds(data: bytes) -> bytes:
+    if b"\r" not in data:
+        return data
+    return data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def damaged(name: str, error: object) -> InputError:
@@ -106,52 +148,3 @@ def line_too_long(name: str) -> LimitError:
         f"{name} has a line longer than the limit of {limits.LINE_BYTES >> 20} MiB. "
         "Check that it is text with one record a line, and that its quotes are closed."
     )
-
-
-def _wide_encoding(start: bytes) -> str | None:
-    for mark, encoding in _BOMS.items():
-        if start.startswith(mark):
-            return encoding
-    even, odd = start[0:4096:2], start[1:4096:2]
-    if odd.count(0) > 0.6 * len(odd) and not even.count(0):
-        return "utf-16-le"
-    if even.count(0) > 0.6 * len(even) and not odd.count(0):
-        return "utf-16-be"
-    return None
-
-
-class _Decoder:
-    """Tells UTF-8 from Windows-1252 at the first byte that is not ASCII, and holds to that."""
-
-    def __init__(self, name: str) -> None:
-        self.name, self.encoding, self.first = name, "", True
-
-    def clean(self, data: bytes) -> bytes:
-        if b"\0" in data or (self.first and len(_CONTROL.findall(data, 0, 4096)) > 4):
-            raise InputError(
-                f"{self.name} is not text (it has NUL or control bytes), nor a container that "
-                "Posetra reads. Give CSV or text, Parquet, Arrow, JSON Lines or xlsx."
-            )
-        self.first = False
-        if not data.isascii():
-            data = self._utf8(data).replace(codecs.BOM_UTF8, b"")
-        if b"\r" in data:
-            data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        return data
-
-    def _utf8(self, data: bytes) -> bytes:
-        readable = data.decode("utf-8", "ignore")
-        invalid = len(data) - len(readable.encode())
-        wide = len(readable) - len(readable.encode("ascii", "ignore"))
-        self.encoding = self.encoding or ("utf-8" if wide >= invalid else "cp1252")
-        if self.encoding == "utf-8" and not invalid:
-            return data
-        if self.encoding == "cp1252" and wide < invalid:
-            try:
-                return data.decode("cp1252").encode()
-            except UnicodeError:
-                pass
-        raise InputError(
-            f"{self.name} is neither all UTF-8 nor all Windows-1252. "
-            "Save it again as UTF-8, or give its --encoding."
-        )

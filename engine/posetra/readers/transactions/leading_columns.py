@@ -2,43 +2,37 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted
-from posetra.order.arrays import row_sums
 from posetra.readers.scan import delimited
-from posetra.readers.scan.raw_rows import RawRows, filled_cells
 from posetra.readers.scan.table_stream import TableStream
+from posetra.readers.scan.text_table import filled_rows
 from posetra.readers.source import Source
-from posetra.readers.transactions.basket_lines import first_basket
-from posetra.tables.columns import ragged
+from posetra.tables.origin import Notice
 
 
-def leading_sheet(source: Source, width: int) -> TableStream:
+def leading_table(source: Source, width: int) -> TableStream:
     """The first ``width`` cells as the columns 1, 2, …, and the rest as the list ``items``."""
-    first = source.first
-    assert isinstance(first, RawRows)
-    notices: list[str] = []
+    first, start = next(source.lines([]))
+    notices: list[Notice] = []
 
     def cut(rows: pa.ListArray) -> pa.Table:
-        offsets, cells = ragged(rows)
-        rows = rows.take(np.flatnonzero(row_sums(filled_cells(cells), offsets)))
-        if (short := pc.index(pc.less(pc.list_value_length(rows), width), True).as_py()) >= 0:
+        rows = rows.filter(filled_rows(rows))
+        if len(short := rows.filter(pc.less(pc.list_value_length(rows), width))):
             raise InputError(
                 f"The flags name {counted(width, 'leading column')} of {source.name}, but the row "
-                f"{first.line(rows[short].as_py())} is shorter. Correct that row, or the flags."
+                f"{first.line(short[0].as_py())} is shorter. Correct that row, or the flags."
             )
         leading = {str(at + 1): pc.list_element(rows, at) for at in range(width)}
         return pa.table(leading | {"items": pc.list_slice(rows, width)})
 
     def read(columns: list[str]) -> Iterator[pa.Table]:
-        for grid in source.grids():
-            for piece in grid.after(first_basket(grid, source.header, notices)):
-                yield cut(delimited.split(piece, grid.delimiter)).select(columns)
+        for text, skipped in source.lines(notices):
+            for chunk in text.after(skipped):
+                yield cut(delimited.split(chunk, text.delimiter)).select(columns)
 
-    sample = cut(pa.array(first.sample[first_basket(first, source.header, []) :], delimited.ROWS))
-    return TableStream(
-        first.name, sample, read, named=False, delimiter=first.delimiter, notices=notices
-    )
+    sample = cut(pa.array(first.sample[start:], delimited.ROWS))
+    table = TableStream(first.name, sample, read, False, first.delimiter, notices=notices)
+    return table.without(source.na_values)

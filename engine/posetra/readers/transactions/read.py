@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from posetra.errors import InputError, check_choice
-from posetra.readers.detect import basket_layout
 from posetra.readers.scan.na_values import NaOption
 from posetra.readers.scan.table_stream import Columns
 from posetra.readers.source import (
@@ -11,6 +10,7 @@ from posetra.readers.source import (
     is_spark,
     open_source,
 )
+from posetra.readers.transactions.basket_tables import LAYOUTS
 from posetra.readers.transactions.layouts import read_layout
 from posetra.readers.transactions.targets import read_outcomes, with_outcomes
 from posetra.runtime import using
@@ -64,7 +64,7 @@ def read_transactions(
             lines) and ``worksheet`` settle the rest of what is otherwise detected.
     """
     if layout is not None:
-        check_choice("--layout", layout, basket_layout.LAYOUTS)
+        check_choice("--layout", layout, LAYOUTS)
     if blank_lines is not None:
         check_choice("--blank-lines", blank_lines, ("basket", "skip"))
     if target is not None and target_file is not None:

@@ -1,50 +1,53 @@
 """From the options that describe transactions to the part that each column plays."""
 
-from posetra.errors import InputError, excerpt, listing
-from posetra.readers.detect import basket_layout
+from posetra.errors import InputError, counted, excerpt, listing
+from posetra.readers.detect.basket_layout import ID_NAME, ITEM_NAME
+from posetra.readers.scan import values
 from posetra.readers.scan.delimited import DELIMITERS
-from posetra.readers.scan.table_stream import Columns, TableStream
-from posetra.readers.transactions.basket_tables import Roles
+from posetra.readers.scan.table_stream import TableStream
+from posetra.readers.transactions.basket_tables import ROW_LAYOUTS, Roles
+from posetra.readers.transactions.item_cells import holds_lists
+from posetra.tables.names import Columns
+from posetra.tables.origin import Notice
 
 
 def assign_roles(
-    sheet: TableStream, layout: str | None, columns: dict[str, Columns], separator: str | None
+    table: TableStream, layout: str | None, columns: dict[str, Columns], separator: str | None
 ) -> tuple[str, Roles]:
     """The layout of a table and the part of each column, as given or else as detected."""
-    if "ranks" in sheet.defaults or "ranking" in sheet.defaults:
-        raise InputError(f"{sheet.name} holds rankings. Use `rank` or `interactions` on it.")
-    key, items = sheet.find(columns["id"], "--id"), sheet.find(columns["item"], "--item")
-    weight = sheet.find_one(columns["weight"], "--weight")
-    kept = sheet.find(columns["keep"], "--keep or --by")
-    kept += sheet.find_one(columns["customer"], "--customer")
-    kept += sheet.find_one(columns["target"], "--target")
+    if "ranks" in table.defaults or "ranking" in table.defaults:
+        raise InputError(f"{table.name} holds rankings. Use `rank` or `interactions` on it.")
+    key, items = table.find(columns["id"], "--id"), table.find(columns["item"], "--item")
+    weight = table.find_one(columns["weight"], "--weight")
+    kept = table.find(columns["keep"], "--keep or --by")
+    kept += table.find_one(columns["customer"], "--customer")
+    kept += table.find_one(columns["target"], "--target")
     attributes = list(dict.fromkeys(kept))
-    free = items or sheet.others(key, weight, attributes)
+    free = items or table.others(key, weight, attributes)
     if not free:
-        raise InputError(f"{sheet.name} has no column left for items. Check the flags' columns.")
-    if layout is None and (items or separator):
-        single = len(free) == 1 and not separator and not basket_layout.holds_lists(sheet, free[0])
-        layout = "lines" if key and single else "baskets" if len(free) == 1 and not single else None
-    if layout is None:
-        layout, free, found = basket_layout.detect(sheet, free)
-        if key and len(free) == 1 and not basket_layout.holds_lists(sheet, free[0]):
-            layout = "lines"
-        key = key or found
-    elif layout == "onehot" and not key and not items:
-        key = basket_layout.leading_id(sheet, free)
-        free = free[len(key) :]
-    elif layout == "baskets" and not items:
-        free = [name for name in free if basket_layout.holds_lists(sheet, name)] or free
+        raise InputError(f"{table.name} has no column left for items. Check the flags' columns.")
+    listed = [name for name in free if layout in (None, "baskets") and holds_lists(table, name)]
+    if layout is None and (len(listed) == 1 or (separator and len(free) == 1)):
+        layout, free = "baskets", listed or free
+    elif layout is None and key and len(free) == 1:
+        layout = "lines"
+    elif layout is None:
+        layout, found = _detect(table, [] if listed else free)
+        key, free = key or found, free[len(found) :]
+    elif layout != "lines" and not items:
+        found = [] if key else ROW_LAYOUTS[layout].leading_id(table, free)
+        key, free = key or found, listed or free[len(found) :]
     if layout == "lines" and not (key and len(free) == 1):
         raise InputError(
             f"Order lines need --id COLUMN and one --item COLUMN. "
-            f"{sheet.name} has the columns {listing(sheet.columns)}."
+            f"{table.name} has the columns {listing(table.columns)}."
         )
     if separator is not None and (not separator or len(free) > 1 or layout != "baskets"):
         raise InputError("--separator splits the cells of one column. Name that with --item.")
     separator = separator and DELIMITERS.get(separator, separator)
-    roles = Roles(free, key, weight, attributes, separator=separator)
-    sheet.notices.extend(basket_layout.doubts(sheet, layout, roles))
+    roles = Roles(items=free, id=key, weight=weight, attributes=attributes, separator=separator)
+    if layout != "lines":
+        table.notices.extend(_repeated_id(table, key) + ROW_LAYOUTS[layout].doubts(table, roles))
     return layout, roles
 
 
@@ -52,8 +55,39 @@ def layout_words(layout: str, roles: Roles) -> str:
     """A layout, for the line that says how the input was read."""
     if layout == "lines":
         return f"order lines (id {listing(roles.id)}, item {excerpt(roles.items[0])})"
-    if layout == "onehot":
-        return "a one-hot table" + (f" (id {listing(roles.id)})" if roles.id else "")
-    if layout == "categorical":
-        return f"a table of {len(roles.items)} categorical columns"
-    return "one basket a row" + (f" (column {listing(roles.items)})" * (len(roles.items) == 1))
+    return ROW_LAYOUTS[layout].words(roles)
+
+
+def _detect(table: TableStream, free: list[str]) -> tuple[str, list[str]]:
+    """The first layout that fits these columns, and the id column that it finds among them."""
+    for name, layout in ROW_LAYOUTS.items() if free else ():
+        key = layout.leading_id(table, free)
+        if layout.fits(table, free[len(key) :]):
+            return name, key
+    raise _unclear(table)
+
+
+def _unclear(table: TableStream) -> InputError:
+    names = table.columns
+    key = next((excerpt(name) for name in names if ID_NAME.search(name.lower())), "COLUMN")
+    item = next((excerpt(name) for name in names if ITEM_NAME.search(name.lower())), "COLUMN")
+    first = [column[0].as_py() for column in table.sample.columns if len(column)]
+    heading = f"named {listing(names)}" if table.named else "without a header, so named 1, 2, …"
+    offers = {"one item of an order in each row": f"--id {key} --item {item}"}
+    offers |= {layout.summary: f"--layout {name}" for name, layout in ROW_LAYOUTS.items()}
+    return InputError(
+        f"The layout of {table.name} is not clear. It has {counted(len(names), 'column')} "
+        f"{heading}, and its first row is {listing(first)}. Say which it is:"
+        + "".join(f"\n  {summary:36}{flags}" for summary, flags in offers.items())
+    )
+
+
+def _repeated_id(table: TableStream, key: list[str]) -> list[Notice]:
+    ids = values.joined(table.sample.select(key).columns).drop_null() if key else None
+    if ids is None or len(ids.unique()) == len(ids):
+        return []
+    text = (
+        f"The id {listing(key)} repeats, but each row counts as a basket of its own. "
+        "To merge rows, give one item in each, for example by unnest in --sql."
+    )
+    return [Notice("repeated-id", text)]

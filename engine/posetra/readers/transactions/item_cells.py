@@ -1,0 +1,80 @@
+"""The layout whose cells are items: one in each, or a whole basket in a single column."""
+
+import re
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow.compute as pc
+
+from posetra.errors import InputError, excerpt, listing
+from posetra.order.arrays import Array, owners
+from posetra.readers.detect import header
+from posetra.readers.detect.basket_layout import one_kind
+from posetra.readers.scan import list_text, values
+from posetra.readers.scan.delimited import rows_of
+from posetra.readers.scan.table_stream import TableStream
+from posetra.readers.transactions.row_layout import RowLayout
+from posetra.tables.columns import ragged
+from posetra.tables.origin import Notice
+
+if TYPE_CHECKING:
+    from posetra.readers.transactions.basket_tables import Batch, Roles
+
+
+class ItemCells(RowLayout):
+    summary = "one basket in each row"
+
+    def fits(self, table: TableStream, columns: list[str]) -> bool:
+        if len(columns) > 1:
+            numbered = all(name.isdecimal() or header.NUMBERED.fullmatch(name) for name in columns)
+            return numbered and _is_padded([table.cells(name) for name in columns])
+        cells = table.cells(columns[0])
+        if 3 * sum(bool(re.search(r"[,;|]", cell)) for cell in cells) > len(cells):
+            raise InputError(
+                f"Column {excerpt(columns[0])} of {table.name} may hold several items a cell, "
+                f"as in {excerpt(max(cells, key=len))}. Give their --separator, or "
+                "--layout baskets if each cell is one item."
+            )
+        return True
+
+    def items(self, batch: "Batch") -> tuple[Array, Array]:
+        name, *others = batch.roles.items
+        column = values.plain(batch.table[name])
+        if others or not (batch.roles.separator or holds_lists(batch.source, name)):
+            rows = rows_of([values.texts(batch.table[name]) for name in batch.roles.items])
+        elif values.is_list(column.type):
+            rows = column
+        elif batch.roles.separator:
+            rows = pc.split_pattern(values.texts(column), batch.roles.separator)
+        else:
+            rows = list_text.parse_lists(column, name)
+        offsets, cells = ragged(rows)
+        return owners(np.diff(offsets)), batch.collector.item_ids(batch.source.blanked(cells, name))
+
+    def words(self, roles: "Roles") -> str:
+        column = f" (column {listing(roles.items)})" if len(roles.items) == 1 else ""
+        return f"one basket a row{column}"
+
+    def doubts(self, table: TableStream, roles: "Roles") -> list[Notice]:
+        separator = roles.separator
+        if not separator or any(separator in cell for cell in table.cells(roles.items[0])):
+            return []
+        text = f"The first rows do not hold the --separator {excerpt(separator)}."
+        return [Notice("separator-unused", text)]
+
+
+def holds_lists(table: TableStream, name: str) -> bool:
+    """Whether a column has a whole basket in each cell."""
+    return values.is_list(table.sample[name].type) or list_text.are_lists(table.cells(name))
+
+
+def _is_padded(columns: list[list[str]]) -> bool:
+    rows = list(zip(*columns, strict=True))
+    items = [[cell for cell in row if cell] for row in rows]
+    if 2 * sum(len(set(row)) < len(row) for row in items) > len(rows) or not one_kind(columns):
+        return False
+    if any(len(row) < len(columns) for row in items) or len(set(rows)) == 1:
+        return True
+    # Full rows are baskets only if items move between columns, and are not two columns of ids.
+    shared = sum(len(set(column)) for column in columns) > len(set().union(*columns))
+    return shared and not (len(columns) == 2 and header.kind_of(rows[0][0]) == "number")

@@ -1,0 +1,107 @@
+"""The layout with a column for each item, whose cells are 0 and 1, truth values or quantities."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from posetra.errors import InputError, excerpt, listing
+from posetra.order.arrays import Array
+from posetra.readers.detect.basket_layout import FLAGS, ID_NAME
+from posetra.readers.detect.header import kind_of
+from posetra.readers.scan import values
+from posetra.readers.scan.table_stream import TableStream
+from posetra.readers.transactions.row_layout import RowLayout
+from posetra.tables.origin import Notice
+
+if TYPE_CHECKING:
+    from posetra.readers.transactions.basket_tables import Batch, Roles
+
+_ZEROS = ("0", "0.0", "0,0")
+_REMEDY = "One-hot cells are 0, 1, true, false or quantities. If it is an id, name it with --id."
+
+
+class OneHot(RowLayout):
+    summary = "one column for each item"
+
+    def fits(self, table: TableStream, columns: list[str]) -> bool:
+        cells = [table.cells(name) for name in columns]
+        seen = {cell.lower() for cell in set().union(*cells)}
+        if len(columns) < (2 if table.named else 3):
+            return False
+        if seen <= FLAGS or not table.named:
+            return seen <= FLAGS
+        if seen <= FLAGS | {"wahr", "falsch", "vrai", "faux"}:
+            return True
+        numeric = all(kind_of(cell) in ("number", "missing") for cell in seen)
+        absent = [sum(map(column.count, ("", *_ZEROS))) / len(column) for column in cells]
+        common = sum(share >= 0.1 for share in absent) > 0.8 * len(columns)
+        return numeric and common and not seen.isdisjoint(_ZEROS)
+
+    def leading_id(self, table: TableStream, columns: list[str]) -> list[str]:
+        cells = table.cells(columns[0]) if len(columns) > 2 else []
+        if len(set(cells)) < len(cells) or set(map(str.lower, cells)) <= FLAGS:
+            return []
+        worded = any(kind_of(cell) in ("text", "date") for cell in cells)
+        called_id = ID_NAME.search(columns[0].lower())
+        return columns[:1] if worded or called_id or len(cells) >= 20 else []
+
+    def items(self, batch: "Batch") -> tuple[Array, Array]:
+        cells = _quantities(batch)
+        batch.collector.note("missing", int(np.isnan(cells).sum()))
+        columns, rows = np.nonzero(cells > 0)
+        return rows, batch.collector.register(pa.array(batch.roles.items))[columns]
+
+    def words(self, roles: "Roles") -> str:
+        return f"a one-hot table (id {listing(roles.id)})" if roles.id else "a one-hot table"
+
+    def doubts(self, table: TableStream, roles: "Roles") -> list[Notice]:
+        full = [name for name in roles.items if _is_never_zero(table, name)]
+        if not full or table.sample.num_rows < 10:
+            return []
+        text = (
+            f"Read {listing(full, 4)} as an item that nearly every basket holds. If it is a "
+            "count, an id or a measure, name it with --weight, --id or --keep."
+        )
+        return [Notice("never-zero", text)]
+
+
+def _quantities(batch: "Batch") -> Array:
+    """The cells as numbers, columns × rows."""
+    columns = batch.table.select(batch.roles.items).columns
+    # Thousands of short columns are parsed as one. A fault is then looked for column by column.
+    if len({column.type for column in columns}) == 1:
+        joined = pa.chunked_array([c for column in columns for c in column.chunks], columns[0].type)
+        with suppress(InputError):
+            cells = values.numbers(joined, "", delimiter=batch.source.delimiter)
+            if not (cells < 0).any():
+                return cells.reshape(len(columns), -1)
+    return np.stack([_column_quantities(batch, name) for name in batch.roles.items])
+
+
+def _column_quantities(batch: "Batch", name: str) -> Array:
+    cells = values.numbers(
+        batch.table[name],
+        name,
+        first_row=batch.first_row,
+        delimiter=batch.source.delimiter,
+        remedy=_REMEDY,
+    )
+    if (cells < 0).any():
+        row = int((cells < 0).argmax())
+        raise InputError(
+            f"Column {excerpt(name)} has {cells[row]:g} in data row "
+            f"{batch.first_row + row + 1}, and a quantity cannot be negative. {_REMEDY}"
+        )
+    return cells
+
+
+def _is_never_zero(table: TableStream, name: str) -> bool:
+    if not {"", "false", *_ZEROS}.isdisjoint(table.cells(name)):
+        return False  # Nearly every column ends here, without being parsed twice.
+    try:
+        cells = values.numbers(table.sample[name], name, delimiter=table.delimiter)
+    except InputError:
+        return False  # Reading it will say what is wrong.
+    return bool(len(cells) and 0 < cells.min() < cells.max())
