@@ -63,9 +63,38 @@ def independent_items(
     return present
 
 
-def as_baskets(onehot: Array) -> pa.Table:
-    """A one-hot matrix as a list column of item numbers from 0."""
-    return pa.table({"items": lists(offsets_of(onehot.sum(1)), np.nonzero(onehot)[1])})
+def as_baskets(onehot: Array, **columns: Array) -> pa.Table:
+    """A one-hot matrix as a list column of item numbers from 0, beside any other columns."""
+    return pa.table({"items": lists(offsets_of(onehot.sum(1)), np.nonzero(onehot)[1]), **columns})
+
+
+def customer_rates(
+    customers: int = 3_000,
+    items: int = 400,
+    trips: Array | None = None,
+    seed: int | np.random.Generator = 0,
+) -> tuple[Array, Array]:
+    """Each trip's customer, and its (trips, items) rates: customers have habits, and trips sizes.
+
+    ``trips`` is each customer's number of them. By default it is log-normal, at most 400.
+    """
+    rng = np.random.default_rng(seed)
+    if trips is None:
+        trips = np.minimum(np.ceil(rng.lognormal(3, 1, customers)), 400).astype(np.int64)
+    rank = np.arange(1, items + 1)
+    shape = np.where(rank <= 20, 0.5, 0.05)
+    habits = 0.25 * rank**-0.6 * rng.gamma(shape, 1 / shape, (len(trips), items))
+    habits *= rng.lognormal(0, 0.5, (len(trips), 1))
+    customer = owners(trips)
+    rates: Array = habits.astype(np.float32)[customer]
+    rates *= rng.lognormal(-0.4, 0.9, (len(customer), 1)).astype(np.float32)
+    return customer, rates
+
+
+def purchases(rates: Array, seed: int | np.random.Generator = 0) -> Array:
+    """A one-hot matrix in which each item is present with chance 1 - exp(-rate)."""
+    present: Array = np.random.default_rng(seed).standard_exponential(rates.shape, np.float32) < rates
+    return present
 
 
 def utility_rankings(

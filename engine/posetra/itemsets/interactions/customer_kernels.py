@@ -1,0 +1,286 @@
+"""The compiled loops of ``--customer``: conditional logistic regression, customer by customer.
+
+A customer's own rate for an item is never estimated. The likelihood is conditional on how many of
+the customer's baskets hold the item, so a customer with two baskets brings no bias.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from posetra.order.arrays import Floats, Ids, Mask, Offsets
+from posetra.order.compiled import compiled
+
+_EXACT_UP_TO = 4
+"""Purchases for which the chances are exact. Past that, their recursion loses its digits."""
+
+
+class Trips(NamedTuple):
+    """A batch of whole customers. A basket of count n stands for n trips."""
+
+    starts: Offsets
+    """Where each customer's baskets start."""
+    customer: Ids
+    counts: Floats
+    size_class: Ids
+    """(baskets, 2): the class of the other items without an item, and with it. -1 is no class."""
+    levels: Ids
+    """(baskets, columns of --by), numbered across the columns."""
+    like_previous: Mask
+    """Whether a basket has the class and levels of the one before it."""
+
+
+class Design(NamedTuple):
+    """One regression in one batch. Its coefficients are the size classes, terms, then levels."""
+
+    holders: Ids
+    """The baskets that hold the item, ascending."""
+    term_baskets: Ids
+    """The baskets that hold a term, ascending, once for each of their terms."""
+    term_columns: Ids
+    """The coefficient of each of those."""
+    factors: Floats
+    """e to the power of each coefficient."""
+    first_level: int
+
+
+class _Cells(NamedTuple):
+    """Room for one customer's baskets, of which neighbours that are alike share a cell."""
+
+    trials: Floats
+    hits: Floats
+    odds: Floats
+    chances: Floats
+    column_starts: Offsets
+    columns: Ids
+    """The coefficients that apply to each cell."""
+    of_basket: Ids
+
+
+@compiled
+def holders_of(offsets: Offsets, items: Ids, vocabulary: int) -> tuple[Offsets, Ids]:
+    """For each item the baskets that hold it, as a ragged array."""
+    starts = np.zeros(vocabulary + 1, dtype=np.int64)
+    for item in items:
+        starts[item + 1] += 1
+    starts = np.cumsum(starts)
+    place, holders = starts.copy(), np.empty(len(items), dtype=np.int32)
+    for basket in range(len(offsets) - 1):
+        for at in range(offsets[basket], offsets[basket + 1]):
+            holders[place[items[at]]] = basket
+            place[items[at]] += 1
+    return starts, holders
+
+
+@compiled
+def conditional_chances(odds: Floats, trials: Floats, hits: float, chances: Floats) -> None:
+    """Set the chance of a hit on one trial of each cell, given ``hits`` in all the cells."""
+    total = trials.sum()
+    flipped = 2 * hits > total
+    if flipped:
+        hits = total - hits
+        for cell in range(len(odds)):
+            odds[cell] = 1 / odds[cell]
+    if hits <= _EXACT_UP_TO:
+        chances[:] = 0.0
+        for drawn in range(1, int(hits) + 1):
+            mass = 0.0
+            for cell in range(len(odds)):
+                chances[cell] = odds[cell] * max(1 - chances[cell], 0.0)
+                mass += trials[cell] * chances[cell]
+            for cell in range(len(odds)):
+                chances[cell] = min(chances[cell] * (drawn / mass), 1.0)
+    else:
+        _approximate_chances(odds, trials, hits, chances)
+    if flipped:
+        for cell in range(len(odds)):
+            chances[cell] = 1 - chances[cell]
+
+
+@compiled
+def _approximate_chances(odds: Floats, trials: Floats, hits: float, chances: Floats) -> None:
+    """Fit the customer's rate by Newton's method, then apply Hájek's (1964) correction."""
+    rate, fitted, spread = 0.0, 0.0, 0.0
+    for cell in range(len(odds)):
+        rate += trials[cell] * odds[cell]
+    rate = hits / rate
+    for _ in range(200):
+        fitted, spread = 0.0, 0.0
+        for cell in range(len(odds)):
+            chance = chances[cell] = 1 - 1 / (1 + rate * odds[cell])
+            fitted += trials[cell] * chance
+            spread += trials[cell] * chance * (1 - chance)
+        if hits - fitted < 1e-4 * spread:
+            break
+        rate *= 1 + (hits - fitted) / spread
+    typical = 0.0
+    for cell in range(len(odds)):
+        typical += trials[cell] * chances[cell] ** 2 * (1 - chances[cell]) / spread
+    for cell in range(len(odds)):
+        tilt = (hits - fitted) / spread + (chances[cell] - typical) / max(spread, 1.0)
+        chances[cell] += chances[cell] * (1 - chances[cell]) * tilt
+
+
+@compiled
+def _room(trips: Trips, terms: int) -> _Cells:
+    most = np.diff(trips.starts).max()
+    columns = np.empty(most * (1 + trips.levels.shape[1]) + terms, dtype=np.int64)
+    starts, of_basket = np.zeros(most + 1, dtype=np.int64), np.empty(most, dtype=np.int64)
+    trials, hits, odds, chances = np.empty(most), np.empty(most), np.empty(most), np.empty(most)
+    return _Cells(trials, hits, odds, chances, starts, columns, of_basket)
+
+
+@compiled
+def _fit_customer(trips: Trips, design: Design, customer: int, cells: _Cells) -> int:
+    """Fill the cells and their chances. Return their number, or 0 if the customer says nothing."""
+    first = trips.starts[customer]
+    holders, term_baskets, factors = design.holders, design.term_baskets, design.factors
+    holder, term = np.searchsorted(holders, first), np.searchsorted(term_baskets, first)
+    used, written, hits, trials, last_is_plain = 0, 0, 0.0, 0.0, False
+    for basket in range(first, trips.starts[customer + 1]):
+        holds = int(holder < len(holders) and holders[holder] == basket)
+        holder += holds
+        first_term = term
+        while term < len(term_baskets) and term_baskets[term] == basket:
+            term += 1
+        is_plain, count = not holds and term == first_term, trips.counts[basket]
+        if is_plain and last_is_plain and trips.like_previous[basket]:
+            cells.trials[used - 1] += count
+        elif trips.size_class[basket, holds] < 0:
+            cells.of_basket[basket - first], last_is_plain = -1, False
+            continue
+        else:
+            cells.columns[written] = trips.size_class[basket, holds]
+            written += 1
+            for at in range(first_term, term):
+                cells.columns[written] = design.term_columns[at]
+                written += 1
+            for column in range(trips.levels.shape[1]):
+                cells.columns[written] = design.first_level + trips.levels[basket, column]
+                written += 1
+            odds = 1.0
+            for at in range(cells.column_starts[used], written):
+                odds *= factors[cells.columns[at]]
+            cells.odds[used], cells.trials[used], cells.hits[used] = odds, count, count * holds
+            used += 1
+            cells.column_starts[used] = written
+        cells.of_basket[basket - first], last_is_plain = used - 1, is_plain
+        hits += count * holds
+        trials += count
+    if hits == 0 or hits == trials:
+        return 0
+    conditional_chances(cells.odds[:used], cells.trials[:used], hits, cells.chances[:used])
+    return used
+
+
+@compiled
+def _spread(cells: _Cells, used: int) -> tuple[float, float]:
+    """Σ w with w = p(1 - p), and Deville's factor, which is n / (n - 1) for n like baskets."""
+    spread, squares = 1e-300, 0.0
+    for cell in range(used):
+        weight = cells.chances[cell] * (1 - cells.chances[cell])
+        spread += cells.trials[cell] * weight
+        squares += cells.trials[cell] * weight**2
+    return spread, 1 / (1 - min(squares / spread / spread, 0.5))
+
+
+@compiled
+def regression_sums(
+    trips: Trips, design: Design, customers: Ids, directions: Floats
+) -> tuple[Floats, Floats]:
+    """The derivatives of the log-likelihood over these customers, and each one's own part.
+
+    Returns:
+        A row of the information matrix for each size class and term. Below them is a row that
+        bounds the levels' own block by a diagonal, and last the gradient.
+        (customers, directions): each customer's gradient along each row of ``directions``.
+    """
+    width, first_level = len(design.factors), design.first_level
+    sums = np.zeros((first_level + 2, width))
+    parts = np.zeros((len(customers), len(directions)))
+    cells = _room(trips, len(design.term_baskets))
+    weights, scores = np.zeros(width), np.zeros(width)
+    touched = np.empty(width, dtype=np.int64)
+    for place, customer in enumerate(customers):
+        used, seen = _fit_customer(trips, design, customer, cells), 0
+        spread, factor = _spread(cells, used)
+        for cell in range(used):
+            chance = cells.chances[cell]
+            weight = cells.trials[cell] * chance * (1 - chance) + 1e-300
+            start, stop = cells.column_starts[cell], cells.column_starts[cell + 1]
+            for at in range(start, stop):
+                column = cells.columns[at]
+                if weights[column] == 0:
+                    touched[seen] = column
+                    seen += 1
+                weights[column] += weight
+                scores[column] += cells.hits[cell] - cells.trials[cell] * chance
+                if column < first_level:
+                    for other in range(start, stop):
+                        sums[column, cells.columns[other]] += factor * weight
+        heaviest_level = 0.0
+        for column in touched[:seen]:
+            sums[-1, column] += scores[column]
+            for row in range(len(directions)):
+                parts[place, row] += directions[row, column] * scores[column]
+            if column < first_level:
+                share = factor * weights[column] / spread
+                for at in range(seen):
+                    sums[column, touched[at]] -= share * weights[touched[at]]
+            else:
+                heaviest_level = max(heaviest_level, weights[column])
+        for column in touched[:seen]:
+            if column >= first_level:
+                # Either bound holds. The second is the tighter for one who keeps to one shop.
+                bound = 1 if 2 * heaviest_level < spread else 2 * (1 - weights[column] / spread)
+                sums[-2, column] += factor * weights[column] * bound * trips.levels.shape[1]
+            weights[column], scores[column] = 0.0, 0.0
+    return sums, parts
+
+
+@compiled
+def pair_sums(trips: Trips, offsets: Offsets, items: Ids, factors: Floats, classes: int) -> Floats:
+    """Σ u, Σ v and Σ u² over customers, for the pair of items a > b in row a(a - 1)/2 + b.
+
+    ``offsets`` and ``items`` are the baskets' items, and ``factors`` has each item's background.
+    """
+    vocabulary = len(factors)
+    sums = np.zeros((vocabulary * (vocabulary - 1) // 2, 3))
+    starts, holders = holders_of(offsets, items, vocabulary)
+    cells, no_terms = _room(trips, 0), np.zeros(0, dtype=np.int32)
+    place = np.empty(vocabulary, dtype=np.int64)
+    for customer in range(len(trips.starts) - 1):
+        first, last = trips.starts[customer], trips.starts[customer + 1]
+        bought = np.unique(items[offsets[first] : offsets[last]]).astype(np.int64)
+        place[bought] = np.arange(len(bought))
+        lines = place[items[offsets[first] : offsets[last]]]
+        # [i, j] is for item j's baskets in item i's regression.
+        scores = np.zeros((len(bought), len(bought)))
+        weights = np.zeros(len(bought))
+        for i, a in enumerate(bought):
+            design = Design(holders[starts[a] : starts[a + 1]], no_terms, no_terms, factors[a], classes)
+            used = _fit_customer(trips, design, customer, cells)
+            if not used:
+                continue
+            weights[:] = 0.0
+            for basket in range(first, last):
+                cell = cells.of_basket[basket - first]
+                if cell >= 0:
+                    chance, count = cells.chances[cell], trips.counts[basket]
+                    residual = count * ((cells.hits[cell] > 0) - chance)
+                    weight = count * chance * (1 - chance)
+                    for at in range(offsets[basket], offsets[basket + 1]):
+                        j = lines[at - offsets[first]]
+                        scores[i, j] += residual
+                        weights[j] += weight
+            spread, factor = _spread(cells, used)
+            for j, b in enumerate(bought):
+                if a != b:
+                    row = max(a, b) * (max(a, b) - 1) // 2 + min(a, b)
+                    sums[row, 1] += factor * weights[j] * (1 - weights[j] / spread) / 2
+        for i, a in enumerate(bought):
+            for j in range(i):
+                score = (scores[i, j] + scores[j, i]) / 2
+                sums[a * (a - 1) // 2 + bought[j], 0] += score
+                sums[a * (a - 1) // 2 + bought[j], 2] += score**2
+    return sums

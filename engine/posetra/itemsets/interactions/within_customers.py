@@ -1,0 +1,249 @@
+"""Effects within customers and at like basket size, with customers as the independent units."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from posetra.errors import InputError, LimitError, excerpt
+from posetra.itemsets.counting.customers import customer_numbers, returning_customers
+from posetra.itemsets.counting.size_classes import basket_sizes, size_edges
+from posetra.itemsets.interactions import customer_kernels as kernels
+from posetra.itemsets.interactions.regressions import (
+    PRIOR_PRECISION,
+    Batch,
+    Covariates,
+    Fit,
+    Model,
+    maximised,
+)
+from posetra.order.arrays import Counts, Floats, Ids, LogP
+from posetra.order.pvalues import normal_log_two_sided
+from posetra.runtime import resources
+from posetra.tables.baskets import Baskets
+from posetra.tables.transactions import Transactions
+
+__all__ = ["CustomerScores", "Effects", "Model", "WithinCustomers"]
+
+_NO_VARIANCE = 1e-9
+
+
+class Effects(NamedTuple):
+    """Estimates of θ. The variance is clustered by customer, and at least the model's own."""
+
+    theta: Floats
+    variance: Floats
+
+
+class CustomerScores(NamedTuple):
+    """The evidence against θ = 0. Each customer has an excess u, of variance v under the model."""
+
+    excess: Floats
+    """Σ u: the count, less what the customers' habits and basket sizes predict."""
+    variance: Floats
+    """Σ v."""
+    clustered: Floats
+    """Σ u²."""
+
+    @property
+    def testable(self) -> Floats:
+        """Whether any customer's baskets could have shown an effect."""
+        return self.variance > _NO_VARIANCE
+
+    @property
+    def deviance(self) -> Floats:
+        """The squared z of the counts, in the Poisson form that is safe for rare itemsets."""
+        variance = np.maximum(self.variance, _NO_VARIANCE)
+        ratio = np.maximum(1 + self.excess / variance, 1e-300)
+        deviance: Floats = np.maximum(2 * variance * (ratio * np.log(ratio) - ratio + 1), 0)
+        return deviance
+
+    @property
+    def z(self) -> Floats:
+        """The smaller of the counts' |z| and the customers', which one customer keeps under 1."""
+        customers = self.excess**2 / np.maximum(self.clustered, _NO_VARIANCE)
+        return np.where(self.testable, np.sqrt(np.minimum(self.deviance, customers)), np.nan)
+
+    @property
+    def log_p(self) -> LogP:
+        """Two-sided, and NaN where nothing can be tested."""
+        return np.where(self.testable, normal_log_two_sided(np.nan_to_num(self.z)), np.nan)
+
+    @property
+    def rough_effects(self) -> Effects:
+        """θ from one step, which is good near 0, with a variance that errs on the large side."""
+        fitted = self.variance + 0.5
+        seen = np.maximum(fitted + self.excess, 0.5)
+        return Effects(np.log(seen / fitted), np.maximum(self.clustered, seen) / seen**2)
+
+
+class WithinCustomers:
+    """One log's customers. Each item's background is fitted when it is first needed.
+
+    Itemsets are given as (itemsets, size) arrays of item ids.
+    """
+
+    def __init__(self, data: Transactions, customer: str, by: str | None = None) -> None:
+        position, others = data.find_attribute(customer), data.find_attributes(by) if by else ()
+        if position in others:
+            raise InputError(
+                f"--customer already compares the baskets of one {excerpt(customer)}. "
+                "Leave it out of --by."
+            )
+        self.log = returning_customers(data, [position, *others])
+        if not self.log.total:
+            raise InputError(
+                f"No value of {excerpt(customer)} has two baskets, so no customer's baskets can "
+                "be compared. Name the customer's column, not the order's, or leave out --customer."
+            )
+        self.single_baskets = data.total - self.log.total
+        """The number of customers with one basket."""
+        self.returning = int(self.log.tally(_count_customers)[0])
+        """The number of the others."""
+        sizes = basket_sizes(data)
+        # Baskets that all have one size, as a table's rows do, share one class.
+        edges = size_edges(sizes[0], sizes[-1]) if len(sizes) > 1 else np.zeros(1, dtype=np.int64)
+        self._covariates = Covariates(edges, tuple(data.levels([at]) for at in others))
+        self._classes = len(edges)
+        self._backgrounds: dict[int, Floats] = {}
+
+    def backgrounds(self, items: Ids) -> Floats:
+        """(items, coefficients): the log odds of each size class, then of each level of --by."""
+        start = self._covariates.start
+        missing = sorted(set(items.tolist()) - set(self._backgrounds))
+        if (len(missing) + len(self._backgrounds)) * start.nbytes > resources().working_bytes // 8:
+            raise LimitError(
+                f"--customer fits each of {len(missing):,} items at each value of --by, and they "
+                "do not fit in memory. Raise --min-count or --memory-limit, or use a coarser --by."
+            )
+        fits = [Fit.of(Model(item), start, self._classes) for item in missing]
+        for fit in maximised(self.log, self._covariates, fits):
+            self._backgrounds[fit.model.item] = fit.coefficients
+        return np.array([self._backgrounds[item] for item in items.tolist()])
+
+    def scores(self, members: Ids) -> CustomerScores:
+        """The evidence for each itemset. Any number of pairs take one pass over the log."""
+        if not len(members):
+            return CustomerScores(*np.zeros((3, 0)))
+        if members.shape[1] == 2:
+            return self._pair_scores(members)
+        sides = self._fitted([_sides(itemset) for itemset in members.tolist()], null=True)
+        # Along its row of the covariance, a term's score is rid of what the rest can explain.
+        rows = [[_covariance(fit)[-1:] / _variances(fit)[-1] for fit in own] for own in sides]
+        means = [[row / len(own) for row in own] for own in rows]
+        excess, clustered = self._customer_sums(sides, means)
+        information = [np.mean([1 / _variances(fit)[-1] for fit in own]) for own in sides]
+        return CustomerScores(excess, np.array(information) - PRIOR_PRECISION, clustered)
+
+    def effects(self, members: Ids) -> Effects:
+        """Each itemset's θ: the mean over its items of the others' term in that item's fit."""
+        sides = self._fitted([_sides(itemset) for itemset in members.tolist()])
+        shape = len(members), members.shape[1]
+        theta = np.array([[fit.coefficients[fit.terms][-1] for fit in own] for own in sides])
+        variance = np.array([[_variances(fit)[-1] for fit in own] for own in sides]).reshape(shape)
+        shares = 1 / variance / (1 / variance).sum(1, keepdims=True)
+        directions = [
+            [share * _covariance(fit)[-1:] for fit, share in zip(own, weights, strict=True)]
+            for own, weights in zip(sides, shares, strict=True)
+        ]
+        clustered = self._customer_sums(sides, directions)[1]
+        mean = (shares * theta.reshape(shape)).sum(1)
+        return Effects(mean, np.maximum(clustered, (shares * variance).sum(1)))
+
+    def rough_effects(self, members: Ids) -> Effects:
+        """``effects`` at the cost of ``scores``."""
+        return self.scores(members).rough_effects
+
+    def regress(self, models: Sequence[Model]) -> list[Effects]:
+        """The θ of each term of each model, on top of its item's background."""
+        alone = self._fitted([[model] for model in models])
+        clustered = self._customer_sums(alone, [[_covariance(fit)] for (fit,) in alone])[1]
+        parts = np.split(clustered, np.cumsum([len(model.terms) for model in models]))
+        return [
+            Effects(fit.coefficients[fit.terms], np.maximum(part, _variances(fit)))
+            for (fit,), part in zip(alone, parts, strict=False)
+        ]
+
+    def repeats(self, members: Ids) -> Counts:
+        """Each itemset's count, less the number of customers who have it in a basket."""
+        if not len(members):
+            return np.zeros(0, dtype=np.int64)
+        kernel = partial(_count_repeats, self._covariates, members)
+        return self.log.tally(kernel, "Counting customers").astype(np.int64)
+
+    def _pair_scores(self, pairs: Ids) -> CustomerScores:
+        items = np.flatnonzero(np.bincount(pairs.ravel()))
+        new_ids, factors = self.log.renumbering(items), np.exp(self.backgrounds(items))
+        kernel = partial(_pair_sums, self._covariates, new_ids, factors)
+        sums = self.log.tally(kernel, "Comparing each customer's baskets").reshape(-1, 3)
+        a, b = new_ids[pairs[:, 0]].astype(np.int64), new_ids[pairs[:, 1]]
+        high, low = np.maximum(a, b), np.minimum(a, b)
+        return CustomerScores(*sums[high * (high - 1) // 2 + low].T)
+
+    def _fitted(self, groups: list[list[Model]], null: bool = False) -> list[list[Fit]]:
+        models = [model for group in groups for model in group]
+        self.backgrounds(np.array([model.item for model in models], dtype=np.int64))
+        fits = [Fit.of(model, self._backgrounds[model.item], self._classes) for model in models]
+        fits = [replace(fit, last_term_is_zero=null) for fit in fits]
+        done = iter(maximised(self.log, self._covariates, fits))
+        return [[next(done) for _ in group] for group in groups]
+
+    def _customer_sums(self, groups: list[list[Fit]], directions: list[list[Floats]]) -> Floats:
+        """Σ s and Σ s² over customers, where s adds up a group's scores along their directions."""
+        if not groups:
+            return np.zeros((2, 0))
+        kernel = partial(_customer_sums, self._covariates, groups, directions)
+        return self.log.tally(kernel, "Comparing customers").reshape(2, -1)
+
+
+def _sides(itemset: list[int]) -> list[Model]:
+    """For each item, its regression on every subset of the others. The last is all of them."""
+    models = []
+    for item in itemset:
+        others = [other for other in itemset if other != item]
+        sizes = range(1, len(itemset))
+        models.append(Model(item, [t for k in sizes for t in itertools.combinations(others, k)]))
+    return models
+
+
+def _covariance(fit: Fit) -> Floats:
+    return np.zeros((0, len(fit.coefficients))) if fit.covariance is None else fit.covariance
+
+
+def _variances(fit: Fit) -> Floats:
+    return np.diagonal(_covariance(fit)[:, fit.terms])
+
+
+def _count_customers(baskets: Baskets) -> Counts:
+    return customer_numbers(baskets)[-1:] + 1
+
+
+def _count_repeats(covariates: Covariates, members: Ids, baskets: Baskets) -> Counts:
+    batch = Batch(baskets, covariates)
+    holders = map(batch.holders, members.tolist())
+    return np.array([baskets.counts[own].sum() - len(batch.customers(own)) for own in holders])
+
+
+def _pair_sums(covariates: Covariates, new_ids: Ids, factors: Floats, baskets: Baskets) -> Floats:
+    kept, classes = baskets.renamed(new_ids), len(covariates.size_edges)
+    trips = covariates.trips(baskets)
+    return kernels.pair_sums(trips, kept.offsets, kept.items, factors, classes).ravel()
+
+
+def _customer_sums(
+    covariates: Covariates,
+    groups: list[list[Fit]],
+    directions: list[list[Floats]],
+    baskets: Baskets,
+) -> Floats:
+    batch, sums = Batch(baskets, covariates), []
+    for fits, rows in zip(groups, directions, strict=True):
+        scores = np.zeros((len(batch.trips.starts) - 1, len(rows[0])))
+        for fit, along in zip(fits, rows, strict=True):
+            _, customers, parts = batch.sums(fit, np.ascontiguousarray(along))
+            scores[customers] += parts
+        sums.append([scores.sum(0), (scores**2).sum(0)])
+    return np.concatenate(sums, axis=1).ravel()
