@@ -186,18 +186,18 @@ def _spread(cells: _Cells, used: int) -> tuple[float, float]:
 
 @compiled
 def regression_sums(
-    trips: Trips, design: Design, customers: Ids, directions: Floats
+    trips: Trips, design: Design, customers: Ids, direction: Floats
 ) -> tuple[Floats, Floats]:
     """The derivatives of the log-likelihood over these customers, and each one's own part.
 
     Returns:
         A row of the information matrix for each size class and term. Below them is a row that
         bounds the levels' own block by a diagonal, and last the gradient.
-        (customers, directions): each customer's gradient along each row of ``directions``.
+        Each customer's gradient along ``direction``.
     """
     width, first_level = len(design.factors), design.first_level
     sums = np.zeros((first_level + 2, width))
-    parts = np.zeros((len(customers), len(directions)))
+    parts = np.zeros(len(customers))
     cells = _room(trips, len(design.term_baskets))
     weights, scores = np.zeros(width), np.zeros(width)
     touched = np.empty(width, dtype=np.int64)
@@ -221,8 +221,7 @@ def regression_sums(
         heaviest_level = 0.0
         for column in touched[:seen]:
             sums[-1, column] += scores[column]
-            for row in range(len(directions)):
-                parts[place, row] += directions[row, column] * scores[column]
+            parts[place] += direction[column] * scores[column]
             if column < first_level:
                 share = factor * weights[column] / spread
                 for at in range(seen):

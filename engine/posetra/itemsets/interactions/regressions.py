@@ -4,7 +4,7 @@ Many are fitted side by side, with one pass over the log for each step of Newton
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from typing import NamedTuple, Self
 
@@ -81,8 +81,8 @@ class Fit:
     """The number of size classes."""
     last_term_is_zero: bool = False
     """Whether this is the fit under the null hypothesis of its last term."""
-    covariance: Floats | None = None
-    """(terms, coefficients): the terms' rows of the inverse information."""
+    covariance: Floats = field(default_factory=lambda: np.zeros(0))
+    """That of the last term with each coefficient, from the inverse information."""
 
     @classmethod
     def of(cls, model: Model, background: Floats, classes: int) -> Self:
@@ -94,6 +94,16 @@ class Fit:
     def terms(self) -> slice:
         """Where the terms are among the coefficients."""
         return slice(self.classes, self.classes + len(self.model.terms))
+
+    @property
+    def theta(self) -> float:
+        """The last term's coefficient."""
+        return float(self.coefficients[self.terms.stop - 1])
+
+    @property
+    def variance(self) -> float:
+        """That of ``theta`` under the model."""
+        return float(self.covariance[self.terms.stop - 1])
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -113,10 +123,8 @@ class Fit:
         rest = gradient[:split] - scaled @ gradient[split:]
         step[:free] = np.linalg.solve(information[:free, :free], rest[:free])
         step[split:] = gradient[split:] / diagonal - step[:split] @ scaled
-        covariance = None
-        if self.model.terms:
-            inverse = np.linalg.inv(information)[self.terms]
-            covariance = np.hstack([inverse, -inverse @ scaled])
+        inverse = np.linalg.solve(information, np.eye(split)[-1])
+        covariance = np.concatenate([inverse, -inverse @ scaled])
         coefficients = self.coefficients + np.clip(step, -_LONGEST_STEP, _LONGEST_STEP)
         return replace(self, coefficients=coefficients, covariance=covariance), step @ gradient
 
@@ -142,7 +150,7 @@ class Batch:
         customers = self.trips.customer[holders]
         return customers[run_starts(customers)]
 
-    def sums(self, fit: Fit, directions: Floats) -> tuple[Floats, Ids, Floats]:
+    def sums(self, fit: Fit, direction: Floats) -> tuple[Floats, Ids, Floats]:
         """``regression_sums``, with the customers that they are over between its two results."""
         holders = self.holders([fit.model.item])
         customers = self.customers(holders)
@@ -156,7 +164,7 @@ class Batch:
             # The others say nothing of the terms, and would only take time.
             customers = np.intersect1d(customers, self.customers(baskets), assume_unique=True)
         design = kernels.Design(holders, baskets, columns, np.exp(fit.coefficients), fit.terms.stop)
-        sums, parts = kernels.regression_sums(self.trips, design, customers, directions)
+        sums, parts = kernels.regression_sums(self.trips, design, customers, direction)
         return sums, customers, parts
 
 
@@ -194,5 +202,6 @@ def _within_memory(fits: Sequence[Fit], chosen: Sequence[int]) -> Iterator[list[
 
 
 def _all_sums(covariates: Covariates, fits: Sequence[Fit], baskets: Baskets) -> Floats:
-    batch, no_directions = Batch(baskets, covariates), np.zeros((0, 0))
-    return np.concatenate([batch.sums(fit, no_directions)[0].ravel() for fit in fits])
+    batch = Batch(baskets, covariates)
+    sums = (batch.sums(fit, np.zeros_like(fit.coefficients))[0] for fit in fits)
+    return np.concatenate([own.ravel() for own in sums])

@@ -1,7 +1,6 @@
 """Effects within customers and at like basket size, with customers as the independent units."""
 
 import itertools
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -25,8 +24,6 @@ from posetra.order.pvalues import normal_log_two_sided
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets
 from posetra.tables.transactions import Transactions
-
-__all__ = ["CustomerScores", "Effects", "Model", "WithinCustomers"]
 
 _NO_VARIANCE = 1e-9
 
@@ -132,40 +129,25 @@ class WithinCustomers:
             return self._pair_scores(members)
         sides = self._fitted([_sides(itemset) for itemset in members.tolist()], null=True)
         # Along its row of the covariance, a term's score is rid of what the rest can explain.
-        rows = [[_covariance(fit)[-1:] / _variances(fit)[-1] for fit in own] for own in sides]
-        means = [[row / len(own) for row in own] for own in rows]
-        excess, clustered = self._customer_sums(sides, means)
-        information = [np.mean([1 / _variances(fit)[-1] for fit in own]) for own in sides]
+        directions = [[fit.covariance / fit.variance / len(own) for fit in own] for own in sides]
+        excess, clustered = self._customer_sums(sides, directions)
+        information = [np.mean([1 / fit.variance for fit in own]) for own in sides]
         return CustomerScores(excess, np.array(information) - PRIOR_PRECISION, clustered)
 
     def effects(self, members: Ids) -> Effects:
         """Each itemset's θ: the mean over its items of the others' term in that item's fit."""
         sides = self._fitted([_sides(itemset) for itemset in members.tolist()])
         shape = len(members), members.shape[1]
-        theta = np.array([[fit.coefficients[fit.terms][-1] for fit in own] for own in sides])
-        variance = np.array([[_variances(fit)[-1] for fit in own] for own in sides]).reshape(shape)
+        theta = np.array([[fit.theta for fit in own] for own in sides])
+        variance = np.array([[fit.variance for fit in own] for own in sides]).reshape(shape)
         shares = 1 / variance / (1 / variance).sum(1, keepdims=True)
         directions = [
-            [share * _covariance(fit)[-1:] for fit, share in zip(own, weights, strict=True)]
+            [share * fit.covariance for fit, share in zip(own, weights, strict=True)]
             for own, weights in zip(sides, shares, strict=True)
         ]
         clustered = self._customer_sums(sides, directions)[1]
         mean = (shares * theta.reshape(shape)).sum(1)
         return Effects(mean, np.maximum(clustered, (shares * variance).sum(1)))
-
-    def rough_effects(self, members: Ids) -> Effects:
-        """``effects`` at the cost of ``scores``."""
-        return self.scores(members).rough_effects
-
-    def regress(self, models: Sequence[Model]) -> list[Effects]:
-        """The θ of each term of each model, on top of its item's background."""
-        alone = self._fitted([[model] for model in models])
-        clustered = self._customer_sums(alone, [[_covariance(fit)] for (fit,) in alone])[1]
-        parts = np.split(clustered, np.cumsum([len(model.terms) for model in models]))
-        return [
-            Effects(fit.coefficients[fit.terms], np.maximum(part, _variances(fit)))
-            for (fit,), part in zip(alone, parts, strict=False)
-        ]
 
     def repeats(self, members: Ids) -> Counts:
         """Each itemset's count, less the number of customers who have it in a basket."""
@@ -209,14 +191,6 @@ def _sides(itemset: list[int]) -> list[Model]:
     return models
 
 
-def _covariance(fit: Fit) -> Floats:
-    return np.zeros((0, len(fit.coefficients))) if fit.covariance is None else fit.covariance
-
-
-def _variances(fit: Fit) -> Floats:
-    return np.diagonal(_covariance(fit)[:, fit.terms])
-
-
 def _count_customers(baskets: Baskets) -> Counts:
     return customer_numbers(baskets)[-1:] + 1
 
@@ -241,9 +215,9 @@ def _customer_sums(
 ) -> Floats:
     batch, sums = Batch(baskets, covariates), []
     for fits, rows in zip(groups, directions, strict=True):
-        scores = np.zeros((len(batch.trips.starts) - 1, len(rows[0])))
-        for fit, along in zip(fits, rows, strict=True):
-            _, customers, parts = batch.sums(fit, np.ascontiguousarray(along))
+        scores = np.zeros(len(batch.trips.starts) - 1)
+        for fit, direction in zip(fits, rows, strict=True):
+            _, customers, parts = batch.sums(fit, direction)
             scores[customers] += parts
-        sums.append([scores.sum(0), (scores**2).sum(0)])
-    return np.concatenate(sums, axis=1).ravel()
+        sums.append([scores.sum(), scores @ scores])
+    return np.transpose(sums).ravel()
