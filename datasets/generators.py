@@ -93,7 +93,9 @@ def customer_rates(
 
 def purchases(rates: Array, seed: int | np.random.Generator = 0) -> Array:
     """A one-hot matrix in which each item is present with chance 1 - exp(-rate)."""
-    present: Array = np.random.default_rng(seed).standard_exponential(rates.shape, np.float32) < rates
+    present: Array = (
+        np.random.default_rng(seed).standard_exponential(rates.shape, np.float32) < rates
+    )
     return present
 
 

@@ -257,7 +257,9 @@ def pair_sums(trips: Trips, offsets: Offsets, items: Ids, factors: Floats, class
         scores = np.zeros((len(bought), len(bought)))
         weights = np.zeros(len(bought))
         for i, a in enumerate(bought):
-            design = Design(holders[starts[a] : starts[a + 1]], no_terms, no_terms, factors[a], classes)
+            design = Design(
+                holders[starts[a] : starts[a + 1]], no_terms, no_terms, factors[a], classes
+            )
             used = _fit_customer(trips, design, customer, cells)
             if not used:
                 continue
