@@ -1,5 +1,6 @@
 """Spark against DuckDB, on a cluster of two executor processes: ``make test-spark``."""
 
+import gc
 import os
 
 import numpy as np
@@ -99,3 +100,56 @@ def test_a_ranker_predicts_over_a_dataframe(spark, method):
     assert_same({n: t.sort_by("query") for n, t in there.items()}, {n: here[n] for n in there})
     ranks = ranker.predict(frame, id="key").toArrow().sort_by("query").drop_columns("query")
     assert np.array_equal(np.array(ranks), ranker.predict(queries))
+
+
+def test_a_prediction_merges_ids_across_partitions_and_runs_once(spark):
+    from posetra.api.spark import on_spark
+
+    X, Y = generators.utility_rankings(60, 2, 3)
+    ranker = posetra.LabelRanker("lpc").fit({"u.v": X[:, 0], "`w": X[:, 1]}, Y)
+    keys = [*(f"q{i}" for i in range(9)), None]
+    once = pa.table({"the.key": keys, "u.v": X[:10, 0], "`w": X[:10, 1], "unused": keys})
+    frame = spark.createDataFrame(pa.concat_tables([once] * 3)).repartition(4)
+    found = ranker.predict(frame, id="the.key").toArrow()["query"].to_pylist()
+    assert sorted(found)[:9] == keys[:9] and len(set(found)) == len(found) == 12
+
+    seen = spark.sparkContext.accumulator(0)
+
+    def predict(queries):
+        seen.add(queries.rows)
+        return {name: pa.table({"query": queries.names}) for name in "abcd"}
+
+    tables = on_spark(ranker._fitted, frame, "the.key", predict)
+    assert [table.count() for table in tables.values()] == [12] * 4
+    assert seen.value == 12 + 1  # The trial row.
+
+
+def test_a_grown_folder_is_read_afresh_and_the_cache_is_released(spark):
+    def cached():
+        return spark.sparkContext._jsc.getPersistentRDDs().size()
+
+    def read():
+        return posetra.read_transactions(spark.read.parquet(os.path.abspath("d")), id="o", item="i")
+
+    os.mkdir("d")
+    gc.collect()
+    before, logs = cached(), []
+    for part in range(2):
+        pq.write_table(pa.table({"o": [part] * 2, "i": ["tea", "jam"]}), f"d/{part}.parquet")
+        logs.append(read())
+        assert baskets_of(logs[-1]) == {("jam", "tea"): part + 1}
+    assert cached() > before
+    logs.clear()
+    gc.collect()
+    assert cached() == before
+
+
+def test_partitions_keep_their_spelling(spark):
+    from posetra.readers.transactions.spark import read_parquet
+
+    for shop in ("07", "7"):
+        os.makedirs(f"d/shop={shop}")
+        pq.write_table(pa.table({"o": [1], "i": ["tea"]}), f"d/shop={shop}/0.parquet")
+    frame = read_parquet(MASTER, [os.path.abspath("d")])
+    log = posetra.read_transactions(frame, id="shop,o", item="i", keep="shop")
+    assert baskets_of(log) == {(("tea",), "07"): 1, (("tea",), "7"): 1}

@@ -1,9 +1,12 @@
 """A log whose baskets stay on Spark's executors. The batch kernels run there unchanged."""
 
 import io
-import itertools
+import uuid
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -32,9 +35,48 @@ def map_partitions(
 
 def gather(frame: Any, function: Callable[[Iterator[pa.RecordBatch]], bytes]) -> list[bytes]:
     """One message from each partition."""
+    return [bytes(row[0]) for row in messages(frame, lambda b: [function(b)]).collect()]
+
+
+class Kept:
+    """A DataFrame that Spark computes once, and forgets when this object is gone."""
+
+    def __init__(self, frame: Any) -> None:
+        from pyspark.sql.functions import lit
+
+        # Spark would serve any equal plan from its cache, even after the files have changed.
+        token = lit(uuid.uuid4().hex)
+        self.frame = frame.where(token == token).persist()
+        self.release = weakref.finalize(self, _unpersist, self.frame)
+        self.release.atexit = False
+
+
+def _unpersist(frame: Any) -> None:
+    with suppress(Exception):  # The session may have stopped, and Py4J's errors share no base.
+        frame.unpersist()
+
+
+def packed(table: pa.Table | pa.RecordBatch) -> bytes:
+    """Rows as one value, which Spark moves far faster than it does the rows."""
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write(table)
+    return bytes(sink.getvalue())
+
+
+def unpacked(message: bytes) -> pa.Table:
+    """The inverse of ``packed``."""
+    return pa.ipc.open_stream(message).read_all()
+
+
+def messages(frame: Any, function: Callable[[Iterator[pa.RecordBatch]], Iterable[bytes]]) -> Any:
+    """A DataFrame of the messages that a function makes of each partition."""
     schema = pa.schema([("message", pa.binary())])
-    messages = map_partitions(frame, lambda b: [pa.record_batch([[function(b)]], schema)], schema)
-    return [bytes(row[0]) for row in messages.collect()]
+
+    def task(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        return (pa.record_batch([[message]], schema) for message in function(batches))
+
+    return map_partitions(frame, task, schema)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,20 +84,20 @@ class SparkTransactions(Transactions):
     """``frame`` is a cached DataFrame in the form of ``itemset_schema``."""
 
     frame: Any = None
+    kept: Kept | None = None
 
     @classmethod
     def of(cls, data: Transactions, frame: Any, **changes: Any) -> Self:
         """The vocabulary and origin of ``data``, with the baskets of ``frame``."""
-        schema, frame = itemset_schema(len(data.attributes)), frame.cache()
+        schema, kept = itemset_schema(len(data.attributes)), Kept(frame)
 
         def stream() -> Iterator[pa.RecordBatch]:
             """For ``contrast`` and the store, which need the baskets themselves."""
-            rows = frame.toLocalIterator()
-            while block := [row.asDict() for row in itertools.islice(rows, 50_000)]:
-                yield pa.RecordBatch.from_pylist(block, schema)
+            for (message,) in messages(kept.frame, partial(map, packed)).toLocalIterator():
+                yield from unpacked(message).cast(schema).to_batches()
 
         own = {field.name: getattr(data, field.name) for field in fields(Transactions)}
-        own.update(changes, stream=stream, in_row_order=False, frame=frame)
+        own.update(changes, stream=stream, in_row_order=False, frame=kept.frame, kept=kept)
         return cls(**own)
 
     def _changed(self, change: Callable[[Baskets], Baskets], attributes: int) -> Any:
