@@ -1,5 +1,6 @@
 -- For each query and pair of labels a < b: the neighbours that compare them, and those that prefer a.
 -- The row of a query in which a and b are null counts all of its neighbours.
+-- `square` is a point's squared length. Two points of zeros are at distance 0.
 WITH neighbours AS (
     SELECT queries.query, instances.instance, instances.weight
     FROM queries
@@ -7,6 +8,15 @@ WITH neighbours AS (
         WHEN 'euclidean' THEN list_distance(queries.point, instances.point)
         WHEN 'manhattan' THEN list_sum([abs(x[1] - x[2]) FOR x IN list_zip(queries.point, instances.point)])
         WHEN 'chebyshev' THEN list_max([abs(x[1] - x[2]) FOR x IN list_zip(queries.point, instances.point)])
+        WHEN 'tanimoto' THEN round(1 - coalesce(
+            list_dot_product(queries.point, instances.point)
+            / nullif(queries.square + instances.square - list_dot_product(queries.point, instances.point), 0),
+            1
+        ), 12)
+        WHEN 'cosine' THEN round(1 - coalesce(
+            list_dot_product(queries.point, instances.point) / nullif(sqrt(queries.square * instances.square), 0),
+            (queries.square = instances.square)::DOUBLE
+        ), 12)
     END
 )
 SELECT

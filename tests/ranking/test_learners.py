@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from posetra._datasets.generators import utility_rankings
 from posetra.ranking.evidence import Evidence
-from posetra.ranking.learners import blend, kernel, local_models, rpc, trees, utility
+from posetra.ranking.learners import kernel, local_models, rpc, stacking, trees, utility
 from posetra.ranking.learners.base import incidence
 from posetra.ranking.neighbourhoods import Rows
 from posetra.ranking.settings import Settings
@@ -63,7 +63,7 @@ def test_forest_votes_are_those_of_the_rows_that_share_a_leaf():
     grown = ExtraTreesRegressor(7, min_samples_leaf=4, random_state=0).fit(
         rows.points, rows.outcomes
     )
-    found = trees._flatten(grown.estimators_, rows, 0).evidence(queries)
+    found = trees.Forest.of(grown.estimators_, rows, 0).evidence(queries)
     for query, leaves in enumerate(grown.apply(queries)):
         shared = grown.apply(rows.points) == leaves
         weights = (shared / shared.sum(0)).sum(1)[:, None] * (rows.outcomes != 0)
@@ -122,5 +122,5 @@ def test_the_blend_weighs_a_true_part_and_ignores_a_misleading_one():
     rng = np.random.default_rng(0)
     logits = rng.normal(size=(2, 3_000, 1)) * 2
     outcomes = np.where(rng.logistic(size=(3_000, 1)) < logits[0] / 2 - logits[1] / 10, 1, -1)
-    weights = blend._stack(logits, Rows(2, logits[0], outcomes, np.ones(3_000)))
+    weights = stacking.stack(logits, Rows(2, logits[0], outcomes, np.ones(3_000)))
     assert weights == pytest.approx([0.5, 0], abs=0.05)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from posetra.order import line
-from posetra.order.arrays import Array, blocks
+from posetra.order.arrays import Counts, Floats, Ids, Mask, blocks
 
 USUAL_BETA = 0.1465
 """The β whose cut is the usual 95% likelihood interval."""
@@ -13,7 +13,11 @@ USUAL_BETA = 0.1465
 MARGIN = 1e-9
 """One value beats another only by more than this, so that rounding states nothing."""
 
+WINS_STEP = 1 / 256
+"""Fractional counts that are multiples of this share their solutions, as whole ones do."""
+
 _AT_ONCE = 6_000
+_MANY_LABELS = 48
 _WIN_LOSS = np.array([[1.0], [-1.0]])
 
 
@@ -22,14 +26,14 @@ def level_of(beta: float) -> float:
     return abs(math.log(beta)) if beta > 0 else math.inf
 
 
-def logistic(theta: Array) -> Array:
+def logistic(theta: Floats) -> Floats:
     """1 / (1 + e^-θ), without overflow and with its digits near 0."""
     small = np.exp(-np.abs(theta))
-    probability: Array = np.where(theta >= 0, 1.0, small) / (1 + small)
+    probability: Floats = np.where(theta >= 0, 1.0, small) / (1 + small)
     return probability
 
 
-def beta_cut(wins: Array, total: Array, beta: float) -> tuple[Array, Array]:
+def beta_cut(wins: Floats, total: Floats, beta: float) -> tuple[Floats, Floats]:
     """The ends of {t : t^wins (1 - t)^(total - wins) ≥ β × its maximum}, elementwise.
 
     Counts may be fractional. The cut is [0, 1] where ``total`` or β is 0.
@@ -48,61 +52,113 @@ def beta_cut(wins: Array, total: Array, beta: float) -> tuple[Array, Array]:
     return logistic(np.append(lower, -upper))[inverse], logistic(np.append(upper, -lower))[inverse]
 
 
-def _distinct(wins: Array, total: Array) -> tuple[Array, Array]:
+def unanimous_cut(total: Floats, beta: float) -> Floats:
+    """The lower end of the β-cut where one side wins every time: β^(1 / total)."""
+    return np.where(total > 0, beta ** (1 / np.where(total > 0, total, 1)), 0.0)
+
+
+def _distinct(wins: Floats, total: Floats) -> tuple[Floats, Ids]:
     """The distinct (fewer, more) of wins and losses as columns, and each input's column."""
     fewer = np.maximum(np.minimum(wins, total - wins), 0)
-    span = int(fewer.max(initial=0)) + 1
-    if wins.dtype.kind == "f" or span * int(total.max(initial=0)) >= 2**62:
+    step = WINS_STEP if wins.dtype.kind == "f" or total.dtype.kind == "f" else 1
+    few, games = (fewer, total) if step == 1 else (fewer / step, total / step)
+    span = int(few.max(initial=0)) + 1
+    on_grid = step == 1 or ((few == np.floor(few)).all() and (games == np.floor(games)).all())
+    if not on_grid or span * int(games.max(initial=0)) >= 2**62:
         return np.stack([fewer, total - fewer]).astype(np.float64), np.arange(len(wins))
-    keys = total * span + fewer
-    if keys.max(initial=0) < 8 * len(keys):
+    keys = games.astype(np.int64, copy=False) * span + few.astype(np.int64, copy=False)
+    if len(keys) and np.ptp(keys) < 8 * len(keys):
+        least = keys.min()
+        keys -= least
         present = np.bincount(keys) > 0
-        distinct, inverse = np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
+        distinct, inverse = np.flatnonzero(present) + least, (np.cumsum(present) - 1)[keys]
     else:
         distinct, inverse = np.unique(keys, return_inverse=True)
-    return np.stack([distinct % span, distinct // span - distinct % span]).astype(
-        np.float64
-    ), inverse
+    cells = np.stack([distinct % span, distinct // span - distinct % span])
+    return cells * float(step), inverse
 
 
-def evidence_against_even(wins: Array, total: Array) -> Array:
+def evidence_against_even(wins: Floats, total: Floats) -> Floats:
     """total × KL(wins / total ‖ ½): the -ln β at which a β-cut reaches ½. Negative for a loser."""
     share = np.where(total > 0, wins / np.where(total > 0, total, 1), 0.5)
     entropy = sum(p * np.log(np.maximum(2 * p, 1e-300)) for p in (share, 1 - share))
-    evidence: Array = total * np.maximum(entropy, 0) * np.sign(share - 0.5)
+    evidence: Floats = total * np.maximum(entropy, 0) * np.sign(share - 0.5)
     return evidence
 
 
-def dominance(lower: Array, upper: Array) -> Array:
+def dominance(lower: Floats, upper: Floats) -> Mask:
     """The interval order: ``[..., a, b]`` is true when a's interval lies wholly above b's."""
-    above: Array = lower[..., :, None] > upper[..., None, :] + MARGIN
+    above: Mask = lower[..., :, None] > upper[..., None, :] + MARGIN
     return above
 
 
-def rank_ranges(lower: Array, upper: Array) -> tuple[Array, Array]:
+def rank_ranges(lower: Floats, upper: Floats) -> tuple[Counts, Counts]:
     """The best and the worst rank of each interval under dominance, where 1 is the highest."""
     beaten_by = len(lower) - np.searchsorted(np.sort(lower), upper + MARGIN, side="right")
     beats = np.searchsorted(np.sort(upper) + MARGIN, lower, side="left")
     return beaten_by + 1, len(lower) - beats
 
 
-def acyclic_strengths(strength: Array) -> Array:
-    """Close ``strength[..., a, b]``, the evidence for a ≻ b, so that any threshold gives an order.
+def strongest_chains(strength: Floats) -> Floats:
+    """Close ``strength[..., a, b]``, the evidence for a ≻ b, under chains a ≻ … ≻ b.
 
-    A chain is as strong as its weakest link, and a pair as its strongest chain. Whatever is no
-    stronger than the strongest cycle becomes 0. Thresholding the result equals raising the
-    threshold until no cycle is left, then closing transitively.
+    A chain is as strong as its weakest link, and a pair as its strongest chain. So the diagonal
+    has the strongest cycle through each label.
     """
     closed = np.maximum(strength, 0.0)
-    for via in range(closed.shape[-1]):
+    size = closed.shape[-1]
+    if size >= _MANY_LABELS:
+        for matrix in closed.reshape(-1, size, size):
+            _close_sorted(matrix)
+        return closed
+    for via in range(size):
         chain = np.minimum(closed[..., :, via, None], closed[..., None, via, :])
         np.maximum(closed, chain, out=closed)
+    return closed
+
+
+def _close_sorted(matrix: Floats) -> None:
+    """Close one matrix in place. With the labels best first, chains touch only a corner of it."""
+    order = np.argsort(-np.count_nonzero(matrix, axis=1))
+    closed = matrix[np.ix_(order, order)]
+    for via in range(len(closed)):
+        above, below = closed[:, via].nonzero()[0], closed[via].nonzero()[0]
+        if len(above) and len(below):
+            rows, columns = slice(above[-1] + 1), slice(below[0], None)
+            corner = closed[rows, columns]
+            np.maximum(
+                corner, np.minimum(closed[rows, via, None], closed[via, columns]), out=corner
+            )
+    matrix[np.ix_(order, order)] = closed
+
+
+def strengths_without_cycles(strength: Floats) -> Floats:
+    """``strongest_chains`` without each cycle's weakest links, so any threshold gives an order.
+
+    A link goes if a chain that is as strong leads back, as in Holliday and Pacuit's Split Cycle.
+    Links outside cycles all stay.
+    """
+    closed = strongest_chains(strength)
+    cyclic = np.diagonal(closed, axis1=-2, axis2=-1).any(-1)
+    if cyclic.any():
+        links, back = strength[cyclic], np.swapaxes(closed[cyclic], -2, -1)
+        closed[cyclic] = strongest_chains(np.where(links > back + MARGIN, links, 0.0))
+    return closed
+
+
+def acyclic_strengths(strength: Floats) -> Floats:
+    """``strongest_chains`` without whatever is no stronger than the strongest cycle anywhere.
+
+    Thresholding the result equals raising the threshold until no cycle is left, then closing
+    transitively. Models stored in format 1 had their β chosen under this rule, and keep it.
+    """
+    closed = strongest_chains(strength)
     cycle = np.diagonal(closed, axis1=-2, axis2=-1).max(-1, initial=0.0)
     return np.where(closed > cycle[..., None, None] + MARGIN, closed, 0.0)
 
 
-def covers(order: Array) -> Array:
+def covers(order: Mask) -> Mask:
     """The Hasse diagram of transitively closed orders, as matrices of the same shape."""
     steps = order.astype(np.float32)
-    direct: Array = order & (steps @ steps == 0)
+    direct: Mask = order & (steps @ steps == 0)
     return direct

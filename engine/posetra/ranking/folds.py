@@ -1,61 +1,32 @@
 """Holding rows out: dealing them into folds, and judging each fold from the others."""
 
 from collections.abc import Callable
-from dataclasses import fields, replace
-from typing import Any, TypeAlias
+from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 
-from posetra.order.arrays import Array, offsets_of, owners
+from posetra.order.arrays import Ids
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.neighbourhoods import Rows
-from posetra.tables.columns import whole
+from posetra.ranking.repeats import as_units
 from posetra.tables.queries import group_rows
 from posetra.tables.rankings import Rankings
 
-Folds: TypeAlias = Array | None
+Folds: TypeAlias = Ids | None
 """Each row's fold, where related rows must be held out together. None leaves out single rows."""
 
-_MOST_COPIES = 20_000
-_MOST_COPIED_PAIRS = 20_000_000
-_INDEPENDENT = (
-    "A weight of n counts as n independent rows. If the weights only say how much a row matters, "
-    "give each row a value of --groups, or the held-out error will be too low."
-)
+as_copies = as_units
 
 
-def as_copies(rankings: Rankings) -> Rankings:
-    """A row that occurred n times as n rows, so that holding one out leaves the others in.
-
-    Where that would make too many, a row becomes fewer parts, of nearly equal weight. A row whose
-    features no other row has stays whole: nothing shows that they could come again, so its copies
-    would only give its answer away.
-    """
-    room = max(min(_MOST_COPIES, _MOST_COPIED_PAIRS // rankings.outcomes.shape[1]), 1)
-    unit = -(-int(rankings.weights.sum()) // room)
-    parts = -(-rankings.weights // unit)
-    if parts.max() > 1:
-        parts[~_features_recur(rankings)] = 1
-    if parts.max() == 1:
-        return rankings
-    if rankings.features.num_columns and rankings.groups is None:
-        rankings = replace(rankings, origin=rankings.origin.noting(_INDEPENDENT))
-    row = owners(parts)
-    each, spare = np.divmod(rankings.weights, parts)
-    first = np.arange(len(row)) - offsets_of(parts)[row] < spare[row]
-    return replace(rankings.take(row), weights=each[row] + first)
+def units_of(rankings: Rankings) -> Ids:
+    """For rankings from ``as_units``: a number for each row, which related rows share."""
+    if rankings.groups is None:
+        return np.arange(len(rankings))
+    return group_rows(rankings.groups)[0]
 
 
-def _features_recur(rankings: Rankings) -> Array:
-    kind = np.zeros(len(rankings), dtype=np.int64)
-    for column in rankings.features.columns:
-        codes = group_rows(whole(column))[0]
-        kind = np.unique(kind * len(rankings) + codes, return_inverse=True)[1]
-    recur: Array = (np.bincount(kind) > 1)[kind] | (not rankings.features.num_columns)
-    return recur
-
-
-def deal(groups: Array, folds: int, rng: np.random.RandomState) -> Array:
+def deal(groups: Ids, folds: int, rng: np.random.RandomState) -> Ids:
     """Each row's fold. Shuffled groups go, the largest first, to the emptiest fold."""
     sizes = np.bincount(groups)
     order = rng.permutation(len(sizes))
@@ -71,7 +42,7 @@ def deal(groups: Array, folds: int, rng: np.random.RandomState) -> Array:
 
 
 def across_folds(
-    rows: Rows, folds: Array, chosen: Array, judge: Callable[[Array, Array], Evidence]
+    rows: Rows, folds: Ids, chosen: Ids, judge: Callable[[Ids, Ids], Evidence]
 ) -> Evidence:
     """The evidence for the ``chosen`` rows, each from outside its own fold.
 
@@ -80,7 +51,8 @@ def across_folds(
     """
     even = np.full((len(chosen), rows.outcomes.shape[1]), 0.5)
     nothing = Evidence.of_shares(rows.labels, even, np.zeros(1), 0)
-    arrays: dict[str, Any] = {f.name: getattr(nothing, f.name).copy() for f in fields(Evidence)[1:]}
+    names = ("wins", "total", "share", "neighbours")
+    arrays = {name: getattr(nothing, name).copy() for name in names}
     for fold in np.unique(folds[chosen]):
         rest, places = np.flatnonzero(folds != fold), folds[chosen] == fold
         if rows.outcomes[rest].any():

@@ -1,19 +1,19 @@
 """A fitted ranker: everything that prediction needs, and nothing that cannot be stored."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
-from posetra.order.arrays import Array
+from posetra.order.arrays import Floats, Mask
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.learners.base import Learner
-from posetra.ranking.learners.lpc import Lpc
+from posetra.ranking.metrics import EXACT_UP_TO, Metric, distances, mean_distance
 from posetra.ranking.neighbourhoods import Rows
 from posetra.ranking.settings import Settings
-from posetra.ranking.space import EXACT_UP_TO, Space, distances, mean_distance
+from posetra.ranking.space import Space
 from posetra.ranking.tiles import Tiles
 from posetra.tables.origin import Origin
 from posetra.tables.result import Result, summary_table
@@ -23,9 +23,9 @@ from posetra.tables.result import Result, summary_table
 class Frontier:
     """Tells which queries are far from the data: those with no training row within ``reach``."""
 
-    points: Array
+    points: Floats
     reach: float
-    metric: str
+    metric: Metric
 
     @classmethod
     def of(cls, rows: Rows, seed: int) -> Self:
@@ -37,7 +37,7 @@ class Frontier:
         reach = max(unit, 2 * float(np.quantile(nearest, 0.98, method="lower")))
         return cls(rows.points, reach, rows.metric)
 
-    def holds(self, queries: Array) -> Array:
+    def holds(self, queries: Floats) -> Mask:
         """Whether each query is near some training row."""
         return self._tiles.sums(queries, np.full(len(queries), self.reach))[:, 0] > 0
 
@@ -56,10 +56,12 @@ class Model:
     space: Space
     learner: Learner
     frontier: Frontier | None
-    compared: Array
+    compared: Mask
     settings: Settings
     summary: dict[str, Any]
     origin: Origin
+    local_cycles: bool = False
+    """False in a model of format 1, whose β was chosen while a cycle silenced every weaker pair."""
 
     @property
     def beta(self) -> float:
@@ -67,23 +69,18 @@ class Model:
         return float(self.summary["beta"])
 
     def path(self, queries: int) -> str | None:
-        """How LPC counts for this many queries. The other methods have no choice."""
-        if isinstance(self.learner, Lpc):
-            return self.learner.rows.path(queries, self.settings.counts)
-        return None
+        """How the learner counts neighbours for this many queries, if it does."""
+        return self.learner.path(queries, self.settings.counts)
 
     def evidence(self, features: pa.Table, rows: int, path: str | None, complete: bool) -> Evidence:
         """The evidence for some queries. ``complete`` says that its shares will be needed."""
         points = self.space.points(features, rows)
-        if isinstance(self.learner, Lpc):
-            evidence = self.learner.evidence(points, path or "tiles")
-            evidence = self.learner.borrowing(points, evidence) if complete else evidence
-        else:
-            evidence = self.learner.evidence(points)
+        evidence = self.learner.answer(points, path=path, complete=complete)
+        evidence = replace(evidence, local_cycles=self.local_cycles)
         return evidence if self.frontier is None else evidence.only(self.frontier.holds(points))
 
     def describe(self) -> Result:
         """The fit as a result, with the tables ``labels`` and ``summary``."""
         labels = pa.table({"label": self.labels, "compared": self.compared})
         tables = {"labels": labels, "summary": summary_table(**self.summary)}
-        return Result("fit", tables, asdict(self.settings), self.origin)
+        return Result("fit", tables, self.settings.parameters(), self.origin)

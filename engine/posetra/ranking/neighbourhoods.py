@@ -1,5 +1,6 @@
 """Win and total counts among each query's neighbours: in SQL, or by tiles."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 
 from posetra import database
-from posetra.order.arrays import Array
-from posetra.ranking.evidence import Evidence
-from posetra.ranking.space import METRICS
+from posetra.order.arrays import Counts, Floats, Ids, Mask, Outcomes, blocks
+from posetra.ranking.evidence import Evidence, label_matrix
+from posetra.ranking.metrics import NORMS, Metric, OwnMetric, distances
 from posetra.ranking.tiles import Tiles
 from posetra.runtime import resources
 from posetra.tables.columns import lists, to_numpy
-from posetra.tables.rankings import pair_index, preferences_of
+from posetra.tables.rankings import pair_index, pairs, preferences_of
 
 BOUNDARY = 1 + 1e-12
 """A reach is widened by this, so that a row on the boundary is inside."""
@@ -22,47 +23,77 @@ BOUNDARY = 1 + 1e-12
 SQL_UP_TO = 5_000_000
 """Pairs of a query and a row."""
 
+_VALUES_AT_ONCE = 1 << 20
+
+
+def sums_by_label(
+    by_pair: Callable[[slice], Floats], rows: int, labels: int, *, second_sign: int
+) -> Floats:
+    """(rows, labels) sums over each label's pairs, with ``second_sign`` where it is the second.
+
+    ``by_pair`` gives the values of a block of rows, so that they are never all held as floats.
+    """
+    first, second = pairs(labels)
+    every = np.ones(len(first), dtype=bool)
+    matrix = label_matrix(first, every, labels) + second_sign * label_matrix(second, every, labels)
+    return np.vstack(
+        [by_pair(part) @ matrix for part in blocks(rows, _VALUES_AT_ONCE // len(first))]
+    )
+
 
 @dataclass(frozen=True)
 class Rows:
     """Training rows as points."""
 
     labels: int
-    points: Array
-    outcomes: Array
-    weights: Array
-    metric: str = "euclidean"
+    points: Floats
+    outcomes: Outcomes
+    weights: Counts
+    metric: Metric = "euclidean"
 
     def __len__(self) -> int:
         return len(self.points)
 
-    def take(self, rows: Array) -> "Rows":
+    def take(self, rows: Ids | Mask) -> "Rows":
         """These rows."""
-        parts = {name: getattr(self, name)[rows] for name in ("points", "outcomes", "weights")}
-        return replace(self, **parts)
+        points, outcomes = self.points[rows], self.outcomes[rows]
+        return replace(self, points=points, outcomes=outcomes, weights=self.weights[rows])
 
     @cached_property
-    def totals(self) -> Array:
+    def by_label(self) -> tuple[Floats, Floats]:
+        """(rows, labels) wins less losses, and the number of comparisons."""
+        size = len(self), self.labels
+        return (
+            sums_by_label(lambda part: self.outcomes[part], *size, second_sign=-1),
+            sums_by_label(lambda part: np.abs(self.outcomes[part]), *size, second_sign=1),
+        )
+
+    @cached_property
+    def totals(self) -> Counts:
         """How many rows compare each pair."""
         return self._weighted(self.outcomes != 0)
 
     @cached_property
-    def prior(self) -> Array:
+    def prior(self) -> Floats:
         """Each pair's share of wins among all rows, and ½ if none compares it."""
         wins = self._weighted(self.outcomes > 0)
         return np.where(self.totals > 0, wins / np.maximum(self.totals, 1), 0.5)
 
-    def _weighted(self, flags: Array) -> Array:
-        sums: Array = np.einsum("i,ij->j", self.weights, flags)
+    def _weighted(self, flags: Mask) -> Counts:
+        sums: Counts = np.einsum("i,ij->j", self.weights, flags)
         return sums
 
     def path(self, queries: int, counts: str) -> str:
         """The way of counting that ``--counts`` means for this many queries."""
         if counts != "auto":
             return counts
-        return "sql" if queries * len(self) <= SQL_UP_TO else "tiles"
+        if isinstance(self.metric, OwnMetric):
+            return "tiles"
+        # The join meets each neighbour's every preference, so many labels slow it down.
+        work = queries * len(self) * max(self.outcomes.shape[1] // 120, 1)
+        return "sql" if work <= SQL_UP_TO else "tiles"
 
-    def count(self, queries: Array, reach: Array, path: str = "tiles") -> Evidence:
+    def count(self, queries: Floats, reach: Floats, path: str = "tiles") -> Evidence:
         """The votes of the rows within each query's reach."""
         if not self.points.shape[1]:
             everyone = np.ones((len(queries), 1), dtype=np.int64)
@@ -72,20 +103,31 @@ class Rows:
             found = (self._by_sql if path == "sql" else self._by_tiles)(queries, reach * BOUNDARY)
         return Evidence.of_counts(self.labels, *found, self.prior)
 
-    def count_others(self, rows: Array, reach: Array) -> Evidence:
+    def count_others(self, rows: Ids, reach: Floats) -> Evidence:
         """``count`` for training rows, each left out of its own neighbourhood."""
         found, own = self.count(self.points[rows], reach), self.weights[rows]
         wins = found.wins - (self.outcomes[rows] > 0) * own[:, None]
         total = found.total - (self.outcomes[rows] != 0) * own[:, None]
         return Evidence.of_counts(self.labels, wins, total, found.neighbours - own, self.prior)
 
-    def kth_distance(self, queries: Array, k: int) -> Array:
+    def kth_distance(self, queries: Floats, k: int) -> Floats:
         """The reach that takes in the k nearest rows, and any that tie with the last."""
         if not self.points.shape[1] or not len(queries):
             return np.zeros(len(queries))
-        options = {"p": METRICS[self.metric], "workers": resources().threads}
-        reach: Array = self._tree.query(queries, [min(k, len(self))], **options)[0][:, 0]
-        return reach
+        k = min(k, len(self))
+        if isinstance(self.metric, str) and self.metric in NORMS:
+            options = {"p": NORMS[self.metric], "workers": resources().threads}
+            reach: Floats = self._tree.query(queries, [k], **options)[0][:, 0]
+            return reach
+        parts = blocks(len(queries), _VALUES_AT_ONCE // len(self))
+        found = (distances(queries[part], self.points, self.metric) for part in parts)
+        return np.concatenate([np.partition(away, k - 1)[:, k - 1] for away in found])
+
+    def within(self, queries: Floats, reach: Floats) -> Mask:
+        """(queries, rows): the neighbours that ``count`` sums."""
+        if not self.points.shape[1]:
+            return np.ones((len(queries), len(self)), dtype=bool)
+        return distances(queries, self.points, self.metric) <= reach[:, None] * BOUNDARY
 
     @cached_property
     def _tree(self) -> Any:
@@ -100,19 +142,20 @@ class Rows:
         votes = np.hstack([np.ones((len(self), 1), dtype=bool), self.outcomes > 0, partial])
         return Tiles(self.points, votes, self.weights, self.metric)
 
-    def _by_tiles(self, queries: Array, reach: Array) -> tuple[Array, Array, Array]:
+    def _by_tiles(self, queries: Floats, reach: Floats) -> tuple[Counts, Counts, Counts]:
         width = self.outcomes.shape[1]
         rows, wins, partial = np.split(self._tiles.sums(queries, reach), [1, 1 + width], axis=1)
         total = np.repeat(rows, width, axis=1)
         total[:, self.totals < self.weights.sum()] = partial
         return wins, total, rows[:, 0]
 
-    def _by_sql(self, queries: Array, reach: Array) -> tuple[Array, Array, Array]:
-        def points(matrix: Array) -> pa.ListArray:
-            return lists(np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel())
+    def _by_sql(self, queries: Floats, reach: Floats) -> tuple[Counts, Counts, Counts]:
+        def points(matrix: Floats) -> dict[str, Any]:
+            offsets = np.arange(len(matrix) + 1) * matrix.shape[1]
+            return {"point": lists(offsets, matrix.ravel()), "square": (matrix**2).sum(1)}
 
-        asked = {"query": np.arange(len(queries)), "point": points(queries), "reach": reach}
-        known = {"instance": np.arange(len(self)), "point": points(self.points)}
+        asked = {"query": np.arange(len(queries)), **points(queries), "reach": reach}
+        known = {"instance": np.arange(len(self)), **points(self.points)}
         tables = {
             "queries": pa.table(asked),
             "instances": pa.table(known | {"weight": self.weights}),

@@ -7,9 +7,10 @@ from typing import Any
 
 from posetra.errors import InputError, check_choice, check_range, check_seed, check_whole
 from posetra.ranking.evidence import RULES
-from posetra.ranking.space import METRICS
+from posetra.ranking.learners import registry
+from posetra.ranking.metrics import METRICS
 
-METHODS = ("auto", "lpc", "rpc", "lrt", "mallows", "plackett-luce", "forest")
+METHODS = registry.METHODS
 _LOCAL = ("auto", "lpc", "mallows", "plackett-luce")
 
 
@@ -45,6 +46,8 @@ class Settings:
         check_seed(self.seed)
         if self.estimator is not None:
             self._check_estimator()
+        if callable(self.metric) and self.counts == "sql":
+            raise InputError("SQL cannot call a function as its metric. Leave out --counts.")
         if self.pick is not None and self.cover is not None:
             raise InputError("--pick and --cover both set a shortlist's length. Give one of them.")
         if self.beta is not None and self.max_error is not None:

@@ -1,4 +1,4 @@
-"""Features as points, and the distances between them."""
+"""Features as points."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,15 +8,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import counted, excerpt, listing, suggestion
-from posetra.order.arrays import Array
+from posetra.order.arrays import Floats, Ids
+from posetra.ranking.metrics import NORMS, mean_distance
 from posetra.tables.columns import to_numpy
+from posetra.tables.origin import Notice
 
-METRICS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": np.inf}
-"""Each metric's exponent."""
+__all__ = ["Nominal", "Numeric", "Space", "mean_distance"]
 
-EXACT_UP_TO = 2_000
-_SAMPLED_PAIRS = 100_000
 _FARTHEST = 1e12
+_HUGE = 1e30
 
 
 @dataclass(frozen=True)
@@ -30,17 +30,22 @@ class Numeric:
     flag_missing: bool
     """Whether some training rows lack it, so that lacking it is a coordinate of its own."""
 
-    def coordinates(self, column: pa.ChunkedArray) -> list[Array]:
+    def coordinates(self, column: pa.ChunkedArray) -> list[Floats]:
         """Nothing for a constant feature."""
         values = to_numpy(column)
         missing = np.isnan(values)
-        flags = [missing * 0.5] * self.flag_missing
+        flags = [missing * 0.5] if self.flag_missing else []
         if self.high == self.low:
             return flags
         values = np.where(missing, self.median, values) if column.null_count else values
         with np.errstate(over="ignore"):
             scaled = (values / 2 - self.low / 2) / (self.high / 2 - self.low / 2)
         return [np.clip(scaled, -_FARTHEST, _FARTHEST), *flags]
+
+    def as_given(self, column: pa.ChunkedArray) -> Floats:
+        """The values in their own units."""
+        values = to_numpy(column)
+        return np.where(np.isnan(values), self.median, np.clip(values, -_HUGE, _HUGE))
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Nominal:
     name: str
     levels: tuple[str | None, ...]
 
-    def codes(self, column: pa.ChunkedArray) -> Array:
+    def codes(self, column: pa.ChunkedArray) -> Ids:
         """Each cell's level, or -1 for one that no training row has."""
         return to_numpy(pc.index_in(column, pa.array(self.levels, pa.string())).fill_null(-1))
 
@@ -61,6 +66,7 @@ class Space:
 
     features: tuple[Numeric | Nominal, ...]
     metric: str
+    """A norm, under which the features are scaled. Under any other name they are used as given."""
 
     @classmethod
     def of(cls, table: pa.Table, metric: str) -> Self:
@@ -72,21 +78,21 @@ class Space:
         """Whether each feature is numeric, by name."""
         return {feature.name: isinstance(feature, Numeric) for feature in self.features}
 
-    def points(self, table: pa.Table, rows: int) -> Array:
+    def points(self, table: pa.Table, rows: int) -> Floats:
         """(rows, coordinates) floats."""
-        columns: list[Array] = []
+        columns: list[Floats] = []
+        scaled = self.metric in NORMS
         for feature in self.features:
+            column = table[feature.name]
             if isinstance(feature, Numeric):
-                columns += feature.coordinates(table[feature.name])
-            elif len(feature.levels) > 1:
-                codes, height = (
-                    feature.codes(table[feature.name]),
-                    0.5 ** (1 / METRICS[self.metric]),
-                )
+                columns += feature.coordinates(column) if scaled else [feature.as_given(column)]
+            elif len(feature.levels) > 1 or not scaled:
+                codes = feature.codes(column)
+                height = 0.5 ** (1 / NORMS[self.metric]) if scaled else 1.0
                 columns += [(codes == level) * height for level in range(len(feature.levels))]
         return np.column_stack(columns) if columns else np.zeros((rows, 0))
 
-    def notices(self, table: pa.Table) -> list[str]:
+    def notices(self, table: pa.Table) -> list[Notice]:
         """What queries hold that the training rows did not."""
         notices = []
         for feature in self.features:
@@ -94,13 +100,15 @@ class Space:
             if isinstance(feature, Nominal):
                 if len(new := column.filter(pa.array(feature.codes(column) < 0))):
                     shown = [value or "(empty)" for value in pc.unique(new).to_pylist()]
-                    notices.append(
+                    text = (
                         f"In {counted(len(new), 'row')}, {name} has a value unseen in training: "
                         f"{listing(shown, 3)}.{suggestion(shown[0], filter(None, feature.levels))}"
                     )
-            elif column.null_count and not feature.flag_missing:
+                    notices.append(Notice("unseen_value", text))
+            elif column.null_count and not (feature.flag_missing and self.metric in NORMS):
                 rows = counted(column.null_count, "row")
-                notices.append(f"{name} is missing in {rows}; the training median stands in.")
+                text = f"{name} is missing in {rows}; the training median stands in."
+                notices.append(Notice("missing_value", text))
         return notices
 
 
@@ -111,38 +119,5 @@ def _feature(name: str, column: pa.ChunkedArray) -> Numeric | Nominal:
     if not len(present):
         return Numeric(name, 0.0, 0.0, 0.0, flag_missing=False)
     median = present[(len(present) - 1) // 2] / 2 + present[len(present) // 2] / 2
-    return Numeric(
-        name, float(present[0]), float(present[-1]), float(median), column.null_count > 0
-    )
-
-
-def lengths(differences: Array, metric: str) -> Array:
-    """The lengths of vectors along the last axis."""
-    if metric == "euclidean":
-        euclidean: Array = np.sqrt(np.einsum("...i,...i->...", differences, differences))
-        return euclidean
-    sizes = np.abs(differences)
-    length: Array = sizes.sum(-1) if metric == "manhattan" else sizes.max(-1, initial=0.0)
-    return length
-
-
-def distances(a: Array, b: Array, metric: str) -> Array:
-    """All the distances between two sets of points."""
-    from scipy.spatial.distance import cdist
-
-    matrix: Array = cdist(a, b, "cityblock" if metric == "manhattan" else metric)
-    return matrix
-
-
-def mean_distance(points: Array, weights: Array, metric: str, seed: int) -> float:
-    """E: the mean distance over all pairs of rows, or over a seeded sample of pairs."""
-    total = float(weights.sum())
-    if total < 2 or not points.shape[1]:
-        return 0.0
-    if len(points) <= EXACT_UP_TO:
-        return float(weights @ distances(points, points, metric) @ weights / total / (total - 1))
-    draws = np.random.RandomState(seed).randint(0, int(total), (2, _SAMPLED_PAIRS))
-    a, b = draws if total == len(points) else np.searchsorted(np.cumsum(weights), draws, "right")
-    parts = zip(np.array_split(a, 25), np.array_split(b, 25), strict=True)
-    sums = [lengths(points.take(i, 0) - points.take(j, 0), metric).sum() for i, j in parts]
-    return float(sum(sums) / _SAMPLED_PAIRS * total / (total - 1))
+    low, high = float(present[0]), float(present[-1])
+    return Numeric(name, low, high, float(median), flag_missing=column.null_count > 0)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from posetra.order.arrays import Array
-from posetra.ranking.space import distances, lengths
+from posetra.ranking.metrics import NORMS, Metric, distances, lengths
 from posetra.runtime import parallel
 
 _ROWS = 1024
@@ -36,7 +36,7 @@ def boxes(points: Array, most: int) -> list[Array]:
 class Tiles:
     """Training rows, arranged for ``sums``. ``votes`` holds 0 or 1 in each column."""
 
-    def __init__(self, points: Array, votes: Array, weights: Array, metric: str) -> None:
+    def __init__(self, points: Array, votes: Array, weights: Array, metric: Metric) -> None:
         self.points, self.metric, self.columns = points, metric, votes.shape[1]
         self.groups = boxes(points, _ROWS)
         self.centre = points[:: len(points) // 1000 + 1].mean(0)
@@ -58,16 +58,22 @@ class Tiles:
         """(queries, columns) weighted votes of the rows within each query's reach."""
         sums = np.zeros((len(queries), self.columns), dtype=np.int64)
         outside = np.maximum(self.low.min(0) - queries, queries - self.high.max(0))
-        near = np.flatnonzero(lengths(np.maximum(outside, 0), self.metric) <= reach)
+        near = np.flatnonzero(self._at_least(outside) <= reach)
         parts = [near[rows] for rows in boxes(queries[near], _QUERIES) if len(rows)]
         found = parallel(lambda rows: self._box_sums(queries[rows], reach[rows]), parts)
         for rows, counts in zip(parts, found, strict=True):
             sums[rows] = counts
         return sums
 
+    def _at_least(self, gaps: Array) -> Array:
+        """The least distance across these gaps between boxes. Only a norm gives such a bound."""
+        if self.metric not in NORMS:
+            return np.zeros(len(gaps))
+        return lengths(np.maximum(gaps, 0), self.metric)
+
     def _box_sums(self, queries: Array, reach: Array) -> Array:
         gaps = np.maximum(self.low - queries.max(0), queries.min(0) - self.high)
-        close = np.flatnonzero(lengths(np.maximum(gaps, 0), self.metric) <= reach.max())
+        close = np.flatnonzero(self._at_least(gaps) <= reach.max())
         centred = queries - self.centre
         squares = np.einsum("ij,ij->i", centred, centred)
         # Each query's row is scaled so that rounding moves its products by less than 1.

@@ -2,127 +2,200 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from posetra.order.arrays import Array
+from posetra.order.arrays import Floats, Ids
 from posetra.order.intervals import logistic
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.folds import Folds
-from posetra.ranking.learners import kernel, trees, utility
-from posetra.ranking.learners.base import MOST_EVIDENCE, Fit, incidence, log_loss, sample
+from posetra.ranking.learners import additive, kernel, many_labels, pair_forests, trees, utility
+from posetra.ranking.learners.base import (
+    MOST_EVIDENCE,
+    Fit,
+    Learner,
+    Options,
+    checking_sample,
+    leads,
+    logits_of,
+    sample,
+)
+from posetra.ranking.learners.stacking import clearly_better, stack, sway
 from posetra.ranking.neighbourhoods import Rows
-from posetra.ranking.settings import Settings
 from posetra.runtime import parallel
+from posetra.tables.origin import Notice
 
 MOST_ROWS = 60_000
-_FITTING_PAIRS = 200_000
+_NEARLY_PERFECT = 0.001
+"""The held-out error rate below which no further part is tried."""
+
+Smooth: TypeAlias = utility.Utility | kernel.Kernel
+Extra: TypeAlias = additive.Additive | pair_forests.PairForests
 
 
 @dataclass(frozen=True)
-class Blend:
+class Blend(Learner):
     """P(a ≻ b) is the logistic of a weighted sum of the parts' logits.
 
     The second forest also splits on the smooth parts' blended scores, so it can follow an oblique
-    boundary and correct it locally.
+    boundary and correct it locally. The defaults are those of a model stored in format 1.
     """
 
     labels: int
-    smooth: tuple[utility.Utility | kernel.Kernel, ...]
-    smooth_weights: Array
+    smooth: tuple[Smooth, ...]
+    smooth_weights: Floats
     forest: trees.Forest
     guided_forest: trees.Forest
-    weights: Array
-    total: Array
+    weights: Floats
+    total: Floats
     rows: int
+    extras: tuple[Extra, ...] = ()
+    by_majority: bool = False
 
-    def evidence(self, points: Array) -> Evidence:
+    def evidence(self, points: Floats) -> Evidence:
         """The blend's probabilities, with the same weight for every query."""
-        scores = [part.scores(points) for part in self.smooth]
+        scores = np.array([part.scores(points) for part in self.smooth])
         guided = _guided(points, np.tensordot(self.smooth_weights, scores, 1))
         votes = self.forest.evidence(points), self.guided_forest.evidence(guided)
-        return self.combine(_logits(scores, votes))
+        extras = [part.logits(points) for part in self.extras]
+        return self.combine(np.array([*leads(scores), *map(logits_of, votes), *extras]))
 
-    def combine(self, logits: Array) -> Evidence:
+    def combine(self, logits: Floats) -> Evidence:
         """The evidence from (parts, queries, pairs) logits."""
         share = logistic(np.tensordot(self.weights, logits, 1))
-        return Evidence.of_shares(self.labels, share, self.total, self.rows)
+        evidence = Evidence.of_shares(self.labels, share, self.total, self.rows)
+        return replace(evidence, by_majority=self.by_majority)
+
+    def closeness(self, points: Floats) -> Floats:
+        """The votes in the forest that splits on the features alone."""
+        return self.forest.closeness(points)
 
 
-def fit(everything: Rows, settings: Settings, folds: Folds) -> Fit:
-    """Each part has a leave-one-out or out-of-bag prediction of its own, so only folds refit."""
-    used = sample(everything, MOST_ROWS, settings.seed)
-    rows, pairs = everything.take(used), incidence(everything.labels)
-    folds = None if folds is None else folds[used]
-    fitters: dict[str, Callable[[], tuple[utility.Utility | kernel.Kernel, Array] | None]] = {
+PARTS: dict[str, type[Any]] = {
+    "additive": additive.Additive,
+    "blend": Blend,
+    "kernel": kernel.Kernel,
+    "pair_forests": pair_forests.PairForests,
+    "score_blend": many_labels.ScoreBlend,
+    "utility": utility.Utility,
+}
+
+
+def fit(everything: Rows, options: Options, folds: Folds) -> Fit:
+    """The blend that suits the number of labels, from a sample if the rows are very many."""
+    used = sample(everything, MOST_ROWS, options.seed)
+    rows = everything if len(used) == len(everything) else everything.take(used)
+    chosen = checking_sample(rows, options.seed)
+    blend = many_labels.fit if rows.labels > many_labels.ABOVE else _fit
+    learner, held_out, facts = blend(
+        rows,
+        None if folds is None else folds[used],
+        chosen,
+        total=np.minimum(everything.totals, MOST_EVIDENCE),
+        seed=options.seed,
+    )
+    notices: tuple[Notice, ...] = ()
+    if len(everything) > MOST_ROWS:
+        text = f"auto learns from a sample of {MOST_ROWS:,} rows; lpc and forest use all."
+        notices = (Notice("sampled_rows", text),)
+    return Fit(learner, lambda: (used[chosen], held_out), facts, notices, used)
+
+
+def _fit(
+    rows: Rows, folds: Folds, chosen: Ids, *, total: Floats, seed: int
+) -> tuple[Learner, Evidence, dict[str, float]]:
+    """The blend, its held-out evidence for the chosen rows, and its parts' shares."""
+    checked, smooth = rows.take(chosen), _fit_smooth(rows, folds, seed)
+    parts = tuple(part for part, _ in smooth.values())
+    scores = np.array([held_out for _, held_out in smooth.values()])
+    held_out = dict(zip(smooth, leads(scores[:, chosen]), strict=True))
+    smooth_weights = stack(np.array(list(held_out.values())), checked)
+
+    growth = trees.Growth.usual(rows)
+    plain = trees.grow(rows, growth, seed)
+    held_out["forest"] = logits_of(plain.held_out(chosen, folds))
+    # The trees must not grow on held-out scores: among like rows, each falls as the row's own
+    # outcome rises, and the trees would read the outcome back from it.
+    seen = np.tensordot(smooth_weights, [part.scores(rows.points) for part in parts], 1)
+    unseen = np.tensordot(smooth_weights, scores, 1)
+    guided = trees.grow(
+        replace(rows, points=_guided(rows.points, seen)),
+        replace(growth, features=0.5),
+        seed,
+        guesses=2 * logistic(leads(unseen)) - 1,
+    )
+    held_out["guided_forest"] = logits_of(
+        guided.held_out(chosen, folds, _guided(rows.points, unseen))
+    )
+
+    mixture = _Mixture(held_out, checked)
+    if mixture.error_rate > _NEARLY_PERFECT:
+        mixture.offer("additive", additive.fit(rows, folds, chosen))
+        if mixture.shares["forest"] > 0.5:
+            mixture.offer("pair_forests", pair_forests.fit(rows, folds, chosen, seed))
+    blend = Blend(
+        labels=rows.labels,
+        smooth=parts,
+        smooth_weights=smooth_weights,
+        forest=plain.forest,
+        guided_forest=guided.forest,
+        weights=mixture.weights,
+        total=total,
+        rows=int(rows.weights.sum()),
+        extras=tuple(mixture.extras),
+        by_majority=True,
+    )
+    facts = {f"weight_{name}": share for name, share in mixture.shares.items()}
+    return blend, blend.combine(mixture.logits), facts
+
+
+def _fit_smooth(rows: Rows, folds: Folds, seed: int) -> dict[str, tuple[Smooth, Floats]]:
+    """The smooth parts that suit these rows, each with its held-out scores."""
+    fitters: dict[str, Callable[[], tuple[Smooth, Floats] | None]] = {
         "quadratic": lambda: utility.fit(rows, folds, quadratic=True),
-        "kernel": lambda: kernel.fit(rows, folds, settings.seed),
+        "kernel": lambda: kernel.fit(rows, folds, seed),
         "linear": lambda: utility.fit(rows, folds, quadratic=False),
     }
     found = zip(fitters, parallel(lambda fitter: fitter(), fitters.values()), strict=True)
-    fitted = {name: part for name, part in found if part is not None}
-    scores = np.array([held_out for _, held_out in fitted.values()])
-
-    plain = trees.fit_forest(rows, settings, folds)
-    assert plain.held_out is not None
-    chosen, plain_votes = plain.held_out()
-    checked = rows.take(chosen)
-    smooth_weights = _stack(scores[:, chosen] @ pairs.T, checked)
-    unseen = np.tensordot(smooth_weights, scores, 1)
-    guide = trees.Guide(2 * logistic(unseen @ pairs.T) - 1, _guided(rows.points, unseen))
-    # The trees must not grow on held-out scores: among like rows, each falls as the row's own
-    # outcome rises, and the trees would read the outcome back from it.
-    seen = np.tensordot(smooth_weights, [p.scores(rows.points) for p, _ in fitted.values()], 1)
-    guided_rows = replace(rows, points=_guided(rows.points, seen))
-    guided = trees.fit_forest(guided_rows, settings, folds, guide)
-    assert guided.held_out is not None
-    logits = _logits(list(scores[:, chosen]), (plain_votes, guided.held_out()[1]))
-
-    assert isinstance(plain.learner, trees.Forest) and isinstance(guided.learner, trees.Forest)
-    blend = Blend(
-        rows.labels,
-        tuple(part for part, _ in fitted.values()),
-        smooth_weights,
-        plain.learner,
-        guided.learner,
-        _stack(logits, checked),
-        np.minimum(everything.totals, MOST_EVIDENCE),
-        int(rows.weights.sum()),
-    )
-    sway = blend.weights * np.abs(logits).mean((1, 2))
-    names = [f"weight_{name}" for name in (*fitted, "forest", "guided_forest")]
-    facts = dict(zip(names, (sway / max(sway.sum(), 1e-300)).tolist(), strict=True))
-    return Fit(blend, lambda: (used[chosen], blend.combine(logits)), facts)
+    return {name: part for name, part in found if part is not None}
 
 
-def _guided(points: Array, scores: Array) -> Array:
-    labels = scores.shape[1]
-    leads = scores @ incidence(labels).T if labels <= 6 else scores - scores.mean(1, keepdims=True)
-    return np.hstack([points, np.clip(leads, -1e6, 1e6)])
+class _Mixture:
+    """The parts' held-out logits and weights. A further part must earn its place."""
+
+    def __init__(self, held_out: dict[str, Floats], checked: Rows) -> None:
+        self.names, self.checked = list(held_out), checked
+        self.logits = np.array(list(held_out.values()))
+        self.weights = stack(self.logits, checked)
+        self.extras: list[Extra] = []
+
+    @property
+    def blended(self) -> Floats:
+        return np.tensordot(self.weights, self.logits, 1)
+
+    @property
+    def error_rate(self) -> float:
+        outcomes = self.checked.outcomes
+        return float(np.count_nonzero(self.blended * outcomes < 0) / np.count_nonzero(outcomes))
+
+    @property
+    def shares(self) -> dict[str, float]:
+        return dict(zip(self.names, sway(self.weights, self.logits).tolist(), strict=True))
+
+    def offer(self, name: str, fitted: tuple[Extra, Floats] | None) -> None:
+        """Take a part and its held-out logits, if they make the blend clearly better."""
+        if fitted is None:
+            return
+        logits = np.array([*self.logits, fitted[1]])
+        weights = stack(logits, self.checked)
+        if clearly_better(np.tensordot(weights, logits, 1), self.blended, self.checked):
+            self.logits, self.weights = logits, weights
+            self.names.append(name)
+            self.extras.append(fitted[0])
 
 
-def _logits(scores: list[Array], votes: tuple[Evidence, Evidence]) -> Array:
-    pairs = incidence(votes[0].labels)
-    shares = [np.where(vote.total > 0, 0.01 + 0.98 * vote.share, 0.5) for vote in votes]
-    return np.array([part @ pairs.T for part in scores] + [np.log(s / (1 - s)) for s in shares])
-
-
-def _stack(logits: Array, rows: Rows) -> Array:
-    """The non-negative weights with the least held-out log loss, under a unit ridge."""
-    from scipy.optimize import minimize
-
-    row, pair = (index[:: len(index) // _FITTING_PAIRS + 1] for index in np.nonzero(rows.outcomes))
-    margins = (logits[:, row, pair] * rows.outcomes[row, pair]).T
-    # A row's pairs are far from independent, so it counts as the square root of their number.
-    weights = rows.weights[row] / np.sqrt(np.count_nonzero(rows.outcomes, axis=1))[row]
-    won = np.ones((len(row), 1))
-
-    def objective(at: Array) -> tuple[float, Array]:
-        blended = margins @ at
-        slope = at - (weights * logistic(-blended)) @ margins
-        return log_loss(blended[:, None], won, weights) + float(at @ at) / 2, slope
-
-    start, bounds = np.full(len(logits), 1 / len(logits)), [(0, None)] * len(logits)
-    best: Array = minimize(objective, start, jac=True, bounds=bounds, method="L-BFGS-B").x
-    # A trace of every part keeps complete rankings better than alphabetical on hopeless data.
-    return best + 1e-4
+def _guided(points: Floats, scores: Floats) -> Floats:
+    few_labels = scores.shape[1] <= 6
+    guide = leads(scores) if few_labels else scores - scores.mean(1, keepdims=True)
+    return np.hstack([points, np.clip(guide, -1e6, 1e6)])

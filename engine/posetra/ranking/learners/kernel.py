@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from posetra.order.arrays import Array
+from posetra.order.arrays import Floats
 from posetra.ranking.folds import Folds
-from posetra.ranking.learners.base import Standardiser, incidence
+from posetra.ranking.learners.base import Standardiser
 from posetra.ranking.neighbourhoods import Rows
 
 LANDMARKS = 300
@@ -24,30 +24,26 @@ class Kernel:
     """A label's score is its mean plus a weighted sum of similarities to the landmarks."""
 
     scale: Standardiser
-    landmarks: Array
+    landmarks: Floats
     sharpness: float
-    coefficients: Array
-    mean: Array
+    coefficients: Floats
+    mean: Floats
 
-    def scores(self, points: Array) -> Array:
+    def scores(self, points: Floats) -> Floats:
         """(queries, labels) expected wins less losses, as shares."""
         similar = np.exp(-self.sharpness * _squares(self.scale(points), self.landmarks))
-        scores: Array = similar @ self.coefficients + self.mean
+        scores: Floats = similar @ self.coefficients + self.mean
         return scores
 
 
-def fit(rows: Rows, folds: Folds, seed: int) -> tuple[Kernel, Array]:
-    """The model, and each row's held-out scores."""
-    scale, pairs = Standardiser.of(rows.points), incidence(rows.labels)
+def fit(rows: Rows, folds: Folds, seed: int, most: int = LANDMARKS) -> tuple[Kernel, Floats]:
+    """The model on at ``most`` so many landmarks, and each row's held-out scores."""
+    scale, (net_wins, games) = Standardiser.of(rows.points), rows.by_label
     points = scale(rows.points)
-    games = (rows.outcomes != 0) @ np.abs(pairs)
-    targets, weights = (
-        rows.outcomes @ pairs / np.maximum(games, 1),
-        (games > 0) * rows.weights[:, None],
-    )
+    targets, weights = net_wins / np.maximum(games, 1), (games > 0) * rows.weights[:, None]
     mean = (targets * weights).sum(0) / np.maximum(weights.sum(0), 1)
     targets = targets - mean
-    landmarks = points[np.random.RandomState(seed).permutation(len(rows))[:LANDMARKS]]
+    landmarks = points[np.random.RandomState(seed).permutation(len(rows))[:most]]
     between, to_rows = _squares(landmarks, landmarks), _squares(points, landmarks)
     # Labels that are ranked in the same rows share one decomposition.
     alike = np.unique(np.packbits(games > 0, axis=0), axis=1, return_inverse=True)[1].ravel()
@@ -71,15 +67,19 @@ def fit(rows: Rows, folds: Folds, seed: int) -> tuple[Kernel, Array]:
     return min(tried, key=lambda attempt: attempt[0])[1:]
 
 
-def _cross_fit(basis: Array, targets: Array, weights: Array, folds: Folds) -> tuple[Array, Array]:
+def _cross_fit(
+    basis: Floats, targets: Floats, weights: Floats, folds: Folds
+) -> tuple[Floats, Floats]:
     """``_ridge``, with whole folds left out if there are any."""
     coefficients, held_out = _ridge(basis, targets, weights)
-    for own in () if folds is None else folds == np.unique(folds)[:, None]:
-        held_out[:, own] = _ridge(basis, targets, weights * ~own)[1][:, own]
+    if folds is not None:
+        for fold in np.unique(folds):
+            own = folds == fold
+            held_out[:, own] = _ridge(basis, targets, np.where(own, 0, weights))[1][:, own]
     return coefficients, held_out
 
 
-def _ridge(basis: Array, targets: Array, weights: Array) -> tuple[Array, Array]:
+def _ridge(basis: Floats, targets: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """For each penalty, the coefficients and every row's leave-one-out prediction."""
     seen = np.flatnonzero(weights)
     root = np.sqrt(weights[seen])[:, None]
@@ -93,11 +93,10 @@ def _ridge(basis: Array, targets: Array, weights: Array) -> tuple[Array, Array]:
     coefficients = vectors @ (shrink[:, :, None] * (rotated.T @ (targets[seen] * root)))
     leverage = np.zeros((len(PENALTIES), len(basis), 1))
     leverage[:, seen, 0] = shrink @ (rotated**2).T
-    return coefficients, (basis @ coefficients - leverage * targets) / np.maximum(
-        1 - leverage, 1e-12
-    )
+    without_own = basis @ coefficients - leverage * targets
+    return coefficients, without_own / np.maximum(1 - leverage, 1e-12)
 
 
-def _squares(a: Array, b: Array) -> Array:
-    squares: Array = np.maximum((a**2).sum(1)[:, None] + (b**2).sum(1) - 2 * a @ b.T, 0)
+def _squares(a: Floats, b: Floats) -> Floats:
+    squares: Floats = np.maximum((a**2).sum(1)[:, None] + (b**2).sum(1) - 2 * a @ b.T, 0)
     return squares

@@ -8,15 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from posetra.order.arrays import Array
+from posetra.order.arrays import Floats, Ids
 from posetra.order.intervals import logistic
 from posetra.ranking.evidence import Evidence, order_of, stated_outcomes
 from posetra.ranking.folds import Folds
-from posetra.ranking.learners.base import CHECKING_ROWS, TUNING_ROWS, Fit, sample
+from posetra.ranking.learners.base import TUNING_ROWS, Fit, Learner, Options, checking_sample
 from posetra.ranking.learners.lpc import Lpc
 from posetra.ranking.measures import Agreement
 from posetra.ranking.neighbourhoods import Rows
-from posetra.ranking.settings import Settings
 from posetra.tables.rankings import pairs, square
 
 NEIGHBOURS = (160, 80, 40, 20, 10, 5)
@@ -24,13 +23,15 @@ PRIOR_WINS = 0.05
 """What each side of each pair is given before any data, so that unanimity has a finite fit."""
 
 
-def mallows_win(gap: Array, spread: Array) -> Array:
+def mallows_win(gap: Floats, spread: Floats) -> Floats:
     """P(a ≻ b) if the centre has a ``gap`` places above b. P(order) ∝ e^(-spread × distance)."""
-    probability: Array = (gap + 1) / -np.expm1(-(gap + 1) * spread) - gap / -np.expm1(-gap * spread)
+    probability: Floats = (gap + 1) / -np.expm1(-(gap + 1) * spread) - gap / -np.expm1(
+        -gap * spread
+    )
     return probability
 
 
-def mallows_shares(counts: Evidence) -> Array:
+def mallows_shares(counts: Evidence) -> Floats:
     """The centre is the Borda order, and the spread matches the observed agreement with it.
 
     On complete rankings that is the maximum likelihood spread for that centre.
@@ -51,7 +52,7 @@ def mallows_shares(counts: Evidence) -> Array:
     return np.where(lead > 0, win, 1 - win)
 
 
-def plackett_luce_shares(counts: Evidence) -> Array:
+def plackett_luce_shares(counts: Evidence) -> Floats:
     """Worths by maximum likelihood on all the pairs (full rank breaking), by Newton's method."""
     size = counts.labels
     first, second = pairs(size)
@@ -69,15 +70,27 @@ def plackett_luce_shares(counts: Evidence) -> Array:
 
 
 @dataclass(frozen=True)
-class LocalModel:
+class LocalModel(Learner):
     """``family`` is ``mallows`` or ``plackett-luce``."""
 
     nearest: Lpc
     family: str
 
-    def evidence(self, points: Array) -> Evidence:
+    def evidence(self, points: Floats) -> Evidence:
         """The fitted model's probabilities."""
         return self.smooth(self.nearest.evidence(points))
+
+    def path(self, queries: int, counts: str) -> str | None:
+        """Tiles, unless SQL is asked for."""
+        return self.nearest.path(queries, "sql" if counts == "sql" else "tiles")
+
+    def answer(self, points: Floats, *, path: str | None, complete: bool) -> Evidence:
+        """The fitted model's probabilities, from counts by ``path``."""
+        return self.smooth(self.nearest.answer(points, path=path, complete=False))
+
+    def closeness(self, points: Floats) -> Floats:
+        """The nearest rows, each with its weight."""
+        return self.nearest.closeness(points)
 
     def smooth(self, counts: Evidence) -> Evidence:
         """A pair weighs as much as the best-observed pair of its less observed label."""
@@ -88,20 +101,20 @@ class LocalModel:
         return Evidence.of_shares(counts.labels, share, total, counts.neighbours)
 
 
-def fit(rows: Rows, settings: Settings, folds: Folds) -> Fit:
+def fit(rows: Rows, options: Options, folds: Folds) -> Fit:
     """Without a k, the one with the best leave-one-out τ; the larger wins a tie."""
-    tuning = sample(rows, TUNING_ROWS, settings.seed)
+    tuning = checking_sample(rows, options.seed, TUNING_ROWS)
 
     def model(k: int) -> LocalModel:
-        return LocalModel(Lpc(rows, 0.0, k), settings.method)
+        return LocalModel(Lpc(rows, 0.0, k), options.method)
 
-    def left_out(k: int, chosen: Array) -> Evidence:
+    def left_out(k: int, chosen: Ids) -> Evidence:
         return model(k).smooth(model(k).nearest.left_out(chosen, folds))
 
     def tau(k: int) -> float:
         stated = stated_outcomes(order_of(left_out(k, tuning).ranks()))
         return round(Agreement.of(stated, rows.outcomes[tuning], rows.weights[tuning]).tau, 12)
 
-    k = settings.k or min(max(NEIGHBOURS, key=tau), len(rows))
-    checking = sample(rows, CHECKING_ROWS, settings.seed)
+    k = options.k or min(max(NEIGHBOURS, key=tau), len(rows))
+    checking = checking_sample(rows, options.seed)
     return Fit(model(k), lambda: (checking, left_out(k, checking)), {"k": k})

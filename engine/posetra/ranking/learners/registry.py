@@ -1,33 +1,37 @@
-"""Each method's fitting function, and the classes that a stored learner is made of."""
+"""Each method's fitting function, and the classes that its stored learner is made of."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from posetra.ranking.folds import Folds
-from posetra.ranking.learners import base, blend, kernel, local_models, lpc, rpc, trees, utility
-from posetra.ranking.learners.base import Fit
+from posetra.ranking.learners import blend, classifiers, local_models, lpc, rpc, trees
+from posetra.ranking.learners.base import Fit, Options, Standardiser
 from posetra.ranking.neighbourhoods import Rows
-from posetra.ranking.settings import Settings
 
-FITTERS: dict[str, Callable[[Rows, Settings, Folds], Fit]] = {
-    "auto": blend.fit,
-    "lpc": lpc.fit,
-    "rpc": rpc.fit,
-    "lrt": trees.fit_tree,
-    "mallows": local_models.fit,
-    "plackett-luce": local_models.fit,
-    "forest": trees.fit_forest,
+
+@dataclass(frozen=True)
+class Method:
+    """A way to learn. The names of its ``parts``, and of their fields, are stored."""
+
+    fit: Callable[[Rows, Options, Folds], Fit]
+    parts: Mapping[str, type[Any]] = field(default_factory=dict)
+
+
+LEARNERS = {
+    "auto": Method(blend.fit, blend.PARTS),
+    "lpc": Method(lpc.fit, {"lpc": lpc.Lpc}),
+    "rpc": Method(rpc.fit, {"rpc": rpc.Rpc}),
+    "lrt": Method(trees.fit_tree, {"forest": trees.Forest}),
+    "mallows": Method(local_models.fit, {"local_model": local_models.LocalModel}),
+    "plackett-luce": Method(local_models.fit, {"local_model": local_models.LocalModel}),
+    "forest": Method(trees.fit_forest, {"forest": trees.Forest}),
+    "estimator": Method(classifiers.fit),
 }
 
-# These names, and the classes' field names, are part of the store's format.
-PARTS: dict[str, type[Any]] = {
-    "blend": blend.Blend,
-    "forest": trees.Forest,
-    "kernel": kernel.Kernel,
-    "local_model": local_models.LocalModel,
-    "lpc": lpc.Lpc,
-    "rows": Rows,
-    "rpc": rpc.Rpc,
-    "standardiser": base.Standardiser,
-    "utility": utility.Utility,
+METHODS = tuple(name for name in LEARNERS if name != "estimator")
+"""What ``--method`` takes. Giving an estimator selects the other."""
+
+PARTS: dict[str, type[Any]] = {"rows": Rows, "standardiser": Standardiser} | {
+    name: part for method in LEARNERS.values() for name, part in method.parts.items()
 }

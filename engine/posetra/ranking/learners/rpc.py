@@ -4,34 +4,33 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from posetra.order.arrays import Array
+from posetra.order.arrays import Floats
 from posetra.order.intervals import logistic
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.folds import Folds
-from posetra.ranking.learners.base import MOST_EVIDENCE, Fit, Standardiser
+from posetra.ranking.learners.base import MOST_EVIDENCE, Fit, Learner, Options, Standardiser
 from posetra.ranking.neighbourhoods import Rows
-from posetra.ranking.settings import Settings
 
 C = 100.0
 
 
 @dataclass(frozen=True)
-class Rpc:
+class Rpc(Learner):
     """``coefficients`` has a column for each pair, with the intercept last."""
 
     labels: int
     scale: Standardiser
-    coefficients: Array
-    total: Array
+    coefficients: Floats
+    total: Floats
     rows: int
 
-    def evidence(self, points: Array) -> Evidence:
+    def evidence(self, points: Floats) -> Evidence:
         """A pair weighs as much as its rows for each coefficient."""
         logits = self.scale(points) @ self.coefficients[:-1] + self.coefficients[-1]
         return Evidence.of_shares(self.labels, logistic(logits), self.total, self.rows)
 
 
-def fit(rows: Rows, settings: Settings, folds: Folds) -> Fit:
+def fit(rows: Rows, options: Options, folds: Folds) -> Fit:
     """A pair that one label always wins gets a constant, and one that is never compared gets ½."""
     from sklearn.linear_model import LogisticRegression
 
@@ -47,8 +46,7 @@ def fit(rows: Rows, settings: Settings, folds: Folds) -> Fit:
             coefficients[:, pair] = np.append(model.coef_, model.intercept_)
             parameters[pair] = len(coefficients)
         else:
-            coefficients[-1, pair] = np.sign(rows.prior[pair] - 0.5) * np.log1p(
-                2 * rows.totals[pair]
-            )
+            side = np.sign(rows.prior[pair] - 0.5)
+            coefficients[-1, pair] = side * np.log1p(2 * rows.totals[pair])
     total = np.minimum(rows.totals / parameters, MOST_EVIDENCE)
     return Fit(Rpc(rows.labels, scale, coefficients, total, int(rows.weights.sum())))

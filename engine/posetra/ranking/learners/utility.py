@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from posetra.order.arrays import Array, blocks
+from posetra.order.arrays import Floats, Ids, blocks
 from posetra.order.intervals import logistic
 from posetra.ranking.folds import Folds
 from posetra.ranking.learners.base import Standardiser, incidence, log_loss
@@ -26,26 +26,26 @@ class Utility:
     """``rotation`` keeps the leading principal components where the features are too many."""
 
     scale: Standardiser
-    rotation: Array
+    rotation: Floats
     squares: Standardiser | None
-    coefficients: Array
+    coefficients: Floats
 
-    def design(self, points: Array) -> Array:
+    def design(self, points: Floats) -> Floats:
         """The columns in which the utilities are linear."""
         linear = self.scale(points) @ self.rotation
         curved = [] if self.squares is None else [self.squares(linear**2)]
         return np.hstack([linear, *curved, np.full((len(points), 1), _INTERCEPT)])
 
-    def scores(self, points: Array) -> Array:
+    def scores(self, points: Floats) -> Floats:
         """(queries, labels) utilities: P(a ≻ b) is the logistic of their difference."""
-        scores: Array = self.design(points) @ self.coefficients
+        scores: Floats = self.design(points) @ self.coefficients
         return scores
 
 
-def fit(rows: Rows, folds: Folds, quadratic: bool) -> tuple[Utility, Array] | None:
+def fit(rows: Rows, folds: Folds, quadratic: bool) -> tuple[Utility, Floats] | None:
     """The model, and each row's held-out utilities. None where it would be too large."""
     scale, width = Standardiser.of(rows.points), rows.points.shape[1]
-    room = (MOST_PARAMETERS // rows.labels - 1) // (1 + quadratic)
+    room = (MOST_PARAMETERS // rows.labels - 1) // (2 if quadratic else 1)
     if room < (width if quadratic else min(width, 10)):
         return None
     points, rotation = scale(rows.points), np.eye(width)
@@ -56,7 +56,7 @@ def fit(rows: Rows, folds: Folds, quadratic: bool) -> tuple[Utility, Array] | No
     problem = _Problem(design, rows)
 
     coefficients = np.zeros((design.shape[1], rows.labels))
-    tried: list[tuple[float, Array, Array]] = []
+    tried: list[tuple[float, Floats, Floats]] = []
     for penalty in PENALTIES:
         coefficients = problem.minimise(coefficients, penalty)
         if folds is None:
@@ -73,13 +73,14 @@ def fit(rows: Rows, folds: Folds, quadratic: bool) -> tuple[Utility, Array] | No
 class _Problem:
     """The ridge-penalised log loss of all observed pairs."""
 
-    def __init__(self, design: Array, rows: Rows) -> None:
+    def __init__(self, design: Floats, rows: Rows) -> None:
         self.design, self.rows, self.pairs = design, rows, incidence(rows.labels)
         self.seen = (rows.outcomes != 0) * rows.weights[:, None].astype(np.float64)
+        self.upper = np.triu_indices(design.shape[1])
         self.parts = list(blocks(len(rows), (1 << 19) // max(design.shape[1], rows.labels) ** 2))
 
-    def minimise(self, coefficients: Array, penalty: float) -> Array:
-        def loss(at: Array) -> float:
+    def minimise(self, coefficients: Floats, penalty: float) -> Floats:
+        def loss(at: Floats) -> float:
             logits = self.design @ at @ self.pairs.T
             ridge = penalty / 2 * float((at**2).sum())
             return log_loss(logits, self.rows.outcomes, self.rows.weights) + ridge
@@ -99,22 +100,24 @@ class _Problem:
                 break
         return coefficients
 
-    def leave_one_out(self, coefficients: Array, penalty: float) -> Array:
+    def leave_one_out(self, coefficients: Floats, penalty: float) -> Floats:
         """Each row's utilities after one Newton step from the fit towards the fit without it."""
         slopes, curvature, hessian = self._derivatives(coefficients, penalty)
         width, size = coefficients.shape
-        inverse: Array = (
+        inverse: Floats = (
             np.linalg.inv(hessian).reshape(width, size, width, size).transpose(0, 2, 1, 3)
         )
-        inverse = inverse.reshape(width**2, size**2)
-        scores: Array = self.design @ coefficients
+        off_diagonal = (self.upper[0] != self.upper[1])[:, None, None]
+        inverse = inverse[self.upper] + np.where(off_diagonal, inverse[self.upper[::-1]], 0)
+        inverse = inverse.reshape(-1, size**2)
+        scores: Floats = self.design @ coefficients
         for part in self.parts:
-            leverage = (self._outer(part) @ inverse).reshape(-1, size, size)
+            leverage = (self._products(part).T @ inverse).reshape(-1, size, size)
             damping = np.eye(size) - leverage @ self._laplacians(curvature[part])
             scores[part] += np.linalg.solve(damping, leverage @ slopes[part, :, None])[:, :, 0]
         return scores
 
-    def leave_folds_out(self, coefficients: Array, penalty: float, folds: Array) -> Array:
+    def leave_folds_out(self, coefficients: Floats, penalty: float, folds: Ids) -> Floats:
         """Each row's utilities from a fit without its fold."""
         scores = np.zeros((len(self.rows), self.rows.labels))
         for fold in np.unique(folds):
@@ -123,22 +126,24 @@ class _Problem:
             scores[own] = self.design[own] @ rest.minimise(coefficients, penalty)
         return scores
 
-    def _derivatives(self, coefficients: Array, penalty: float) -> tuple[Array, Array, Array]:
+    def _derivatives(self, coefficients: Floats, penalty: float) -> tuple[Floats, Floats, Floats]:
         """Each row's slopes by label and curvatures by pair, and the whole Hessian."""
         win = logistic(self.design @ coefficients @ self.pairs.T)
         slopes = ((win - (self.rows.outcomes > 0)) * self.seen) @ self.pairs
         curvature = win * (1 - win) * self.seen
         width, size = coefficients.shape
-        by_pair = sum(self._outer(part).T @ curvature[part] for part in self.parts)
-        hessian: Array = self._laplacians(np.asarray(by_pair)).reshape(width, width, size, size)
+        by_pair = sum(self._products(part) @ curvature[part] for part in self.parts)
+        hessian = np.empty((width, width, size, size))
+        hessian[self.upper] = hessian[self.upper[::-1]] = self._laplacians(np.asarray(by_pair))
         hessian = hessian.transpose(0, 2, 1, 3).reshape(width * size, -1)
         return slopes, curvature, hessian + penalty * np.eye(width * size)
 
-    def _outer(self, part: slice) -> Array:
-        rows = self.design[part]
-        return (rows[:, :, None] * rows[:, None, :]).reshape(len(rows), -1)
+    def _products(self, part: slice) -> Floats:
+        """(pairs of columns i ≤ j, rows) products of the design's columns."""
+        columns = np.ascontiguousarray(self.design[part].T)
+        return np.concatenate([columns[i] * columns[i:] for i in range(len(columns))])
 
-    def _laplacians(self, by_pair: Array) -> Array:
+    def _laplacians(self, by_pair: Floats) -> Floats:
         links = square(by_pair, by_pair, self.rows.labels)
-        laplacians: Array = np.eye(self.rows.labels) * links.sum(2)[:, None] - links
+        laplacians: Floats = np.eye(self.rows.labels) * links.sum(2)[:, None] - links
         return laplacians
