@@ -1,7 +1,7 @@
 """What every analysis returns: named Arrow tables, with the record of how they came about."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -27,10 +27,11 @@ class Result(Mapping[str, pa.Table]):
     def __init__(
         self,
         kind: str,
-        tables: Mapping[str, pa.Table],
+        tables: Mapping[str, pa.Table | Callable[[], pa.Table]],
         parameters: Mapping[str, Any],
         origin: Origin,
     ) -> None:
+        """A large table may be given as a function, which is called when it is first asked for."""
         self.kind = kind
         self.parameters = dict(parameters)
         self.origin = origin
@@ -41,7 +42,15 @@ class Result(Mapping[str, pa.Table]):
             raise UnknownTable(
                 f"There is no table {excerpt(name)} here. Choose one of: {', '.join(self)}."
             )
+        if callable(table := self._tables[name]):
+            self._tables[name] = table()
         return self._tables[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._tables
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.kind, dict(self), self.parameters, self.origin)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._tables)
@@ -50,7 +59,10 @@ class Result(Mapping[str, pa.Table]):
         return len(self._tables)
 
     def __repr__(self) -> str:
-        sizes = ", ".join(f"{name} ({table.num_rows:,})" for name, table in self.items())
+        sizes = ", ".join(
+            name if callable(table) else f"{name} ({table.num_rows:,})"
+            for name, table in self._tables.items()
+        )
         return f"<Result of {self.kind}: {sizes}>"
 
     @property
