@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-spark test-browser lint bench bench-accuracy bench-errors fuzz clean
+.PHONY: demo test test-spark test-browser test-oldest lint bench bench-accuracy bench-errors fuzz clean
 
 demo: .venv/.plot
 	$(BIN)/posetra demo --out demo
@@ -16,6 +16,13 @@ test-spark: .venv/.test .venv/.spark
 
 test-browser: .venv/.test .venv/.browser
 	$(BIN)/pytest -q -m browser
+
+# The oldest releases that pyproject.toml allows, in an environment of their own.
+test-oldest:
+	$(PYTHON) -m venv .venv/oldest
+	grep -oE '[a-z-]+>=[0-9.]+' pyproject.toml | grep -v setuptools | sed 's/>=/==/' > .venv/oldest/pins.txt
+	.venv/oldest/bin/pip install --quiet --constraint .venv/oldest/pins.txt --editable ".[test]"
+	.venv/oldest/bin/pytest -q -n 2
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

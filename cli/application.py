@@ -1,6 +1,5 @@
 """The Typer application, and what all its commands share: option groups, resources and errors."""
 
-import copy
 import dataclasses
 import functools
 import gc
@@ -21,7 +20,7 @@ import posetra
 from posetra import database
 from posetra.runtime import using
 
-from . import stopping, terminal
+from . import shortcut, stopping, terminal
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -52,17 +51,14 @@ class Program(typer.Typer):
                 # What is piped is data, and is UTF-8 like the files, whatever the locale.
                 encoding = None if stream.isatty() else "utf-8"
                 stream.reconfigure(encoding=encoding, errors="backslashreplace")
-        program = self if args or kwargs else self._narrowed()
+        if not args and not kwargs and (plain := plain_call(sys.argv[1:])):
+            try:
+                return plain()
+            except typer.Exit as stop:
+                sys.exit(stop.exit_code)
         # Posetra reads globs itself, and `--ranks 'L*'` names columns, not files.
         kwargs.setdefault("windows_expand_args", False)
-        return typer.Typer.__call__(program, *args, **kwargs)
-
-    def _narrowed(self) -> typer.Typer:
-        """The program with only the command that is named: Typer would build them all."""
-        narrowed = copy.copy(self)
-        if named := [found for found in self.registered_commands if [found.name] == sys.argv[1:2]]:
-            narrowed.registered_commands, narrowed.registered_groups = named, []
-        return narrowed
+        return typer.Typer.__call__(self, *args, **kwargs)
 
 
 class _NoPandas:
@@ -97,6 +93,16 @@ app = Program(
 )
 rank = typer.Typer(no_args_is_help=True, epilog="Example: `posetra rank evaluate example:wine`")
 app.add_typer(rank, name="rank", help="Rank labels, leaving out the comparisons that are unsure.")
+
+
+def plain_call(words: list[str]) -> functools.partial[None] | None:
+    """The command that these words call, with its arguments, unless Typer has to read them."""
+    group, words = (rank, words[1:]) if words[:1] == ["rank"] else (app, words)
+    for found in group.registered_commands:
+        if found.callback and [found.name] == words[:1]:
+            given = shortcut.parse(inspect.signature(found.callback).parameters.values(), words[1:])
+            return None if given is None else functools.partial(found.callback, **given)
+    return None
 
 
 def _print_version(wanted: bool) -> None:

@@ -125,7 +125,7 @@ def test_the_main_paths_import_nothing_heavy():
     assert "duckdb" in imported
     assert not [
         name
-        for name in ("sklearn", "scipy.stats", "pandas.core", "numba", "matplotlib")
+        for name in ("sklearn", "scipy.stats", "pandas.core", "numba", "matplotlib", "pydantic")
         if name in imported
     ]
 
