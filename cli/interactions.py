@@ -1,11 +1,12 @@
 """The ``interactions`` and ``explain`` commands."""
 
 from dataclasses import asdict, dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 import posetra
+from posetra.errors import InputError, excerpt
 from posetra.order.intervals import USUAL_BETA
 
 from . import delivery, loading
@@ -41,11 +42,17 @@ class Search:
     counts: Counts = "auto"
 
 
+Direct = Annotated[
+    bool, option(None, "Mark the findings that hold with the others held fixed.", "--direct")
+]
+
+
 @command(app, "interactions orders.csv --id order --item product --adjust size")
 def interactions(
     *,
     data: Data = None,
     search: Search,
+    direct: Direct = False,
     containing: Annotated[
         list[str] | None, option(None, "Report only combinations with this item.", metavar="ITEM")
     ] = None,
@@ -58,11 +65,16 @@ def interactions(
     """Find items that occur together more, or less, than their smaller combinations explain.
 
     Every proper subset of a candidate must reach the threshold. On rankings, the items are
-    preferences such as `a>b`.
+    preferences such as `a>b`. DATA may be a stored run, which `--containing` and `--min-effect`
+    narrow without a new search.
     """
     delivery.check(output, [data])
-    log = loading.either(data, reading, baskets, ranks, output.store, by=search.by)
-    result = posetra.interactions(log, containing=containing or (), all=all, **asdict(search))
+    source = _stored_run(data, output.store, reading, baskets, ranks)
+    if source is None:
+        source = loading.either(data, reading, baskets, ranks, output.store, by=search.by)
+    result = posetra.interactions(
+        source, containing=containing or (), all=all, direct=direct, **asdict(search)
+    )
     delivery.deliver(result, output)
 
 
@@ -73,13 +85,34 @@ def explain(
         list[str], typer.Argument(metavar="DATA ITEM...", help=f"{DATA_HELP} Then the items.")
     ],
     search: Search,
+    direct: Direct = False,
     reading: Input,
     baskets: BasketInput,
     ranks: RankingInput,
     output: Output,
 ) -> None:
-    """Show one combination's counts, its subsets' results, and why it was or was not reported."""
+    """Show one combination's counts, its subsets' results, and why it was or was not reported.
+
+    For order lines it also lists the orders. DATA may be a stored run of `interactions`, which is
+    read and not searched again.
+    """
     data, items = (None, words) if reading.sql else (words[0], words[1:])
     delivery.check(output, [data])
-    log = loading.either(data, reading, baskets, ranks, output.store, by=search.by)
-    delivery.deliver(posetra.explain(log, items, **asdict(search)), output)
+    source, log = _stored_run(data, output.store, reading, baskets, ranks), None
+    if source is None:
+        source = loading.either(data, reading, baskets, ranks, output.store, by=search.by)
+    elif loading.stored_kind(source.origin.name, output.store) == "transactions":
+        log = loading.require_store(output.store).load(source.origin.name)
+    result = posetra.explain(source, items, direct=direct, log=log, **asdict(search))
+    delivery.deliver(result, output)
+
+
+def _stored_run(data: str | None, store: str | None, *layouts: Any) -> Any:
+    """The run of ``interactions`` that DATA names, or None."""
+    if loading.stored_kind(data, store) != "interactions":
+        return None
+    if flags := loading.given_flags(*layouts):
+        raise InputError(
+            f"{excerpt(data)} is a stored run, so {', '.join(flags)} cannot apply. Leave that out."
+        )
+    return loading.require_store(store).load(str(data))

@@ -1,15 +1,19 @@
 """``interactions`` and ``explain``."""
 
+import inspect
 from collections.abc import Iterable
+from dataclasses import asdict
 
+from posetra.errors import InputError
 from posetra.itemsets.common import comma_list
+from posetra.itemsets.interactions import stored
 from posetra.itemsets.interactions.analysis import find_interactions
 from posetra.itemsets.interactions.explain import explain_itemset
 from posetra.itemsets.interactions.options import Options
 from posetra.itemsets.interactions.subjects import Items, Preferences
 from posetra.order.intervals import USUAL_BETA
 from posetra.readers.scan import values
-from posetra.readers.scan.sheet import table_sheet
+from posetra.readers.scan.table_stream import memory_table
 from posetra.readers.transactions.read import read_transactions
 from posetra.runtime import using
 from posetra.tables.rankings import Rankings
@@ -29,6 +33,7 @@ def interactions(
     containing: str | Iterable[str] = (),
     adjust: str | None = None,
     by: str | Iterable[str] | None = None,
+    direct: bool = False,
     all: bool = False,
     counts: str = "auto",
     threads: int | None = None,
@@ -38,6 +43,7 @@ def interactions(
 
     Args:
         data: Transactions, Rankings, or a source that ``read_transactions`` reads without options.
+            Or a result of ``interactions``, which the two filters then narrow without a search.
         min_count: The baskets that every proper subset of a candidate must have, or as a share,
             ``min_support``. By default, one that ends soon; ``summary`` says which.
         correction: ``holm``, ``bonferroni``, ``fdr`` or ``none``, over all testable candidates.
@@ -46,11 +52,14 @@ def interactions(
         containing: Report only itemsets with all of these items. Neither filter changes a p-value.
         adjust: ``size`` compares only baskets with about as many other items.
         by: Test one common θ across the values of this attribute, or of several.
+        direct: Mark the findings that hold when all the others are held fixed.
         all: Report every test, significant or not.
         counts: ``sql``, or ``tiles`` for the tuned path to the same counts.
 
     Returns:
-        ``interactions`` (smallest p first), ``summary``, and with ``adjust`` also ``offsets``.
+        ``interactions`` (smallest p first), ``members`` (a row for each finding and item) and
+        ``summary``. With ``adjust`` also ``offsets``, and with a product table's groups the pairs
+        as ``complements``, ``substitutes`` and ``variety``.
         A row is a ``mirror`` if another says the same of the other value of a two-valued column.
     """
     by = comma_list(by)
@@ -67,8 +76,12 @@ def interactions(
         counts=counts,
     )
     with using(threads, memory_limit):
+        wanted = item_names(containing)
+        if isinstance(data, Result):
+            _check_as_run(data, asdict(options) | {"all": all, "direct": direct})
+            return stored.narrowed(data, wanted=wanted, min_effect=min_effect)
         subject = _subject_of(data, by)
-        return find_interactions(subject, options, wanted=_item_names(containing), all=all)
+        return find_interactions(subject, options, wanted=wanted, all=all, direct=direct)
 
 
 def explain(
@@ -84,15 +97,22 @@ def explain(
     min_effect: float = 0.0,
     adjust: str | None = None,
     by: str | Iterable[str] | None = None,
+    direct: bool = False,
+    log: object = None,
     counts: str = "auto",
     threads: int | None = None,
     memory_limit: int | str | None = None,
 ) -> Result:
     """Show what ``interactions``, with the same options, makes of one itemset.
 
+    Args:
+        data: As for ``interactions``. A result is read, and not searched again.
+        log: With a result, the transactions that it was found in, for the orders and all counts.
+
     Returns:
         The tables ``cells`` (observed, and expected without the interaction), ``subsets`` (the
-        itemset, then its subsets of two or more, each with a ``reason``) and ``summary``.
+        itemset, then its subsets of two or more, each with a ``reason``) and ``summary``. For a
+        log of order lines also ``orders``: those that hold the itemset.
     """
     by = comma_list(by)
     options = Options(
@@ -108,10 +128,30 @@ def explain(
         counts=counts,
     )
     with using(threads, memory_limit):
-        return explain_itemset(_subject_of(data, by), options, _item_names(items))
+        names = item_names(items)
+        if isinstance(data, Result):
+            _check_as_run(data, asdict(options) | {"direct": direct})
+            searched = None if log is None else read_transactions(log)
+            return stored.explain_from_run(data, names, searched, min_effect=min_effect)
+        if log is not None:
+            raise InputError("`log` goes with a result of interactions. Leave it out here.")
+        return explain_itemset(_subject_of(data, by), options, names, direct=direct)
 
 
-def _item_names(items: str | Iterable[str] | None) -> list[str]:
+def _check_as_run(run: Result, given: dict[str, object]) -> None:
+    """Refuse an option that only a new search could follow."""
+    if run.kind != "interactions":
+        raise InputError(f"This is a run of {run.kind}. Give data, or a run of interactions.")
+    defaults = inspect.signature(interactions).parameters
+    for name, value in given.items():
+        if name != "min_effect" and value not in (defaults[name].default, run.parameters.get(name)):
+            raise InputError(
+                f"A run is read and not searched again, so --{name.replace('_', '-')} cannot "
+                "change. Leave it out, or give the data in place of the run."
+            )
+
+
+def item_names(items: str | Iterable[str] | None) -> list[str]:
     """One item or several, spelled as the readers spell a cell."""
     given = [items] if isinstance(items, str | int) else () if items is None else items
     return [str(values.text_of(item)) for item in given]
@@ -120,5 +160,5 @@ def _item_names(items: str | Iterable[str] | None) -> list[str]:
 def _subject_of(data: object, by: str | None) -> Items:
     if not isinstance(data, Rankings):
         return Items(read_transactions(data, keep=by))
-    kept = table_sheet("The rankings' table of features", data.features).find(by, "--by")
+    kept = memory_table("The rankings' table of features", data.features).find(by, "--by")
     return Preferences(data, {name: values.texts(data.features[name]) for name in kept})

@@ -1,14 +1,16 @@
 """The words, tables and picture of ``explain``."""
 
+from posetra.errors import counted
 from posetra.present import views
 from posetra.present.cells import itemset
-from posetra.present.interactions import TEST_COLUMNS, search_words
+from posetra.present.finding_words import Wording, lift_disagrees
+from posetra.present.interactions import EXPECTED, measure_columns
 from posetra.present.presenter import Draw, Presenter
 from posetra.tables.result import Result
 
 
 class ExplainPresenter(Presenter):
-    """One itemset's cells, and its subsets' results."""
+    """One itemset's cells, its subsets' results, and its orders."""
 
     title = "One interaction, explained"
     key = (
@@ -18,30 +20,67 @@ class ExplainPresenter(Presenter):
 
     def __init__(self, result: Result) -> None:
         super().__init__(result)
-        items = itemset(self.facts["itemset"])
+        self.wording = Wording(self.facts, result["subsets"])
+        self.own = result["subsets"].slice(0, 1).to_pylist()[0]
+        items = itemset(self.wording.names(self.facts["itemset"]))
         self.question = f"Does {items} occur as often as its smaller combinations explain?"
 
+    def headlines(self) -> list[str]:
+        if not self.own["significant"]:
+            return []
+        return [self.wording.sentence(self.own), *self._remarks()]
+
     def findings(self) -> list[str]:
-        return [self.facts["reason"]]
+        return [self.facts["reason"], *self._remarks()]
+
+    def _remarks(self) -> list[str]:
+        own, remarks = self.own, []
+        if own.get("direct"):
+            remarks.append("It is direct: it holds with all the other findings held fixed.")
+        elif own.get("explained_by"):
+            through = self.wording.listed(own["explained_by"])
+            remarks.append(f"It is not direct: most of what it loses runs through {through}.")
+        elif own.get("direct") is False:
+            remarks.append("With the other findings held fixed, it is no longer significant.")
+        if lift_disagrees(own):
+            remarks.append(
+                f"Its lift of {own['lift']:.2f} points the other way, as lift allows for nothing "
+                "but each item's own count."
+            )
+        if own.get("customers"):
+            remarks.append(f"It is in the baskets of {counted(own['customers'], 'customer')}.")
+        return remarks
 
     def method(self) -> list[str]:
-        return [search_words(self.facts)]
+        return [self.wording.search()]
 
     def leading_tables(self) -> list[str]:
+        return [name for name in ("cells", "subsets", "orders") if name in self.result]
+
+    def report_tables(self) -> list[str]:
         return ["cells", "subsets"]
 
     def columns(self, name: str) -> list[views.Column] | None:
+        wording = self.wording
         return {
-            "subsets": [*TEST_COLUMNS, views.ADJUSTED_P, views.plain("reported")],
+            "subsets": [
+                wording.column(),
+                views.COUNT,
+                EXPECTED,
+                views.THETA,
+                views.ADJUSTED_P,
+                views.plain("reported"),
+                *measure_columns(self.result["subsets"], wording),
+            ],
             "cells": [
-                views.items("items", "with"),
-                views.items("without", joiner=", "),
+                wording.column("items", "with"),
+                wording.column("without", joiner=", "),
                 views.figures("observed", ",.0f"),
-                views.figures("expected", ",.1f"),
+                EXPECTED,
             ],
         }.get(name)
 
     def pictures(self) -> dict[str, Draw]:
-        from posetra.present.pictures import interactions
+        from posetra.present.pictures import explain
 
-        return {"cells": interactions.cells}
+        return {"cells": explain.cells}

@@ -1,69 +1,274 @@
-"""The words, table and pictures of ``interactions``."""
+"""The words, tables and pictures of ``interactions``."""
 
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.errors import counted, excerpt
+from posetra.errors import counted
 from posetra.present import views
-from posetra.present.presenter import Draw, Presenter, significant_of
+from posetra.present.cells import number
+from posetra.present.finding_words import LIFT_DISAGREES, Wording, amount, lift_disagrees
+from posetra.present.presenter import Choice, Draw, Presenter, significant_of
+from posetra.present.views import Row
+from posetra.tables.result import Result
 
-TEST_COLUMNS = [views.items("items"), views.COUNT, views.figures("expected", ",.1f"), views.THETA]
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+EXPECTED = views.figures("expected", ",.1f")
+
+_SECTIONS = {
+    "complements": "Complements: from different groups, and bought together",
+    "substitutes": "Substitutes: from one group, and seldom bought together",
+    "variety": "Variety: from one group, and bought together",
+}
+_LOOKED_AT = 200
+"""Rows among which the headlines are chosen."""
+
+_PAIR, _MORE = pc.field("size") == 2, pc.field("theta") > 0
 
 
 class InteractionsPresenter(Presenter):
-    """The findings, smallest p first, without those that restate another."""
+    """The findings: direct ones first, then smallest p first, without those that restate another.
+
+    Runs from an earlier release lack the newer columns.
+    """
 
     title = "Interactions"
     question = "Which items occur together more, or less, than their smaller combinations explain?"
-    key = (
-        "expected is the count without the interaction. θ is its strength: for a pair, the log of "
-        "the odds ratio. rank is by |θ| within one size."
-    )
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.table = result["interactions"]
+        self.wording = Wording(self.facts, self.table)
+        self.grouped = any(name in result and result[name].num_rows for name in _SECTIONS)
+        if self.grouped:
+            self.title = "What sells together"
+            self.question = "Which products are bought together, and which instead of each other?"
+        self.key = self._key()
+
+    def has(self, column: str) -> bool:
+        """Whether the main table has a column."""
+        return column in self.table.column_names
+
+    @cached_property
+    def leading(self) -> pa.Table:
+        """The findings to speak of: the significant ones, or under ``--direct`` the direct ones."""
+        table = self.rows("interactions")
+        return table.filter(table["direct" if self.has("direct") else "significant"])
+
+    def headlines(self) -> list[str]:
+        sentences = self._by_relation() if self.grouped else self._by_sign()
+        if not sentences:
+            return []
+        return [*sentences, *self._indirect(), *self._misleading_lift()]
+
+    def _by_relation(self) -> list[str]:
+        sentences = [
+            f"Sell together: {self.wording.sentence(row)}{_worth(row)}"
+            for row in self._unlike(pc.field("relation") == "complement", 3)
+        ]
+        sentences += [
+            f"Promote one at a time: {self.wording.sentence(row)}"
+            for row in self._unlike(pc.field("relation") == "substitute", 2)
+        ]
+        sentences += [
+            f"Offer as a mix: {self.wording.sentence(row)}"
+            for row in self._unlike(pc.field("relation") == "variety", 1)
+        ]
+        return sentences
+
+    def _by_sign(self) -> list[str]:
+        rows = self._unlike(_PAIR & _MORE, 3) + self._unlike(_PAIR & ~_MORE, 1)
+        rows += self._unlike(~_PAIR & _MORE, 1) or self._unlike(~_PAIR, 1)
+        return [self.wording.sentence(row) + _worth(row) for row in rows]
+
+    def _unlike(self, chosen: pc.Expression, most: int) -> list[Row]:
+        """The first of these findings, without a second one about the same groups."""
+        first: dict[frozenset[str], Row] = {}
+        for row in self.leading.filter(chosen).slice(0, _LOOKED_AT).to_pylist():
+            first.setdefault(frozenset(row["groups"] if self.grouped else row["items"]), row)
+        return list(first.values())[:most]
+
+    def _indirect(self) -> list[str]:
+        if not self.has("direct"):
+            return []
+        table = self.rows("interactions")
+        explained = table.filter(pc.greater(pc.list_value_length(table["explained_by"]), 0))
+        if not explained.num_rows:
+            return []
+        row = explained.slice(0, 1).to_pylist()[0]
+        return [
+            f"Other items explain {counted(explained.num_rows, 'further link')}, such as that of "
+            f"{self.wording.listed(row['items'])}, which runs through "
+            f"{self.wording.listed(row['explained_by'])}."
+        ]
+
+    @cached_property
+    def _misled(self) -> int:
+        """The number of findings whose lift is shown, and points the other way."""
+        if not self.has("lift") or self.wording.unit != "basket":
+            return 0
+        return len(self.table.select(["significant", "lift", "theta"]).filter(LIFT_DISAGREES))
+
+    def _misleading_lift(self) -> list[str]:
+        misled = self.leading.filter(LIFT_DISAGREES) if self._misled else []
+        if not len(misled):
+            return []
+        pairs = misled.filter(_PAIR)
+        row = (pairs if pairs.num_rows else misled).slice(0, 1).to_pylist()[0]
+        ignored = self.wording.basis if row["size"] == 2 else "their smaller combinations"
+        return [
+            f"Plain lift points the wrong way for {counted(len(misled), 'finding')}. "
+            f"{self.wording.listed(row['items'])} have a lift of {row['lift']:.2f}, yet share "
+            f"{'more' if row['theta'] > 0 else 'fewer'} baskets than {ignored} predict."
+        ]
 
     def findings(self) -> list[str]:
         facts, parameters = self.facts, self.result.parameters
         found = significant_of(facts["significant"], facts["tests"], "tested combination")
         found += f" (α = {facts['alpha']:g}, {facts['correction']})"
+        if self.has("direct"):
+            found += f", and {facts['direct']:,} {'is' if facts['direct'] == 1 else 'are'} direct"
         if parameters["containing"] or parameters["min_effect"]:
             found += f"; the filters leave {facts['reported']:,}"
         sentences = [f"{found}."]
-        if mirrors := pc.sum(self.result["interactions"]["mirror"]).as_py():
+        if self.grouped:
+            pairs = {name: self.result[name].num_rows for name in _SECTIONS}
+            sentences.append(
+                f"Pairs: {counted(pairs['complements'], 'complement')} across groups, "
+                f"{counted(pairs['substitutes'], 'substitute')}, and {pairs['variety']:,} of "
+                "variety within a group."
+            )
+        if self._misled:
+            sentences.append(
+                f"Lift and θ point opposite ways for {counted(self._misled, 'finding')}. "
+                "Go by θ: lift allows for nothing but each item's own count."
+            )
+        if mirrors := pc.sum(self.table["mirror"]).as_py():
             rows = counted(mirrors, "row")
             sentences.append(f"Not shown: {rows} about the other value of a two-valued column.")
         return sentences
 
     def method(self) -> list[str]:
-        return [search_words(self.facts)]
+        return [self.wording.search()]
+
+    def _key(self) -> str:
+        if self.grouped:
+            parts = [f"expected is what {self.wording.basis} predict, and times is count over it."]
+        else:
+            parts = [
+                "expected is the count without the interaction. θ is its strength: for a pair, the "
+                "log of the odds ratio. rank is by |θ| within one size."
+            ]
+        if self.has("value"):
+            parts.append("value is what the items' lines are worth in the baskets that they share.")
+        if self.has("direct"):
+            parts.append("direct θ is what remains with all the other findings held fixed.")
+        if self._misled:
+            parts.append("A ! marks a lift that points the other way.")
+        if self._has_overlaps:
+            parts.append(
+                "In an overlap, any two of the items go together, and the links do not add up in "
+                "full: that is no reason to keep them apart."
+            )
+        return " ".join(parts)
+
+    @cached_property
+    def _has_overlaps(self) -> bool:
+        if not self.has("relation") or self.wording.unit != "basket":
+            return False
+        return bool(pc.index(self.table["relation"], "overlap").as_py() >= 0)
+
+    def leading_tables(self) -> list[str]:
+        sections = [name for name in _SECTIONS if self.grouped and self.result[name].num_rows]
+        return sections or ["interactions"]
+
+    def report_tables(self) -> list[str]:
+        return list(dict.fromkeys([*self.leading_tables(), "interactions"]))
+
+    def heading(self, name: str) -> str:
+        if name == "interactions" and self.grouped:
+            return "All the findings, with their statistics"
+        return _SECTIONS.get(name) or super().heading(name)
 
     def rows(self, name: str) -> pa.Table:
         table = self.result[name]
-        return table.filter(pc.invert(table["mirror"])) if name == "interactions" else table
+        if name != "interactions" and name not in _SECTIONS:
+            return table
+        if pc.any(table["mirror"]).as_py():
+            table = table.filter(pc.invert(table["mirror"]))
+        return table.sort_by([("direct", "descending")]) if self.has("direct") else table
 
     def columns(self, name: str) -> list[views.Column] | None:
+        counts = [self.wording.column(), views.COUNT, EXPECTED]
+        if name in _SECTIONS:
+            times = views.Column("times", "theta", _times)
+            return [*counts, times, *measure_columns(self.table, self.wording)]
         if name != "interactions":
             return None
-        return [
-            *TEST_COLUMNS,
+        columns = [
+            *counts,
+            views.THETA,
             views.interval("interval", "theta_lower", "theta_upper"),
             views.ADJUSTED_P,
             views.rank_range("rank", "best_rank", "worst_rank"),
+            *measure_columns(self.table, self.wording),
         ]
+        if self.grouped or self._has_overlaps:
+            columns.append(views.plain("relation"))
+        return columns
 
     def pictures(self) -> dict[str, Draw]:
-        from posetra.present.pictures import interactions
+        from posetra.present.pictures import interactions, network
 
-        return {"intervals": interactions.intervals, "network": interactions.network}
+        return {
+            "intervals": interactions.intervals,
+            "network": network.network,
+            "complements": interactions.complements,
+            "substitutes": interactions.substitutes,
+        }
+
+    def report_pictures(self) -> list["Figure"]:
+        if self.grouped:
+            kinds = [kind for kind in ("complements", "substitutes") if self.result[kind].num_rows]
+        else:
+            kinds = ["intervals"]
+            if self.wording.held_fixed and self.leading.filter(_PAIR & ~_MORE).num_rows:
+                kinds.append("substitutes")
+        return [self.pictures()[kind](self.result, Choice()) for kind in (*kinds, "network")]
 
 
-def search_words(facts: dict[str, Any]) -> str:
-    """What a search covered, and what it held fixed."""
-    controls = ["basket size"] if facts["adjust"] else []
-    if facts["by"]:
-        controls.append(excerpt(facts["by"]))
-    adjusted = f", adjusted for {' and '.join(controls)}" if controls else ""
-    return (
-        f"Searched up to {facts['max_size']} items at --min-count {facts['min_count']} "
-        f"({counted(facts['frequent_items'], 'item')}){adjusted}."
-    )
+def measure_columns(table: pa.Table, wording: Wording) -> list[views.Column]:
+    """The columns that follow a test's, as far as the table has them."""
+    columns = [
+        views.figures("customers", ",.0f"),
+        views.figures("value", ",.0f"),
+        views.figures("theta_direct", "+.2f", "direct θ"),
+        views.Column("direct", "explained_by", lambda row: _directness(row, wording)),
+    ]
+    if wording.unit == "basket":
+        columns.insert(0, views.Column("lift", "lift", _lift))
+    return [column for column in columns if column.key in table.column_names]
+
+
+def _times(row: Row) -> str:
+    ratio = row["count"] / max(row["expected"], 0.05)
+    return amount(ratio) if ratio >= 2 else f"{ratio:.2f}"
+
+
+def _lift(row: Row) -> str:
+    text = number(row["lift"], ",.1f" if (row["lift"] or 0) >= 10 else ".2f")
+    return f"! {text}" if lift_disagrees(row) else text
+
+
+def _directness(row: Row, wording: Wording) -> str:
+    if row["direct"] or not row["significant"]:
+        return "yes" if row["direct"] else ""
+    return f"no, through {wording.listed(row['explained_by'])}" if row["explained_by"] else "unsure"
+
+
+def _worth(row: Row) -> str:
+    return f" Those lines are worth {row['value']:,.0f}." if row.get("value") else ""

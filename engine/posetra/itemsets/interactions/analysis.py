@@ -1,36 +1,155 @@
 """``interactions``: the itemsets that occur more or less than their smaller parts explain."""
 
-import math
 from dataclasses import asdict
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.itemsets.common import as_itemsets, p_columns, reading_order, sorted_names
+from posetra.errors import InputError
+from posetra.itemsets.common import reading_order
 from posetra.itemsets.counting.candidates import Family
 from posetra.itemsets.interactions.cautions import cautions
+from posetra.itemsets.interactions.lookup import find_item
 from posetra.itemsets.interactions.options import Options
+from posetra.itemsets.interactions.ranks import ranked
+from posetra.itemsets.interactions.relations import SECTIONS, relations
 from posetra.itemsets.interactions.screening import Screening
-from posetra.itemsets.interactions.subjects import Items
-from posetra.order.arrays import Array
-from posetra.order.intervals import level_of, rank_ranges
-from posetra.tables.columns import floats, to_numpy, whole
+from posetra.itemsets.interactions.subjects import Items, Preferences
+from posetra.itemsets.interactions.table import is_significant, result_table
+from posetra.itemsets.interactions.value import values_of
+from posetra.order.arrays import Ids, Mask, owners
+from posetra.tables.baskets import Baskets
+from posetra.tables.columns import ragged, to_numpy, whole
 from posetra.tables.result import Result, summary_table
+from posetra.tables.transactions import Transactions
 
 
-def find_interactions(subject: Items, options: Options, *, wanted: list[str], all: bool) -> Result:
+def find_interactions(
+    subject: Items, options: Options, *, wanted: list[str], all: bool, direct: bool
+) -> Result:
     """Search and test. Only itemsets with every ``wanted`` item are reported."""
-    pinned = [subject.find(name) for name in wanted]
+    if direct:
+        check_direct(subject)
+    pinned = [find_item(subject, name) for name in wanted]
     screening = Screening(subject, options, exhaustive=all)
-    parts = [_report(screening, index, pinned, all) for index in range(len(screening.families))]
-    table = pa.concat_tables(parts or [_report_nothing(screening)])
-    order = reading_order(whole(table["items"]), np.round(to_numpy(table["log10_p"]), 9))
-    tables = {"interactions": table.take(order), **_offsets(screening)}
-    tables["summary"] = summary_table(**facts(screening), reported=table.num_rows)
-    parameters = asdict(options) | {"containing": list(map(str, wanted)), "all": all}
+    table = findings_of(screening, pinned=pinned, everything=all, direct=direct)
+    summary = search_facts(screening)
+    if direct:
+        summary["direct"] = pc.sum(table["direct"], min_count=0).as_py()
+
+    strong = np.abs(to_numpy(table["theta"])) >= options.min_effect
+    table = table.filter(strong & to_numpy(table["asked"])).drop_columns("asked")
+    table = table.take(reading_order(whole(table["items"]), to_numpy(table["log10_p"]).round(9)))
+    if getattr(subject.data, "value", None):
+        table = table.append_column("value", pa.array(values_of(subject.data, table["ids"])))
+    table = table.append_column("finding", pa.array(np.arange(1, table.num_rows + 1)))
+    members = _members(subject.data, table)
+    table = ranked(table, same_tables(subject, table)).drop_columns("ids")
+
+    tables = {**findings_tables(table, members), **_offsets(screening)}
+    tables["summary"] = summary_table(**summary, reported=table.num_rows)
+    parameters = asdict(options) | {"containing": wanted, "all": all, "direct": direct}
     origin = subject.data.origin.noting(*screening.notices, *cautions(screening))
     return Result("interactions", tables, parameters, origin)
+
+
+def check_direct(subject: Items) -> None:
+    """Refuse ``--direct`` where the joint model does not apply."""
+    if isinstance(subject, Preferences):
+        raise InputError(
+            "Preferences that share a label constrain each other, so rankings have no joint model "
+            "of this kind. Leave out --direct."
+        )
+
+
+def findings_of(
+    screening: Screening, *, pinned: list[int], everything: bool, direct: bool
+) -> pa.Table:
+    """The rows that were ``asked`` for, and the other findings that those depend on."""
+    subject, parts = screening.subject, []
+    tested = zip(screening.families, screening.log_p, screening.log_adjusted, strict=True)
+    for family, log_p, log_adjusted in tested:
+        significant = is_significant(log_adjusted, screening.options.alpha)
+        asked = ~np.isnan(log_p) if everything else significant
+        asked = asked & holding(subject, family.members, pinned)
+        # A larger itemset is worded by its pairs, and the joint model takes every finding.
+        needed = direct or (family.members.shape[1] == 2 and len(screening.families) > 1)
+        rows = np.flatnonzero(asked | significant if needed else asked)
+        worded = _worded(screening, family, rows, pinned)
+        part = result_table(screening, worded, log_p[rows], log_adjusted[rows])
+        parts.append(part.append_column("asked", pa.array(asked[rows])))
+    table = pa.concat_tables(parts or [_no_findings(screening)])
+    table = table.append_column("relation", relations(table))
+    if not direct:
+        return table
+    from posetra.itemsets.interactions.direct.columns import with_direct  # It loads Numba.
+
+    return with_direct(table, screening)
+
+
+def findings_tables(table: pa.Table, members: pa.Table) -> dict[str, pa.Table]:
+    """The main table, with groups its pairs by their relation, and ``members``."""
+    tables = {"interactions": table}
+    if "groups" in table.column_names:
+        for name, relation in SECTIONS.items():
+            tables[name] = table.filter(pc.field("relation") == relation)
+    return tables | {"members": members}
+
+
+def search_facts(screening: Screening) -> dict[str, object]:
+    """What the summary says of a search."""
+    return facts(screening) | {"unit": unit_of(screening.subject)}
+
+
+def unit_of(subject: Items) -> str:
+    """What to call one of the things that are counted."""
+    if isinstance(subject, Preferences):
+        return "ranking"
+    return "row" if (subject.tags >= 0).all() else "basket"
+
+
+def holding(subject: Items, members: Ids, pinned: list[int]) -> Mask:
+    """Which itemsets hold all the pinned items."""
+    holds = np.ones(len(members), dtype=bool)
+    for item in subject.identity(np.array(pinned, dtype=np.int64)):
+        holds &= (subject.identity(members) == item).any(1)
+    return holds
+
+
+def _worded(screening: Screening, family: Family, rows: Ids, pinned: list[int]) -> Family:
+    return screening.subject.worded(
+        family, rows, pinned, lambda: screening.estimates(family, rows, 0)[1].theta
+    )
+
+
+def _no_findings(screening: Screening) -> pa.Table:
+    cells = np.zeros((4, screening.confounders.classes, 0), dtype=np.int64)
+    nothing = Family(np.zeros((0, 2), dtype=np.int32), lambda _: cells)
+    table = result_table(screening, nothing, np.zeros(0), np.zeros(0))
+    return table.append_column("asked", pa.array([], pa.bool_()))
+
+
+def _members(data: Transactions, table: pa.Table) -> pa.Table:
+    """One row for each finding and item."""
+    offsets, ids = ragged(table["ids"])
+    columns = {"finding": table["finding"].take(owners(np.diff(offsets)))}
+    sources = {"item": "name", "name": "label", "group": "group", "item_count": "count"}
+    for column, source in sources.items():
+        if source in data.items.column_names:
+            columns[column] = data.items[source].take(ids)
+    return pa.table(columns)
+
+
+def same_tables(subject: Items, table: pa.Table) -> Ids | None:
+    """A number that rows share if they differ only in the values of two-valued columns."""
+    items = np.arange(subject.data.items.num_rows)
+    keys = subject.tables(items)
+    if keys.min(initial=0) >= 0:
+        return None
+    offsets, ids = ragged(table["ids"])
+    itemsets = Baskets(offsets, to_numpy(ids), np.ones(table.num_rows, dtype=np.int64))
+    return itemsets.renamed(keys - keys.min()).as_sets().grouped()[1]
 
 
 def facts(screening: Screening) -> dict[str, object]:
@@ -48,7 +167,9 @@ def facts(screening: Screening) -> dict[str, object]:
         "candidates": sum(len(family.members) for family in screening.families),
         "tests": screening.tests,
         **{f"tests_{size}": tests for size, tests in enumerate(screening.tests_by_size, 2)},
-        "significant": sum(int(_significant(screening, p).sum()) for p in screening.log_adjusted),
+        "significant": sum(
+            int(is_significant(p, options.alpha).sum()) for p in screening.log_adjusted
+        ),
         "alpha": options.alpha,
         "correction": options.correction,
         "beta": options.beta,
@@ -59,76 +180,6 @@ def facts(screening: Screening) -> dict[str, object]:
         **offsets,
         "counts": "tiles" if screening.counter.tuned else "sql",
     }
-
-
-def result_table(
-    screening: Screening, family: Family, log_p: Array, log_adjusted: Array
-) -> pa.Table:
-    """The result columns of all the itemsets of a family, without ranks."""
-    data, (rows, size) = screening.subject.data, family.members.shape
-    count, fit = screening.estimates(family, np.arange(rows), level_of(screening.options.beta))
-    columns = {
-        "items": sorted_names(data, as_itemsets(family.members)),
-        "size": np.full(rows, size),
-        "count": count,
-        "expected": np.maximum(count + np.nan_to_num(fit.shift), 0),
-        "theta": floats(fit.theta),
-        "theta_lower": floats(fit.lower),
-        "theta_upper": floats(fit.upper),
-        "kl": floats(fit.divergence / data.total),
-        "g": floats(2 * fit.divergence),
-        **{name: floats(column) for name, column in p_columns(log_p, log_adjusted).items()},
-        "significant": _significant(screening, log_adjusted),
-    }
-    return pa.table(columns)
-
-
-def _significant(screening: Screening, log_adjusted: Array) -> Array:
-    return log_adjusted <= math.log(screening.options.alpha)
-
-
-def _report(screening: Screening, index: int, pinned: list[int], everything: bool) -> pa.Table:
-    subject, family = screening.subject, screening.families[index]
-    log_p, log_adjusted = screening.log_p[index], screening.log_adjusted[index]
-    wanted = ~np.isnan(log_p) if everything else _significant(screening, log_adjusted)
-    for item in subject.identity(np.array(pinned, dtype=np.int64)):
-        wanted &= (subject.identity(family.members) == item).any(1)
-    rows = np.flatnonzero(wanted)
-    worded = subject.worded(
-        family, rows, pinned, lambda: screening.estimates(family, rows, 0)[1].theta
-    )
-    table = result_table(screening, worded, log_p[rows], log_adjusted[rows])
-    strong = np.abs(to_numpy(table["theta"])) >= screening.options.min_effect
-    return _ranked(table.filter(strong), subject.tables(worded.members[strong]))
-
-
-def _report_nothing(screening: Screening) -> pa.Table:
-    cells = np.zeros((4, screening.confounders.classes, 0), dtype=np.int64)
-    nothing = Family(np.zeros((0, 2), dtype=np.int32), lambda _: cells)
-    return _ranked(result_table(screening, nothing, np.zeros(0), np.zeros(0)), nothing.members)
-
-
-def _best_wording(table: pa.Table, tables: Array) -> Array:
-    """For each row, the one that best words its table: in excess, and then with the fewest noes."""
-    if tables.min(initial=0) >= 0:
-        return np.arange(len(tables))
-    excess = to_numpy(table["count"]) / np.maximum(to_numpy(table["expected"]), 1e-300)
-    noes = pc.match_substring_regex(whole(table["items"]).flatten(), "(?i)=(0|no?|f(alse)?)$")
-    order = np.lexsort((-excess.round(9), to_numpy(noes).reshape(tables.shape).sum(1), excess <= 1))
-    _, first, same = np.unique(np.sort(tables[order]), True, True, axis=0)
-    rows: Array = order[first][same.ravel()][np.argsort(order)]
-    return rows
-
-
-def _ranked(table: pa.Table, tables: Array) -> pa.Table:
-    """Add ``mirror``, and each row's range of ranks by |θ| among the rows that are none."""
-    distinct, place = np.unique(_best_wording(table, tables), return_inverse=True)
-    lower, upper = (to_numpy(table[end])[distinct] for end in ("theta_lower", "theta_upper"))
-    best, worst = rank_ranges(np.maximum(np.maximum(lower, -upper), 0), np.maximum(-lower, upper))
-    table = table.append_column("mirror", [distinct[place] != np.arange(len(place))])
-    return table.append_column("best_rank", [best[place]]).append_column(
-        "worst_rank", [worst[place]]
-    )
 
 
 def _offsets(screening: Screening) -> dict[str, pa.Table]:

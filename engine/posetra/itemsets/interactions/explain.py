@@ -1,55 +1,114 @@
 """``explain``: one itemset's cells, its subsets' results, and why it was or was not reported."""
 
 import itertools
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from posetra import limits
+from posetra import database, limits
 from posetra.errors import InputError, listing
 from posetra.itemsets.counting.candidates import Family
-from posetra.itemsets.interactions.analysis import facts, result_table
+from posetra.itemsets.interactions.analysis import check_direct, findings_of, search_facts
+from posetra.itemsets.interactions.lookup import find_item
 from posetra.itemsets.interactions.options import Options
+from posetra.itemsets.interactions.relations import relations
 from posetra.itemsets.interactions.screening import Screening
 from posetra.itemsets.interactions.subjects import Items
+from posetra.itemsets.interactions.table import result_table
+from posetra.itemsets.interactions.value import values_of
 from posetra.order import exact
-from posetra.order.arrays import Array
+from posetra.order.arrays import Counts, Ids
+from posetra.tables.columns import floats, free_names, whole
 from posetra.tables.result import Result, summary_table
+from posetra.tables.transactions import Transactions
 
 
-def explain_itemset(subject: Items, options: Options, items: list[str]) -> Result:
+def explain_itemset(subject: Items, options: Options, items: list[str], *, direct: bool) -> Result:
     """What a search with these options makes of one itemset."""
-    ids = {subject.find(name) for name in items}
-    names = subject.data.items["name"]
-    members = np.array(sorted(ids, key=lambda item: names[item].as_py()), dtype=np.int32)
-    if not 2 <= len(members) <= limits.ITEMSET_SIZE:
-        raise InputError(f"Give from 2 to {limits.ITEMSET_SIZE} different items to explain.")
-    if len(set(subject.identity(members))) < len(members):
-        raise InputError("A preference and its reverse are one comparison. Give one of them.")
+    if direct:
+        check_direct(subject)
+    data, members = subject.data, members_of(subject, items)
     screening = Screening(subject, options, exhaustive=True, widest=len(members))
     families = [
         subject.family_of(screening.counter, np.array([*itertools.combinations(members, size)]))
         for size in range(len(members), 1, -1)
     ]
     subsets = pa.concat_tables([_results(screening, family) for family in families])
+    subsets = subsets.append_column("relation", relations(subsets))
+    if direct:
+        findings = findings_of(screening, pinned=[], everything=False, direct=True)
+        same = rows_like(findings, subsets["items"].to_pylist())
+        for column in ("direct", "theta_direct", "explained_by"):
+            subsets = subsets.append_column(column, same[column])
+    if getattr(data, "value", None):
+        subsets = subsets.append_column("value", pa.array(values_of(data, subsets["ids"])))
+    settings = asdict(options) | {"tests": screening.tests}
+    subsets = with_verdicts(subsets, settings).drop_columns("ids")
+
     observed = families[0].cells(np.arange(1)).sum((1, 2))
-    own, words = subsets.slice(0, 1).to_pylist()[0], names.take(members).to_pylist()
-    shift = (own["expected"] - own["count"]) * exact.signs(len(members))[:, 0]
-    held = [[w for j, w in enumerate(words) if cell >> j & 1] for cell in range(len(observed))]
-    cells = {
-        "cell": np.arange(len(observed)),
+    tables = explanation(subsets, observed, search_facts(screening), orders_of(data, members))
+    parameters = asdict(options) | {"items": subsets["items"][0].as_py(), "direct": direct}
+    return Result("explain", tables, parameters, data.origin.noting(*screening.notices))
+
+
+def members_of(subject: Items, items: list[str]) -> Ids:
+    """The ids of the items to explain, in the order of their names."""
+    ids, names = {find_item(subject, name) for name in items}, subject.data.items["name"]
+    members = np.array(sorted(ids, key=lambda item: names[item].as_py()), dtype=np.int32)
+    check_length(len(members))
+    if len(set(subject.identity(members))) < len(members):
+        raise InputError("A preference and its reverse are one comparison. Give one of them.")
+    return members
+
+
+def check_length(items: int) -> None:
+    """Refuse too few items, or too many."""
+    if not 2 <= items <= limits.ITEMSET_SIZE:
+        raise InputError(f"Give from 2 to {limits.ITEMSET_SIZE} different items to explain.")
+
+
+def rows_like(table: pa.Table, itemsets: Iterable[list[str]]) -> pa.Table:
+    """The table's row for each itemset, or a row of nulls where it has none."""
+    wanted = pc.binary_join(pa.array(itemsets, table["items"].type), "\0")
+    return table.take(pc.index_in(wanted, whole(pc.binary_join(table["items"], "\0"))))
+
+
+def explanation(
+    subsets: pa.Table, observed: Counts, facts: dict[str, Any], orders: pa.Table | None
+) -> dict[str, pa.Table]:
+    """The tables of a result. ``subsets`` starts with the itemset, and NaN is an unknown cell."""
+    own = subsets.slice(0, 1).to_pylist()[0]
+    items, cells = own["items"], range(len(observed))
+    shift = np.nan if own["expected"] is None else own["expected"] - own["count"]
+    held = [[item for j, item in enumerate(items) if cell >> j & 1] for cell in cells]
+    columns = {
+        "cell": np.array(cells),
         "items": held,
-        "without": [[word for word in words if word not in present] for present in held],
-        "observed": observed,
-        "expected": np.maximum(observed + shift, 0),
+        "without": [[item for item in items if item not in present] for present in held],
+        "observed": floats(observed.astype(np.float64)).cast(pa.int64()),
+        "expected": floats(np.maximum(observed + shift * exact.signs(len(items))[:, 0], 0)),
     }
-    verdict = {"itemset": words, "reported": own["reported"], "reason": own["reason"]}
-    summary = summary_table(**verdict, **facts(screening))
-    tables = {"cells": pa.table(cells), "subsets": subsets, "summary": summary}
-    origin = subject.data.origin.noting(*screening.notices)
-    return Result("explain", tables, asdict(options) | {"items": words}, origin)
+    tables = {"cells": pa.table(columns), "subsets": subsets}
+    if orders is not None:
+        tables["orders"] = orders
+    verdict = {"itemset": items, "reported": own["reported"], "reason": own["reason"]}
+    return tables | {"summary": summary_table(**facts | verdict)}
+
+
+def orders_of(data: Transactions, members: Ids) -> pa.Table | None:
+    """The orders that hold an itemset, if the log has orders."""
+    if not getattr(data, "has_orders", False):
+        return None
+    tables = {"orders": data.orders(), "lines": data.lines()}
+    orders = database.run("findings/orders", tables, items=members.tolist())
+    worth = ["value", "order_value"]
+    kept = free_names(data.attributes, taken=["order_id", *worth])
+    orders = orders.rename_columns(["order_id", *kept, *worth])
+    return orders if data.value else orders.drop_columns(worth)
 
 
 def _results(screening: Screening, family: Family) -> pa.Table:
@@ -58,15 +117,14 @@ def _results(screening: Screening, family: Family) -> pa.Table:
     adjusted = [np.nan if at is None else screening.log_adjusted[level][at] for at in places]
     log_p = screening.log_p_of(family, np.arange(len(places)))
     table = result_table(screening, family, log_p, np.array(adjusted))
-    verdicts = [
-        _verdict(screening, members, row, place is not None)
-        for members, row, place in zip(family.members, table.to_pylist(), places, strict=True)
+    obstacles = [
+        _obstacle(screening, members) if place is None else None
+        for members, place in zip(family.members, places, strict=True)
     ]
-    reported, reasons = zip(*verdicts, strict=True)
-    return table.append_column("reported", [reported]).append_column("reason", [reasons])
+    return table.append_column("obstacle", pa.array(obstacles, pa.string()))
 
 
-def _place(screening: Screening, members: Array) -> int | None:
+def _place(screening: Screening, members: Ids) -> int | None:
     """An itemset's row among the candidates of its size."""
     if len(members) - 2 >= len(screening.families):
         return None
@@ -76,31 +134,43 @@ def _place(screening: Screening, members: Array) -> int | None:
     return int(found[0]) if len(found) else None
 
 
-def _verdict(
-    screening: Screening, members: Array, row: dict[str, Any], is_candidate: bool
-) -> tuple[bool, str]:
-    options = screening.options
-    if not is_candidate:
-        return False, f"Not a candidate: {_obstacle(screening, members)}."
+def with_verdicts(subsets: pa.Table, settings: dict[str, Any]) -> pa.Table:
+    """Turn the column ``obstacle``, the reason for having no test, into ``reported``, ``reason``.
+
+    ``settings`` has the search's ``tests``, ``correction``, ``alpha`` and ``min_effect``.
+    """
+    verdicts = [_verdict(row, settings) for row in subsets.to_pylist()]
+    subsets = subsets.drop_columns("obstacle")
+    place = subsets.column_names.index("significant") + 1
+    subsets = subsets.add_column(place, "reported", [[reported for reported, _ in verdicts]])
+    return subsets.add_column(place + 1, "reason", [[reason for _, reason in verdicts]])
+
+
+def _verdict(row: dict[str, Any], settings: dict[str, Any]) -> tuple[bool, str]:
+    if row["obstacle"]:
+        return False, row["obstacle"]
     if row["log10_p"] is None:
         return False, "Not testable: the counts of its subsets leave its own count no freedom."
     p = f"{row['p_adjusted']:.2g}" if row["p_adjusted"] > 1e-300 else "under 1e-300"
-    test = f"its adjusted p is {p} ({options.correction}, {screening.tests:,} tests)"
+    test = f"its adjusted p is {p} ({settings['correction']}, {settings['tests']:,} tests)"
     if not row["significant"]:
-        return False, f"Not significant: {test}, above --alpha {options.alpha:g}."
-    if abs(row["theta"]) < options.min_effect:
-        return False, f"Significant, but |θ| is below --min-effect {options.min_effect:g}."
+        return False, f"Not significant: {test}, above --alpha {settings['alpha']:g}."
+    if abs(row["theta"]) < settings["min_effect"]:
+        return False, f"Significant, but |θ| is below --min-effect {settings['min_effect']:g}."
     direction = "more" if row["count"] > row["expected"] else "less"
     return True, f"Reported: it occurs {direction} often than its parts explain, and {test}."
 
 
-def _obstacle(screening: Screening, members: Array) -> str:
+def _obstacle(screening: Screening, members: Ids) -> str:
     subject = screening.subject
     tags = subject.tags[members].ravel()
     if len(set(tags)) < len(tags):
-        return "two of its items share a categorical column or a label, and are never combined"
+        return (
+            "Not a candidate: two of its items share a categorical column or a label, and are "
+            "never combined."
+        )
     if len(members) > screening.options.max_size:
-        return f"it has more items than --max-size {screening.options.max_size}"
+        return f"Not a candidate: it has more items than --max-size {screening.options.max_size}."
     members = subject.eligible[
         np.isin(subject.identity(subject.eligible), subject.identity(members))
     ]
@@ -108,6 +178,6 @@ def _obstacle(screening: Screening, members: Array) -> str:
     counts = screening.counter.supports(subsets).sum(1)
     rarest = subject.data.items["name"].take(subsets[counts.argmin()]).to_pylist()
     return (
-        f"the count of its subset {listing(rarest)} is {counts.min():,}, below --min-count "
-        f"{screening.min_count:,}"
+        f"Not a candidate: the count of its subset {listing(rarest)} is {counts.min():,}, below "
+        f"--min-count {screening.min_count:,}."
     )

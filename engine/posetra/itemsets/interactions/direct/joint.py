@@ -1,0 +1,179 @@
+"""From the findings of a screening to the direct ones."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from posetra import limits
+from posetra.errors import LimitError, excerpt
+from posetra.itemsets.interactions.direct.regression import Fit, Regression
+from posetra.itemsets.interactions.direct.sample import Background, Sample
+from posetra.itemsets.interactions.direct.terms import Itemset, Terms
+from posetra.order.arrays import Array
+from posetra.order.pvalues import normal_log_two_sided
+from posetra.runtime import parallel, progress
+from posetra.tables.transactions import Transactions
+
+_MOST_NAMED = 3
+_NOTABLE = 0.25
+"""An explanation takes this share of θ away, and each of its items this share of the first's."""
+
+_ANCHORS = 0.05
+
+
+class Joint(NamedTuple):
+    """Each finding in the joint model."""
+
+    theta: Array
+    """The mean over its items' regressions. NaN if no basket tells of it."""
+    log_p: Array
+    """The largest in its items' regressions, unadjusted, and 0 if its sign turns in one."""
+    explained_by: list[list[int]]
+    """The items that take most of it away, the chief one first."""
+
+
+class _Answer(NamedTuple):
+    """What one item's regression says of the findings that hold the item."""
+
+    theta: Array
+    z: Array
+    carriers: list[dict[int, float]]
+
+
+def fit_jointly(
+    data: Transactions,
+    findings: Sequence[Itemset],
+    theta: Array,
+    sources: Array,
+    background: Background,
+) -> Joint:
+    """Fit all the findings at once.
+
+    Args:
+        theta: Each finding's θ on its own.
+        sources: Each item's categorical column, or a negative number of its own.
+    """
+    holding: dict[int, list[int]] = defaultdict(list)
+    for row, finding in enumerate(findings):
+        for item in finding:
+            holding[item].append(row)
+    terms = {
+        item: Terms.of(tuple(i for i in findings[row] if i != item) for row in rows)
+        for item, rows in holding.items()
+    }
+    _check_size(data, terms)
+    sample = Sample.of(data, np.array(sorted(holding)), background)
+    model = _Model(data, sample, sources, clustered=background.customer is not None)
+
+    def ask(item: int) -> _Answer:
+        return model.answer(item, terms[item], theta[holding[item]])
+
+    sums, least_z = np.zeros(len(findings)), np.full(len(findings), np.inf)
+    carriers: list[dict[int, float]] = [defaultdict(float) for _ in findings]
+    with threadpool_limits(1), progress("Fitting the joint model", len(holding)) as advance:
+        for rows, answer in zip(holding.values(), parallel(ask, holding), strict=True):
+            sums[rows] += answer.theta
+            least_z[rows] = np.minimum(least_z[rows], answer.z)
+            for row, found in zip(rows, answer.carriers, strict=True):
+                for item, part in found.items():
+                    carriers[row][item] += part
+            advance(1)
+
+    joint = sums / [len(finding) for finding in findings]
+    weakened = joint * np.sign(theta) < (1 - _NOTABLE) * np.abs(theta)
+    named = [_chief(found) if weak else [] for found, weak in zip(carriers, weakened, strict=True)]
+    # The prior is all that kept these finite.
+    joint = np.where(np.isinf(theta) & (least_z > 0), theta, joint)
+    return Joint(joint, normal_log_two_sided(least_z), named)
+
+
+def _check_size(data: Transactions, terms: dict[int, Terms]) -> None:
+    busiest = max(terms, key=lambda item: len(terms[item]))
+    if len(terms[busiest]) > limits.DIRECT_TERMS:
+        raise LimitError(
+            f"{excerpt(data.items['name'][busiest].as_py())} needs {len(terms[busiest]):,} terms "
+            f"for its findings, and --direct takes at most {limits.DIRECT_TERMS:,} for an item. "
+            "Give --max-size 2, or raise --min-count."
+        )
+
+
+def _chief(carriers: dict[int, float]) -> list[int]:
+    ordered = sorted(carriers, key=lambda item: -carriers[item])[:_MOST_NAMED]
+    return [item for item in ordered if carriers[item] >= _NOTABLE * carriers[ordered[0]]]
+
+
+@dataclass(frozen=True)
+class _Model:
+    data: Transactions
+    sample: Sample
+    sources: Array
+    clustered: bool
+
+    def answer(self, item: int, terms: Terms, alone: Array) -> _Answer:
+        """Fit one item. ``alone`` is each finding's θ on its own, and z is signed to agree."""
+        rests = terms.rests
+        neighbour = self.data.renumbering(terms.neighbours)
+        regression = self.sample.regression(item, neighbour, terms.children())
+        if regression is None:
+            return _Answer(np.full(len(rests), np.nan), np.zeros(len(rests)), [{} for _ in rests])
+        fit, asked = regression.fit(), [terms.position[rest] for rest in rests]
+        contrasts = self._contrasts(item, terms, fit)
+        theta = contrasts @ fit.coefficients
+        spread = np.linalg.solve(fit.information, contrasts.T).T
+
+        # Wald's test fails where a term has few events. So the part of the variance that is the
+        # term's own comes from its likelihood ratio, and only the rest from the curvature.
+        usual, by_ratio = regression.variances_alone(fit, theta)
+        variance = np.maximum((spread * contrasts).sum(1) - usual, 0) + by_ratio
+        z_squared = theta**2 / variance
+        for at in np.array(asked)[np.isinf(alone)]:
+            z_squared[at] = _likelihood_ratio(regression, fit, contrasts[at])
+        shrinkage = regression.shrinkage(fit)
+        z_squared *= shrinkage
+        if self.clustered:
+            between = (spread @ regression.clustered_scores(fit) * spread).sum(1)
+            z_squared = np.minimum(z_squared, theta**2 / np.maximum(between, 1e-300))
+
+        z = np.sqrt(z_squared[asked]) * np.sign(theta[asked] * np.sign(alone))
+        carried = terms.carried(_given_background(fit, len(terms)), theta)
+        return _Answer(
+            shrinkage * theta[asked], z, _largest(carried * np.sign(alone)[:, None], terms)
+        )
+
+    def _contrasts(self, item: int, terms: Terms, fit: Fit) -> Array:
+        counts, pairs = self.data.item_counts, len(terms.neighbours)
+        contrasts = np.zeros((len(terms), len(fit.coefficients)))
+        contrasts[:, : len(terms)] = terms.contrasts(self.sources, counts / self.data.total)
+        # At a fixed size, a neighbour takes the place of an item that is none. Where there are
+        # hardly any such, the middle neighbour stands in for them.
+        strangers = 1 - counts[terms.neighbours].sum() / (counts.sum() - counts[item])
+        if self.sample.size_edges is not None and strangers < _ANCHORS:
+            middle = np.argsort(contrasts[:pairs] @ fit.coefficients)[(pairs - 1) // 2]
+            contrasts[:pairs] -= contrasts[middle].copy()
+        return contrasts
+
+
+def _likelihood_ratio(regression: Regression, fit: Fit, contrast: Array) -> float:
+    if not contrast.any():
+        return 0.0
+    return max(2 * (fit.objective - regression.fit(fit, pinned=contrast).objective), 0.0)
+
+
+def _given_background(fit: Fit, terms: int) -> Array:
+    """The information on the first coefficients when the others are unknown."""
+    cross, background = fit.information[terms:, :terms], fit.information[terms:, terms:]
+    given: Array = fit.information[:terms, :terms] - cross.T @ np.linalg.solve(background, cross)
+    return given
+
+
+def _largest(carried: Array, terms: Terms) -> list[dict[int, float]]:
+    top = np.argsort(-carried, axis=1)[:, : 2 * _MOST_NAMED]
+    items, parts = terms.neighbours[top].tolist(), np.take_along_axis(carried, top, 1).tolist()
+    return [
+        {item: part for item, part in zip(*row, strict=True) if part > 0}
+        for row in zip(items, parts, strict=True)
+    ]

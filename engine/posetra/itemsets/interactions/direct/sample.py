@@ -1,0 +1,155 @@
+"""The baskets as the regressions take them: in memory, with their background, sorted by unit."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import csr_array
+
+from posetra import limits
+from posetra.errors import LimitError
+from posetra.itemsets.counting.size_classes import size_edges
+from posetra.itemsets.interactions.direct import kernels
+from posetra.itemsets.interactions.direct.regression import Regression
+from posetra.order.arrays import Array, owners, run_starts
+from posetra.runtime import resources
+from posetra.tables.baskets import Baskets, join
+from posetra.tables.columns import to_numpy
+from posetra.tables.transactions import Transactions, attribute_key
+
+_BYTES_PER_ITEM = 40
+_BYTES_PER_BASKET = 150
+"""What one regression takes at its peak. The sample itself takes less than one more."""
+
+
+@dataclass(frozen=True)
+class Background:
+    """What the run holds fixed. Attributes go by their positions."""
+
+    by: tuple[int, ...] = ()
+    customer: int | None = None
+    size: bool = False
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Only the items of the findings are kept. Equal baskets with equal backgrounds are one row."""
+
+    baskets: Baskets
+    sizes: Array
+    """Each basket's size, with all its items."""
+    units: Array
+    """Each basket's customer, or else its value of ``--by``. Ascending."""
+    groups: Array
+    """(baskets, columns): with a customer, the values of each column of ``--by``."""
+    size_edges: Array | None
+    """The least number of other items in each class of size, if size is held fixed."""
+
+    @classmethod
+    def of(cls, data: Transactions, items: Array, background: Background) -> Self:
+        """Read the log once."""
+        _check_room(data, items)
+        new_ids = np.full(data.items.num_rows, -1)
+        new_ids[items] = items
+        batches = [(batch.renamed(new_ids), batch.sizes) for batch in data.batches()]
+        baskets = join([batch for batch, _ in batches])
+        sizes = np.concatenate([sizes for _, sizes in batches])
+        columns = [baskets.attributes[at] for at in background.by]
+        kept = baskets.counts > 0
+        groups = np.zeros((len(baskets), 0), dtype=np.int32)
+        if background.customer is not None:
+            customers = baskets.attributes[background.customer]
+            kept &= to_numpy(customers.is_valid())
+            units = _codes(customers)
+            groups = np.column_stack([groups, *map(_codes, columns)])
+        elif columns:
+            units = _codes(attribute_key(columns))
+        else:
+            units = np.zeros(len(baskets), dtype=np.int32)
+
+        keys = [*groups.T, sizes, baskets.grouped()[1], units]
+        order = np.flatnonzero(kept)[np.lexsort([key[kept] for key in keys])]
+        first = np.flatnonzero(np.any([run_starts(key[order]) for key in keys], axis=0))
+        rows, counts = order[first], np.add.reduceat(baskets.counts[order], first)
+        distinct = baskets.take(rows)
+        return cls(
+            Baskets(distinct.offsets, distinct.items, counts),
+            sizes=sizes[rows],
+            units=units[rows],
+            groups=groups[rows],
+            size_edges=size_edges(0, int(sizes.max())) if background.size else None,
+        )
+
+    @cached_property
+    def _owners(self) -> Array:
+        return owners(self.baskets.sizes)
+
+    def regression(self, item: int, neighbour: Array, child: Array) -> Regression | None:
+        """An item's presence on its terms and then its background, if any basket tells of it.
+
+        ``kernels.terms_held`` describes the arguments.
+        """
+        present = np.zeros(len(self.baskets), dtype=bool)
+        present[self._owners[self.baskets.items == item]] = True
+        others = self.sizes - present
+        # A log without empty baskets has no row for a visit without a purchase, so there a basket
+        # with no other item always holds this one.
+        rows = np.flatnonzero(others >= self.sizes.min(initial=1))
+        factors = [*self.groups.T]
+        if self.size_edges is not None:
+            factors.append(self.size_edges.searchsorted(others, "right"))
+        for factor in (*factors, self.units):
+            rows = rows[_varies(factor[rows], present[rows])]
+        if not len(rows):
+            return None
+
+        width = len(child) - 1
+        effects = np.empty((len(rows), len(factors)), dtype=np.int32)
+        for position, factor in enumerate(factors):
+            seen = np.bincount(factor[rows]) > 0
+            effects[:, position] = width + (np.cumsum(seen) - 1)[factor[rows]]
+            width += int(seen.sum())
+        if width > limits.DIRECT_TERMS:
+            raise LimitError(
+                f"With --customer, --direct fits an effect for each value of --by, and takes at "
+                f"most {limits.DIRECT_TERMS:,} terms for an item. Give --by fewer values."
+            )
+        offsets, columns = kernels.terms_held(
+            self.baskets.offsets, self.baskets.items, rows, neighbour, child, effects
+        )
+        return Regression(
+            design=csr_array((np.ones(len(columns)), columns, offsets), (len(rows), width)),
+            present=present[rows],
+            counts=self.baskets.counts[rows].astype(np.float64),
+            units=np.append(np.flatnonzero(run_starts(self.units[rows])), len(rows)),
+        )
+
+
+def _codes(column: pa.Array) -> Array:
+    """A number for each distinct text. An empty value is a value of its own."""
+    return to_numpy(column.fill_null("").dictionary_encode().indices)
+
+
+def _varies(factor: Array, present: Array) -> Array:
+    """The rows whose value of the factor occurs both with the item and without it."""
+    rows = np.bincount(factor)
+    hits = np.bincount(factor[present], minlength=len(rows))
+    varies: Array = ((hits > 0) & (hits < rows))[factor]
+    return varies
+
+
+def _check_room(data: Transactions, items: Array) -> None:
+    now = resources()
+    if now.memory_limit is None:
+        return
+    kept = data.renumbering(items) >= 0
+    rows, values = data.tally(lambda batch: np.array([len(batch), kept[batch.items].sum()]))
+    needed = int(rows * _BYTES_PER_BASKET + values * _BYTES_PER_ITEM) * (now.threads + 1)
+    if needed > now.working_bytes:
+        enough = (now.memory_limit - now.working_bytes + needed) // 10**8 + 1
+        raise LimitError(
+            "--direct holds the baskets in memory, and these do not fit. Give --memory-limit "
+            f"{enough * 100}MB or more, or leave out --direct."
+        )

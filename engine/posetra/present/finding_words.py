@@ -1,0 +1,135 @@
+"""Findings about itemsets in sentences that need no statistics."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from posetra.errors import counted, excerpt
+from posetra.present import views
+from posetra.present.cells import itemset, shortened
+from posetra.present.views import Row
+
+_LONGEST_NAME = 80
+
+
+class Wording:
+    """How one result speaks of its items, and of what it held fixed."""
+
+    def __init__(self, facts: dict[str, Any], table: pa.Table) -> None:
+        """``table`` has the column ``items``, and with a product table ``names``."""
+        self.facts = facts
+        self.unit: str = facts.get("unit") or "basket"
+        self._names = _distinct_names(table)
+
+    def name(self, item: str) -> str:
+        """An item as people know it."""
+        return self._names.get(item, item)
+
+    def names(self, items: Sequence[str]) -> list[str]:
+        """Several items as people know them."""
+        return list(map(self.name, items))
+
+    def column(
+        self, key: str = "items", heading: str = "", joiner: str = " + ", empty: str = "(none)"
+    ) -> views.Column:
+        """A column of itemsets, by their names."""
+
+        def text(row: Row) -> str:
+            return itemset(self.names(row[key]), joiner) if row[key] else empty
+
+        return views.Column(heading or key, key, text)
+
+    def listed(self, items: Sequence[str]) -> str:
+        """'A, B and C'."""
+        *first, last = (shortened(name, _LONGEST_NAME) for name in self.names(items))
+        return f"{', '.join(first)} and {last}" if first else last
+
+    @property
+    def held_fixed(self) -> list[str]:
+        """What the search adjusted for."""
+        held = ["customers' habits"] if self.facts.get("customer") else []
+        if self.facts["adjust"] or held:
+            held.append("basket sizes")
+        if self.facts["by"]:
+            held.append(f"differences by {self.facts['by']}")
+        return held
+
+    @property
+    def basis(self) -> str:
+        """What predicts a pair's count. It takes a verb in the plural."""
+        *first, last = self.held_fixed or ["their separate counts"]
+        return f"{', '.join(first)} and {last}" if first else last
+
+    def sentence(self, row: Row) -> str:
+        """What one finding says."""
+        names, count, expected = self.listed(row["items"]), row["count"], row["expected"]
+        figures = f"{count:,} against {amount(expected)}"
+        if row["size"] == 2 and count:
+            return f"{names} share {self._compared(row)} {self.basis} predict: {figures}."
+        if row["size"] == 2:
+            return (
+                f"{names} never share a {self.unit}, where {self.basis} predict {amount(expected)}."
+            )
+        parts = "their pairs" if row["size"] == 3 else "their smaller combinations"
+        if row.get("relation") == "overlap":
+            return (
+                f"Any two of {names} go together, but the links do not add up in full: all are in "
+                f"{counted(count, self.unit)}, where {parts} predict {amount(expected)}. That is "
+                "no reason to keep them apart."
+            )
+        return f"{names} share {self._compared(row)} {parts} predict: {figures}."
+
+    def _compared(self, row: Row) -> str:
+        ratio = row["count"] / max(row["expected"], 0.05)
+        if ratio >= 1.95:
+            return f"{amount(ratio)} times as many {self.unit}s as"
+        digits = 0 if 0.01 < abs(ratio - 1) < 0.99 or not ratio else 1
+        return f"{abs(ratio - 1):.{digits}%} {'more' if ratio > 1 else 'fewer'} {self.unit}s than"
+
+    def search(self) -> str:
+        """What a search covered, and what it held fixed."""
+        facts = self.facts
+        controls = (
+            [f"each customer's habits ({excerpt(facts['customer'])})"]
+            if facts.get("customer")
+            else []
+        )
+        if facts["adjust"] or controls:
+            controls.append("basket size")
+        if facts["by"]:
+            controls.append(excerpt(facts["by"]))
+        adjusted = f", adjusted for {' and '.join(controls)}" if controls else ""
+        return (
+            f"Searched up to {facts['max_size']} items at --min-count {facts['min_count']} "
+            f"({counted(facts['frequent_items'], 'item')}){adjusted}."
+        )
+
+
+def amount(value: float) -> str:
+    """An expected count or a ratio, with a decimal only where it is small."""
+    return f"{value:,.0f}" if value >= 9.95 else f"{value:.1f}"
+
+
+def lift_disagrees(row: Row) -> bool:
+    """Whether a finding's lift is on the other side of 1 than its θ is of 0."""
+    if not row["significant"] or row.get("lift") is None:
+        return False
+    return bool((row["lift"] - 1) * row["theta"] < 0)
+
+
+LIFT_DISAGREES = pc.field("significant") & ((pc.field("lift") - 1) * pc.field("theta") < 0)
+"""``lift_disagrees`` as a filter."""
+
+
+def _distinct_names(table: pa.Table) -> dict[str, str]:
+    """The product table's names by key. A name that several items share gets the key too."""
+    if "names" not in table.column_names:
+        return {}
+    both = pa.table({column: pc.list_flatten(table[column]) for column in ("items", "names")})
+    distinct = both.group_by(["items", "names"]).aggregate([])
+    names = dict(zip(distinct["items"].to_pylist(), distinct["names"].to_pylist(), strict=True))
+    uses = Counter(names.values())
+    return {key: name if uses[name] == 1 else f"{name} ({key})" for key, name in names.items()}
