@@ -5,15 +5,26 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from posetra.errors import InputError, excerpt
-from posetra.readers.scan.sources import Query, Source, TextOptions, open_source
+from posetra.readers.source import Source, open_source
 from posetra.readers.transactions.read import read_transactions
 from posetra.store.store import Store
 from posetra.tables.rankings import Rankings
 from posetra.tables.transactions import Transactions
+from posetra.user_sql import Query
 
 from .inputs.baskets import BasketInput
 from .inputs.rankings import RankingInput
 from .inputs.source import Input
+
+_FOR_STORED_LOGS = (
+    "--customer",
+    "--value",
+    "--item-table",
+    "--item-name",
+    "--item-group",
+    "--spark",
+)
+"""The options that can apply after an import. ``read_transactions`` checks that they do."""
 
 
 def require_store(path: str | None) -> Store:
@@ -42,20 +53,16 @@ def source_of(data: str | None, reading: Input, store: str | None, *layouts: Any
         raise InputError("Give either DATA (a file, a stored name or example:NAME) or --sql.")
     if reading.sql is not None:
         in_store = store and os.path.isdir(store)
-        return open_source(
-            require_store(store).source(reading.sql) if in_store else Query(reading.sql)
-        )
+        query = require_store(store).source(reading.sql) if in_store else Query(reading.sql)
+        return open_source(query, reading.source_options())
     if (kind := stored_kind(data, store)) is None:
-        text = TextOptions(
-            reading.header, reading.delimiter, reading.encoding, reading.skip, reading.worksheet
-        )
-        return open_source(data, text)
+        return open_source(data, reading.source_options())
     if kind not in ("transactions", "rankings"):
         raise InputError(
             f"{excerpt(data)} is a stored {'model' if kind == 'model' else 'run'}, not a data set. "
             "Give an imported name."
         )
-    if flags := given_flags(reading, *layouts):
+    if flags := [flag for flag in given_flags(reading, *layouts) if flag not in _FOR_STORED_LOGS]:
         raise InputError(
             f"{excerpt(data)} was read when it was imported, so {', '.join(flags)} cannot apply. "
             "Leave that out, or import the file again."
@@ -84,20 +91,28 @@ def transactions(
     from posetra.readers.transactions import spark
 
     if data and not stored_kind(data, store) and (paths := spark.parquet_paths(data)):
-        found = read_transactions(spark.read_parquet(master, paths), **options)
+        found = read_transactions(
+            spark.read_parquet(master, paths), **options, **vars(reading.source_options())
+        )
         return replace(found, origin=spark.renamed(found.origin, data, paths))
-    local = source_of(data, reading, store, replace(layout, spark=None))
+    local = source_of(data, reading, store, layout)
     return spark.distribute(master, read_transactions(local, **options))
 
 
 def rankings(
-    data: str | None, reading: Input, layout: RankingInput, store: str | None, source: Any = None
+    data: str | None,
+    reading: Input,
+    layout: RankingInput,
+    store: str | None,
+    source: Any = None,
+    *,
+    by: str | None = None,
 ) -> Rankings:
     """DATA as rankings."""
     from posetra.readers.rankings.read import read_rankings
 
     source = source_of(data, reading, store, layout) if source is None else source
-    return read_rankings(source, id=reading.id, weight=reading.weight, **asdict(layout))
+    return read_rankings(source, id=reading.id, weight=reading.weight, by=by, **asdict(layout))
 
 
 def either(
@@ -111,7 +126,9 @@ def either(
     """DATA as whichever kind the flags describe, or the source plainly is."""
     from posetra.readers.rankings.layout import holds_rankings
 
-    for_baskets, for_rankings = given_flags(baskets), given_flags(ranks)
+    # Both kinds take --separator, so it decides for neither unless it stands alone.
+    for_rankings = [flag for flag in given_flags(ranks) if flag != "--separator"]
+    for_baskets = [f for f in given_flags(baskets) if f != "--separator" or not for_rankings]
     for_baskets += [f"--{k.replace('_', '-')}" for k, v in more.items() if v and k != "by"]
     if for_baskets and for_rankings:
         raise InputError(

@@ -6,9 +6,8 @@ from typing import Annotated
 import pyarrow as pa
 import typer
 
-from posetra import database
-from posetra.readers.scan.sources import Query
 from posetra.tables.rankings import Rankings
+from posetra.user_sql import Query
 
 from . import delivery, loading, terminal
 from .application import app, command
@@ -80,10 +79,11 @@ def sql(
     output: Printing,
 ) -> None:
     """Ask the store in SQL. Each name is a schema, and the view `catalog` lists them."""
-    delivery.check(output, Query(query).inputs)
+    delivery.check(output)
     source = loading.require_store(output.store).source(query) if output.store else Query(query)
-    with source.connect() as connection:
-        _present(database.ask(connection, query), output)
+    table = source.table()
+    delivery.check(output, source.inputs)
+    _present(table, output)
 
 
 def _present(table: pa.Table, output: Printing) -> None:

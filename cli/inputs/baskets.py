@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+from posetra.readers.transactions.basket_tables import LAYOUTS
+
 from ..options import RESOURCES, column, option
 
 _BASKETS = "Describing transactions"
@@ -13,8 +15,7 @@ class BasketInput:
     """The layout of transactions."""
 
     layout: Annotated[
-        Literal["baskets", "lines", "onehot", "categorical"] | None,
-        option(_BASKETS, "Detected where it is clear."),
+        str | None, option(_BASKETS, "Detected where it is clear.", metavar="|".join(LAYOUTS))
     ] = None
     item: Annotated[
         str | None, column(_BASKETS, "The items' column. With --id, rows are order lines.")
@@ -22,6 +23,21 @@ class BasketInput:
     keep: Annotated[
         str | None, column(_BASKETS, "Columns that describe a basket and are not items.")
     ] = None
+    customer: Annotated[str | None, column(_BASKETS, "Whose order it is.")] = None
+    quantity: Annotated[
+        str | None, column(_BASKETS, "Order lines with 0 or less here are no purchase.")
+    ] = None
+    value: Annotated[str | None, column(_BASKETS, "What an order line is worth.")] = None
+    item_table: Annotated[
+        str | None,
+        option(_BASKETS, "A product table, keyed by --item's column or its first.", metavar="FILE"),
+    ] = None
+    item_name: Annotated[
+        str | None, column(_BASKETS, "The product table's columns of readable names.")
+    ] = None
+    item_group: Annotated[str | None, column(_BASKETS, "The product table's column of groups.")] = (
+        None
+    )
     separator: Annotated[str | None, option(_BASKETS, "What divides items within one cell.")] = None
     blank_lines: Annotated[
         Literal["basket", "skip"] | None,

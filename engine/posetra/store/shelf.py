@@ -24,7 +24,7 @@ from posetra import files
 from posetra.errors import InputError, StoreError, excerpt, listing
 from posetra.files import RECORD
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Packed: TypeAlias = tuple[dict[str, Any], dict[str, Iterable[pa.Table]]]
 """The record's details, and each table's parts."""

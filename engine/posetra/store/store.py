@@ -13,12 +13,12 @@ import pyarrow as pa
 
 from posetra import __version__, database
 from posetra.errors import InputError, StoreError, excerpt
-from posetra.readers.scan.sources import Query
 from posetra.store.shelf import Entry, NewerFormat, Packed, Shelf
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.rankings import Rankings
 from posetra.tables.result import Result
 from posetra.tables.transactions import Transactions
+from posetra.user_sql import Query
 
 _CATALOG = pa.schema(
     [
@@ -145,8 +145,7 @@ class Store:
 
     def sql(self, query: str) -> pa.Table:
         """Run a SELECT in which each name is a schema, and the view ``catalog`` lists them."""
-        with self._connect(query) as connection:
-            return database.ask(connection, query)
+        return self.source(query).table()
 
     def source(self, query: str) -> Query:
         """The rows of a SELECT as a source for ``read_transactions`` or ``read_rankings``."""

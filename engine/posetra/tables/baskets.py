@@ -9,6 +9,9 @@ import pyarrow as pa
 
 from posetra.order.arrays import (
     Array,
+    Counts,
+    Ids,
+    Offsets,
     count_by,
     offsets_of,
     owners,
@@ -36,9 +39,9 @@ class Baskets:
     in another batch: counts add up.
     """
 
-    offsets: Array
-    items: Array
-    counts: Array
+    offsets: Offsets
+    items: Ids
+    counts: Counts
     attributes: tuple[pa.Array, ...] = ()
     """Text columns, a value a basket."""
 
@@ -50,7 +53,7 @@ class Baskets:
         return cls(offsets, to_numpy(values), to_numpy(counts), tuple(map(whole, attributes)))
 
     @classmethod
-    def from_lines(cls, rows: Array, items: Array, counts: Array) -> Self:
+    def from_lines(cls, rows: Ids, items: Ids, counts: Counts) -> Self:
         """Gather (row, item) pairs, in any order and with repeats, into ``len(counts)`` sets."""
         shift = int(items.max(initial=0)).bit_length()
         keys: Array = rows.astype(np.uint32 if (len(counts) + 1) << shift < 2**32 else np.int64)
@@ -76,18 +79,18 @@ class Baskets:
         return len(self.counts)
 
     @property
-    def sizes(self) -> Array:
+    def sizes(self) -> Counts:
         """The number of items in each basket."""
         return np.diff(self.offsets)
 
-    def take(self, rows: Array) -> Self:
+    def take(self, rows: Ids) -> Self:
         """These baskets, in this order."""
         sizes = self.sizes[rows]
         items = self.items[spans(self.offsets[rows], sizes)]
         attributes = tuple(column.take(rows) for column in self.attributes)
         return type(self)(offsets_of(sizes), items, self.counts[rows], attributes)
 
-    def renamed(self, new_ids: Array) -> Self:
+    def renamed(self, new_ids: Ids) -> Self:
         """The same baskets with item i called ``new_ids[i]``, or dropped where that is negative.
 
         The items keep their order: see ``as_sets``.
@@ -103,7 +106,7 @@ class Baskets:
         sets = self.from_lines(owners(self.sizes), self.items, self.counts)
         return replace(sets, attributes=self.attributes)
 
-    def grouped(self) -> tuple[Self, Array]:
+    def grouped(self) -> tuple[Self, Ids]:
         """The distinct baskets, without attributes, and each basket's row among them."""
         buffers = [None, pa.py_buffer(self.offsets * 4), pa.py_buffer(self.items.astype(np.int32))]
         as_bytes = pa.Array.from_buffers(pa.large_binary(), len(self), buffers)

@@ -1,8 +1,10 @@
 """Record batches that stay in memory up to a budget, and wait on disk past it."""
 
+import os
 import tempfile
 import threading
 import weakref
+from array import array
 from collections.abc import Iterator
 from typing import IO
 
@@ -13,46 +15,65 @@ from posetra.runtime import resources
 
 
 class Spool:
-    """An append-only list of batches. Its file has no name, so not even a kill leaves it behind."""
+    """An append-only list of batches of one schema.
 
-    def __init__(self) -> None:
-        self._room = resources().working_bytes // 8
-        self._entries: list[pa.RecordBatch | tuple[pa.Schema, int, int]] = []
+    Its file has no name, so not even a kill leaves it behind. One thread appends, and any number
+    of threads and forked processes may read.
+    """
+
+    def __init__(self, room: int | None = None) -> None:
+        """``room`` is the bytes to keep in memory: by default, an eighth of the job's."""
+        self._room = resources().working_bytes // 8 if room is None else room
+        self._held: list[pa.RecordBatch] = []
+        self._bounds = array("q", [0])
+        self._schema: pa.Schema = None
         self._file: IO[bytes] | None = None
         self._lock = threading.Lock()
 
-    def append(self, batch: pa.RecordBatch) -> int:
-        """Keep a batch, and return its index."""
-        with self._lock:
-            self._room -= batch.nbytes
-            self._entries.append(batch if self._room >= 0 else self._write(batch))
-            return len(self._entries) - 1
+    def __len__(self) -> int:
+        return len(self._held) + len(self._bounds) - 1
 
-    def _write(self, batch: pa.RecordBatch) -> tuple[pa.Schema, int, int]:
+    def append(self, batch: pa.RecordBatch) -> None:
+        """Keep a batch."""
+        if self._room > 0:
+            self._room -= batch.nbytes
+        if self._room > 0:
+            self._held.append(batch)
+            return
         try:
-            if self._file is None:
-                self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as we do)
-                weakref.finalize(self, self._file.close)
-            start = self._file.seek(0, 2)
-            length = self._file.write(batch.serialize())
-            self._file.flush()
+            self._write(batch)
         except OSError as error:
             raise LimitError(
                 f"The data do not fit in memory, and the temporary folder failed: {error.strerror}."
                 " Point TMPDIR at a disk with more room, or raise --memory-limit."
             ) from error
-        return batch.schema, start, length
+
+    def _write(self, batch: pa.RecordBatch) -> None:
+        if self._file is None:
+            # Without a buffer, closing the file has nothing left to write, and so cannot fail.
+            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 (it lives as we do)
+            self._schema = batch.schema
+            weakref.finalize(self, self._file.close)
+        unwritten = memoryview(batch.serialize())
+        end = self._bounds[-1] + len(unwritten)
+        while unwritten:
+            unwritten = unwritten[self._file.write(unwritten) :]
+        self._bounds.append(end)
 
     def __getitem__(self, index: int) -> pa.RecordBatch:
-        entry = self._entries[index]
-        if not isinstance(entry, tuple):
-            return entry
-        schema, start, length = entry
+        if index < len(self._held):
+            return self._held[index]
+        index -= len(self._held)
+        start, end = self._bounds[index : index + 2]
+        return pa.ipc.read_record_batch(pa.py_buffer(self._read(start, end - start)), self._schema)
+
+    def _read(self, start: int, length: int) -> bytes:
         assert self._file is not None
+        if hasattr(os, "pread"):  # Forked processes share the file's offset, which this leaves.
+            return os.pread(self._file.fileno(), length, start)
         with self._lock:
             self._file.seek(start)
-            data = self._file.read(length)
-        return pa.ipc.read_record_batch(pa.py_buffer(data), schema)
+            return self._file.read(length)
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
-        return (self[index] for index in range(len(self._entries)))
+        return (self[index] for index in range(len(self)))

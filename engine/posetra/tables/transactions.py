@@ -1,6 +1,5 @@
 """A transaction log: a vocabulary of items, and a stream of baskets that can be read again."""
 
-import fnmatch
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,13 +11,15 @@ import pyarrow.compute as pc
 
 from posetra import database
 from posetra.errors import InputError, excerpt, listing, suggestion
-from posetra.order.arrays import Array
+from posetra.order.arrays import Counts, Ids, Offsets
 from posetra.runtime import parallel, progress
 from posetra.tables.baskets import Baskets, itemset_schema, regrouped
 from posetra.tables.columns import lists, to_numpy, whole
+from posetra.tables.names import Columns, match_columns, same_name
+from posetra.tables.orders import LINE_SCHEMA, Orders, order_schema
 from posetra.tables.origin import Origin
 
-Kernel: TypeAlias = Callable[[Baskets], Array]
+Kernel: TypeAlias = Callable[[Baskets], Counts]
 """Counts something in one batch. The counts of all batches add up."""
 
 
@@ -32,7 +33,10 @@ class Transactions:
     """What ``read_transactions`` returns, and what the analyses of itemsets take."""
 
     items: pa.Table
-    """``id`` (the row number), ``name``, ``source`` (its categorical column) and ``count``."""
+    """``id`` (the row number), ``name``, ``source`` (its categorical column) and ``count``.
+
+    A product table adds ``label``, a readable name, and ``group``.
+    """
     total: int
     """N: the number of baskets, empty ones included."""
     stream: Callable[[], Iterable[pa.RecordBatch]]
@@ -50,27 +54,33 @@ class Transactions:
     """The attribute that says whose order it is. A null there is a customer with one order."""
     likely_customer: str | None = None
     """A column of the source that looks like a customer's id, where none was named."""
+    item_column: str | None = None
+    """The source's column of items, if it had just one."""
+    value: str | None = None
+    """The source's column that says what an order line is worth."""
+    order_stream: Callable[[], Iterable[Orders]] | None = None
+    """Gives the same baskets afresh with their ids, if they were read from order lines."""
 
     def __repr__(self) -> str:
         return f"<Transactions: {self.total:,} baskets, {self.items.num_rows:,} items>"
 
     @cached_property
-    def item_counts(self) -> Array:
+    def item_counts(self) -> Counts:
         """The number of baskets that hold each item."""
         return to_numpy(self.items["count"])
 
     @cached_property
-    def by_name(self) -> Array:
+    def by_name(self) -> Ids:
         """The item ids in the order of their names. Results never depend on the ids themselves."""
         return to_numpy(pc.sort_indices(self.items["name"])).astype(np.int64)
 
-    def renumbering(self, ids: Array) -> Array:
+    def renumbering(self, ids: Ids) -> Ids:
         """The argument of ``Baskets.renamed`` that calls these items 0, 1, … and drops the rest."""
         new_ids = np.full(self.items.num_rows, -1, dtype=np.int32)
         new_ids[ids] = np.arange(len(ids))
         return new_ids
 
-    def names(self, offsets: Array, ids: Array) -> pa.ListArray:
+    def names(self, offsets: Offsets, ids: Ids) -> pa.ListArray:
         """Itemsets, given as a ragged array of ids, as lists of text."""
         return lists(offsets, whole(self.items["name"]).take(ids))
 
@@ -86,28 +96,23 @@ class Transactions:
 
     def find_attribute(self, name: str) -> int:
         """An attribute's position."""
-        for candidates in (self.attributes, [known.casefold() for known in self.attributes]):
-            for wanted in (name, name.casefold()):
-                if wanted in candidates:
-                    return candidates.index(wanted)
+        if (known := same_name(name, self.attributes)) is None:
+            raise self._not_kept(name)
+        return self.attributes.index(known)
+
+    def find_attributes(self, names: Columns) -> tuple[int, ...]:
+        """The positions of the attributes in a comma list of names and globs."""
+        found = match_columns(names, self.attributes, self._not_kept, positions=False)
+        return tuple(map(self.attributes.index, found))
+
+    def _not_kept(self, name: str) -> InputError:
         if name.isdecimal() and self.attributes:
-            raise InputError(f"Give the column {name} by its name: {listing(self.attributes)}.")
+            return InputError(f"Give the column {name} by its name: {listing(self.attributes)}.")
         kept = f"only {listing(self.attributes)}" if self.attributes else "no other column"
-        raise InputError(
+        return InputError(
             f"These baskets were read with {kept}, not {excerpt(name)}. "
             f"Read or import them again with --keep {excerpt(name)}."
         )
-
-    def find_attributes(self, names: str) -> tuple[int, ...]:
-        """The positions of the attributes in a comma list of names and globs."""
-        folded = [known.casefold() for known in self.attributes]
-        found = []
-        for name in (
-            [names] if names.casefold() in folded else map(str.strip, names.strip(", ").split(","))
-        ):
-            globbed = [] if name.casefold() in folded else fnmatch.filter(folded, name.casefold())
-            found += [*map(folded.index, globbed)] or [self.find_attribute(name)]
-        return tuple(found)
 
     def as_sets(self) -> Self:
         """The log without the order and repeats that sequences keep."""
@@ -117,13 +122,41 @@ class Transactions:
         def stream() -> Iterator[pa.RecordBatch]:
             return (Baskets.from_arrow(batch).as_sets().to_arrow() for batch in self.stream())
 
-        return replace(self, stream=stream, sequences=False)
+        def order_stream() -> Iterator[Orders]:
+            return (Orders(batch.ids, batch.baskets.as_sets()) for batch in self.order_batches())
+
+        orders = order_stream if self.has_orders else None
+        return replace(self, stream=stream, order_stream=orders, sequences=False)
+
+    @property
+    def has_orders(self) -> bool:
+        """Whether ``orders`` and ``lines`` can be asked for."""
+        return self.order_stream is not None
+
+    def order_batches(self) -> Iterator[Orders]:
+        """The orders, in batches."""
+        if self.order_stream is None:
+            raise InputError(
+                f"{self.origin.name} has no order ids. "
+                "Read or import it as order lines, with --id and --item, and without Spark."
+            )
+        return iter(self.order_stream())
+
+    def orders(self) -> pa.RecordBatchReader:
+        """A stream of ``order_id``, ``items``, ``attribute_0``, …, ``count`` and ``value``."""
+        batches = map(Orders.to_arrow, self.order_batches())
+        return pa.RecordBatchReader.from_batches(order_schema(len(self.attributes)), batches)
+
+    def lines(self) -> pa.RecordBatchReader:
+        """A stream of ``order_id``, ``item`` (its id) and ``value``: each item of each order."""
+        batches = map(Orders.lines, self.order_batches())
+        return pa.RecordBatchReader.from_batches(LINE_SCHEMA, batches)
 
     def batches(self) -> Iterator[Baskets]:
         """The baskets, in batches of about the size that the job's memory allows."""
         return regrouped(self.stream())
 
-    def tally(self, kernel: Kernel, description: str = "Counting") -> Array:
+    def tally(self, kernel: Kernel, description: str = "Counting") -> Counts:
         """The sum of a kernel's counts over all batches."""
         total = np.zeros((), dtype=np.int64)
         with progress(description, self.total) as advance:

@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,72 +12,93 @@ import pyarrow.compute as pc
 
 from posetra import limits
 from posetra.errors import InputError, LimitError, counted
-from posetra.order.arrays import Array, offsets_of
+from posetra.order.arrays import Counts, Ids, offsets_of
 from posetra.readers.detect.lookalikes import lookalike_notice
 from posetra.readers.scan import values
+from posetra.runtime import resources
 from posetra.tables.baskets import Baskets
-from posetra.tables.columns import to_numpy
-from posetra.tables.origin import Origin
+from posetra.tables.columns import lists, ragged, to_numpy
+from posetra.tables.orders import Orders
+from posetra.tables.origin import Notice, Origin
 from posetra.tables.spool import Spool
 from posetra.tables.transactions import Transactions
 
-_NOTICES = {
-    "repeats": "Counted {} only once: each was already in its basket.",
-    "no id": "Dropped {} with an empty id.",
-    "blank skipped": "Skipped {}; --blank-lines basket would count each as an empty basket.",
-    "blank kept": "Counted an empty basket for each of {}; --blank-lines skip would not.",
-    "missing": "Read {} as absent items.",
-    "empty": "Read {} as no item. Columns that are empty in the same rows will seem to interact, "
-    "unless --sql leaves those rows out.",
+_EVENTS = {
+    "repeats": ("repeated item", "Counted {} only once: each was already in its basket."),
+    "no id": ("line", "Dropped {} with an empty id."),
+    "returned": ("line", "Left out {} with a quantity of 0 or less."),
+    "blank skipped": (
+        "blank line",
+        "Skipped {}; --blank-lines basket would count each as an empty basket.",
+    ),
+    "blank kept": (
+        "blank line",
+        "Counted an empty basket for each of {}; --blank-lines skip would not.",
+    ),
+    "missing": ("missing value", "Read {} as absent items."),
+    "empty": (
+        "empty cell",
+        "Read {} as no item. Columns that are empty in the same rows will seem to interact, "
+        "unless --sql leaves those rows out.",
+    ),
 }
-_NOUNS = {
-    "repeats": "repeated item",
-    "no id": "line",
-    "missing": "missing value",
-    "empty": "empty cell",
-}
+"""What each event counts, and the text of its notice."""
+
+_LARGEST_LOOKED_UP = 1 << 21
+"""Integer items up to this are numbered through an array, without being hashed."""
 
 
 class Collector:
-    """Builds one ``Transactions``. All methods but ``add`` may run on several threads at once."""
+    """Builds one ``Transactions``. All but the ``add`` methods may run on several threads."""
 
     def __init__(self, sequences: bool) -> None:
         self.sequences = sequences
         self.total = 0
         self.rows = 0
-        self.notices: list[str] = []
+        self.notices: list[Notice] = []
         self._names = pa.array([], pa.string())
         self._sources: dict[int, str] = {}
         self._counts = np.zeros(0, dtype=np.int64)
         self._by_number = np.zeros(0, dtype=np.int32)
         self._events: Counter[str] = Counter()
         self._spool = Spool()
+        self._ids_and_values = Spool(resources().working_bytes // 16)
         self._lock = threading.Lock()
 
-    def register(self, names: pa.StringArray, source: str | None = None) -> Array:
+    def register(self, names: pa.StringArray, source: str | None = None) -> Ids:
         """The id of each name, and -1 for null. ``source`` is their categorical column."""
+        coded = pc.dictionary_encode(names)
+        distinct = coded.dictionary
+        ids = np.full(len(distinct) + 1, -1, dtype=np.int32)
         with self._lock:
-            known = len(self._names)
-            # Encoding the known names first gives them their old ids, and new names the next ones.
-            coded = pc.dictionary_encode(pa.concat_arrays([self._names, names]))
-            self._names, ids = coded.dictionary, to_numpy(coded.indices[known:].fill_null(-1))
+            # Only the batch's names are hashed, so a huge vocabulary costs no extra memory.
+            places = to_numpy(pc.index_in(self._names, distinct).fill_null(-1))
+            known = np.flatnonzero(places >= 0)
+            ids[places[known]] = known
+            if len(new := np.flatnonzero(ids[:-1] < 0)):
+                ids[new] = len(self._names) + np.arange(len(new))
+                self._names = pa.concat_arrays([self._names, distinct.take(new)])
             if source is not None:
-                self._sources.update(dict.fromkeys(ids.tolist(), source))
-        return ids
+                self._sources.update(dict.fromkeys(ids[:-1].tolist(), source))
+        return ids.take(to_numpy(coded.indices.fill_null(-1)))
 
     def item_ids(
         self,
         cells: pa.Array | pa.ChunkedArray,
         rename: Callable[[str], str] | None = None,
         source: str | None = None,
-    ) -> Array:
+    ) -> Ids:
         """The id of the item in each cell, and -1 for an empty cell."""
+        if rename is None and pa.types.is_integer(cells.type) and not cells.null_count:
+            numbers = to_numpy(cells)
+            if numbers.min(initial=0) >= 0 and numbers.max(initial=0) <= _LARGEST_LOOKED_UP:
+                return self.number_ids(numbers.astype(np.intp, copy=False))
         codes, names = values.encode(cells)
         if rename:
             names = pa.array([name and rename(name) for name in names.to_pylist()], pa.string())
         return self.register(names, source).take(codes)
 
-    def number_ids(self, numbers: Array) -> Array:
+    def number_ids(self, numbers: Ids) -> Ids:
         """The id of the item that each small natural number names."""
         known = self._by_number
         if len(known) <= (largest := int(numbers.max(initial=0))):
@@ -85,7 +106,10 @@ class Collector:
         ids = known.take(numbers)
         if len(new := np.flatnonzero(ids < 0)):
             # Another thread may be doing the same. It gets the same ids, so either table will do.
-            ids[new] = known[numbers[new]] = self.item_ids(pa.array(numbers[new]))
+            unseen = numbers[new]
+            distinct = pc.unique(pa.array(unseen))
+            known[to_numpy(distinct)] = self.register(distinct.cast(pa.string()))
+            ids[new] = known.take(unseen)
         self._by_number = known
         return ids
 
@@ -95,7 +119,7 @@ class Collector:
             self._events[event] += int(times)
 
     def gather(
-        self, rows: Array, items: Array, counts: Array, attributes: Sequence[pa.Array] = ()
+        self, rows: Ids, items: Ids, counts: Counts, attributes: Sequence[pa.Array] = ()
     ) -> Baskets:
         """Baskets from (row, item id) pairs. Sequences keep the order in which the pairs come."""
         if items.min(initial=0) < 0:
@@ -118,6 +142,14 @@ class Collector:
         self.count(baskets)
         self._spool.append(baskets.to_arrow())
 
+    def add_orders(self, orders: Orders) -> None:
+        """Count and keep a batch, with its ids and values."""
+        self.add(orders.baskets)
+        columns = {"id": orders.ids}
+        if orders.values is not None:
+            columns["values"] = lists(orders.baskets.offsets, orders.values)
+        self._ids_and_values.append(pa.record_batch(columns))
+
     def count(self, baskets: Baskets) -> None:
         """Add a batch to the counts of the baskets and of their items."""
         sets = baskets.as_sets() if self.sequences else baskets
@@ -130,15 +162,12 @@ class Collector:
 
     def _items(self) -> pa.Table:
         size = len(self._names)
-        sources = [self._sources.get(i) for i in range(size)] if self._sources else [None] * size
+        sources = pa.nulls(size, pa.string())
+        if self._sources:
+            sources = pa.array(map(self._sources.get, range(size)), pa.string())
         counts = np.pad(self._counts, (0, size - len(self._counts)))
-        columns = (
-            np.arange(size, dtype=np.int32),
-            self._names,
-            pa.array(sources, pa.string()),
-            counts,
-        )
-        return pa.table(list(columns), ["id", "name", "source", "count"])
+        ids = np.arange(size, dtype=np.int32)
+        return pa.table({"id": ids, "name": self._names, "source": sources, "count": counts})
 
     def census(self) -> dict[str, Any]:
         """The vocabulary and the counts, as JSON can hold them."""
@@ -167,10 +196,16 @@ class Collector:
                 f"{origin.name}, read as {layout}, holds no item. "
                 "Check the file, and the flags that describe its layout."
             )
-        size, spool = len(self._names), self._spool
+        size, spool, ids_and_values = len(self._names), self._spool, self._ids_and_values
+
+        def order_stream() -> Iterator[Orders]:
+            for baskets, more in zip(spool, ids_and_values, strict=True):
+                worth = to_numpy(ragged(more["values"])[1]) if more.num_columns > 1 else None
+                yield Orders(more["id"], Baskets.from_arrow(baskets), worth)
+
         events = [
-            text.format(counted(self._events[event], _NOUNS.get(event, "blank line")))
-            for event, text in _NOTICES.items()
+            Notice(event.replace(" ", "_"), text.format(counted(self._events[event], noun)))
+            for event, (noun, text) in _EVENTS.items()
             if self._events[event]
         ]
         events += lookalike_notice(self._names, "items")
@@ -181,6 +216,7 @@ class Collector:
             attributes=tuple(attributes),
             sequences=self.sequences,
             in_row_order=in_row_order,
+            order_stream=order_stream if len(ids_and_values) else None,
             origin=_describe(origin, layout, self.total, size).noting(*self.notices, *events),
         )
 

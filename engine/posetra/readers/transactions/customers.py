@@ -1,4 +1,4 @@
-"""The kept columns that have a part of their own: the outcome, and whose order it is."""
+"""The columns that a log remembers by name: its items, outcome, customer and value."""
 
 import re
 from typing import Any
@@ -17,11 +17,15 @@ _CUSTOMER = re.compile(
 def special_columns(
     sheet: TableStream, columns: dict[str, Columns], roles: Roles
 ) -> dict[str, Any]:
-    """The fields ``target``, ``customer`` and ``likely_customer`` of a ``Transactions``."""
-    target = next(iter(sheet.find_one(columns["target"], "--target")), None)
-    customer = next(iter(sheet.find_one(columns["customer"], "--customer")), None)
-    likely = None if customer else _likely_customer(sheet, roles)
-    return {"target": target, "customer": customer, "likely_customer": likely}
+    """The fields of a ``Transactions`` that name columns of its source."""
+    named = {
+        part: next(iter(sheet.find_one(columns[part], f"--{part}")), None)
+        for part in ("target", "customer", "value")
+    }
+    return named | {
+        "likely_customer": None if named["customer"] else _likely_customer(sheet, roles),
+        "item_column": roles.items[0] if len(roles.items) == 1 else None,
+    }
 
 
 def _likely_customer(sheet: TableStream, roles: Roles) -> str | None:

@@ -79,7 +79,7 @@ def _read(
     collector, roles = Collector(sequences), replace(roles, keep_id=keyed)
     in_row_order = True
     if layout == "lines":
-        in_row_order = read_order_lines(sheet, roles, collector)
+        in_row_order = read_order_lines(sheet, roles, collector, columns)
     else:
         read_rows(sheet, layout, roles, collector)
     origin = Origin(source.name, notices=tuple(sheet.notices), inputs=source.inputs)

@@ -1,132 +1,130 @@
-"""The layout with one item of one order in each row, in any order and of any size.
+"""The layout with one item of one order in each row, in any order and of any size."""
 
-Lines are dealt into buckets by a hash of their order id, so that each bucket holds whole orders and
-fits in memory. The time is linear in the lines.
-"""
-
-import itertools
+import re
 from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra import database
-from posetra.errors import InputError, excerpt
-from posetra.order.arrays import Array, offsets_of
+from posetra.errors import InputError, counted, excerpt
+from posetra.order.arrays import Floats
 from posetra.readers.scan import values
-from posetra.readers.scan.table_stream import TableStream
+from posetra.readers.scan.table_stream import Columns, TableStream
+from posetra.readers.transactions import buckets
 from posetra.readers.transactions.basket_tables import Roles, numbered_batches, weights
 from posetra.readers.transactions.collector import Collector
-from posetra.runtime import parallel, resources
-from posetra.tables.baskets import Baskets
-from posetra.tables.columns import to_numpy, whole
-from posetra.tables.spool import Spool
+from posetra.readers.transactions.grouping import Grouper
+from posetra.runtime import parallel
+from posetra.tables.columns import whole
+from posetra.tables.orders import Orders
+from posetra.tables.origin import Notice
 
-_BUCKETS = 256
+_QUANTITY = re.compile(r"((item|line|order|sales)[\W_]*)?(quantity|qty|units)[\W_]*(ordered|sold)?")
+_ZERO_OR_LESS = r"^([-−(]\s*[\d.,]+\)?|[\d.,]+-|0+([.,]0*)?)$"
 
 
-def read_order_lines(sheet: TableStream, roles: Roles, collector: Collector) -> bool:
+def read_order_lines(
+    table: TableStream, roles: Roles, collector: Collector, columns: dict[str, Columns]
+) -> bool:
     """Collect a basket for each order. True if they come in the order of their first lines."""
-    integer_ids = len(roles.id) == 1 and pa.types.is_signed_integer(sheet.sample[roles.id[0]].type)
+    encoder = _Encoder(table, roles, collector, columns)
+    grouper = Grouper(collector, roles.attributes, roles.weight)
+    batches = parallel(encoder.encode, numbered_batches(table, encoder.columns))
+    head, fits = buckets.take_while_fitting(batches)
+    found: Iterator[Orders] = iter(())
+    if not fits:
+        found = parallel(grouper.by_sql, buckets.whole_orders(head, batches))
+    elif any(map(len, head)):
+        found = grouper.in_first_line_order(pa.Table.from_batches(head))
+    for orders in found:
+        collector.add_orders(orders.with_id_attribute() if roles.keep_id else orders)
+    collector.notices += encoder.notices()
+    return fits
 
-    def encode(numbered: tuple[pa.Table, int]) -> pa.RecordBatch:
-        table, first_row = numbered
-        key = (
-            _integers(table, roles)
-            if integer_ids
-            else values.joined(table.select(roles.id).columns)
-        )
-        extra = [values.texts(table[name]) for name in roles.attributes]
+
+class _Encoder:
+    """Turns a source's rows into the lines that ``Grouper`` takes."""
+
+    def __init__(
+        self, table: TableStream, roles: Roles, collector: Collector, columns: dict[str, Columns]
+    ) -> None:
+        self._table, self._roles, self._collector = table, roles, collector
+        self._quantity = table.find_one(columns["quantity"], "--quantity")
+        self._value = table.find_one(columns["value"], "--value")
+        unused = [] if self._quantity else table.others(roles.items, roles.id, roles.weight)
+        self._likely_quantity = [
+            name
+            for name in unused
+            if _QUANTITY.fullmatch(name.lower()) and not pa.types.is_nested(table.sample[name].type)
+        ][:1]
+        self._unheeded_returns: list[int] = []
+        wanted = roles.columns(with_id=True) + self._quantity + self._value + self._likely_quantity
+        self.columns = list(dict.fromkeys(wanted))
+
+    def encode(self, numbered: tuple[pa.Table, int]) -> pa.RecordBatch:
+        """A batch's purchases. ``numbered`` also has the number of rows before it."""
+        rows, first_row = numbered
+        roles = self._roles
+        lines = {"key": self._key(rows), "line_item": values.plain(rows[roles.items[0]])}
+        described = [values.texts(rows[name]) for name in roles.attributes]
         if roles.weight:
-            extra.append(pa.array(weights(table, sheet, roles.weight, first_row)))
-        if key.null_count:
-            collector.note("no id", key.null_count)
-            valid = key.is_valid()
-            table, key, extra = (
-                table.filter(valid),
-                key.drop_null(),
-                [c.filter(valid) for c in extra],
-            )
-        columns = [key, pa.array(collector.item_ids(table[roles.items[0]])), *extra]
-        return pa.record_batch(columns, ["key", "item", *map(str, range(len(extra)))])
+            described.append(pa.array(weights(rows, self._table, roles.weight, first_row)))
+        lines |= {f"order_{position}": column for position, column in enumerate(described)}
+        if self._value:
+            lines["line_value"] = pa.array(self._numbers(rows, self._value[0], first_row))
+        if self._likely_quantity:
+            self._unheeded_returns.append(_count_zero_or_less(rows[self._likely_quantity[0]]))
 
-    batches = parallel(encode, numbered_batches(sheet, roles.columns(with_id=True)))
-    head: list[pa.RecordBatch] = []
-    for batch in batches:
-        head.append(batch)
-        if sum(map(len, head)) > 2 * resources().batch_values:
-            groups = _buckets(itertools.chain(_drain(head), batches))
-            for baskets in parallel(lambda lines: _orders(lines, roles, collector), groups):
-                collector.add(baskets)
-            return False
-    if head:
-        collector.add(_orders(pa.Table.from_batches(head), roles, collector))
-    return True
+        batch = pa.record_batch(lines)
+        if self._quantity:
+            returned = self._numbers(rows, self._quantity[0], first_row) <= 0
+            self._collector.note("returned", int(np.count_nonzero(returned)))
+            batch = batch.filter(pa.array(~returned))
+        if batch["key"].null_count:
+            self._collector.note("no id", batch["key"].null_count)
+            batch = batch.filter(batch["key"].is_valid())
+        items = pa.array(self._collector.item_ids(batch["line_item"]))
+        return batch.set_column(1, "line_item", items)
 
+    def _numbers(self, rows: pa.Table, name: str, first_row: int) -> Floats:
+        delimiter = self._table.delimiter
+        return values.numbers(rows[name], name, first_row=first_row, delimiter=delimiter)
 
-def _drain(batches: list[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    while batches:
-        yield batches.pop(0)
-
-
-def _integers(table: pa.Table, roles: Roles) -> pa.Array:
-    key = whole(table[roles.id[0]])
-    if not (pa.types.is_integer(key.type) or pa.types.is_floating(key.type)):
+    def _key(self, rows: pa.Table) -> pa.Array:
+        """Integer ids stay integers, which group faster than text does."""
+        names = self._roles.id
+        if len(names) > 1 or not pa.types.is_signed_integer(self._table.sample[names[0]].type):
+            return values.joined(rows.select(names).columns)
+        key = whole(rows[names[0]])
+        try:
+            if pa.types.is_integer(key.type):
+                return key.cast(pa.int64())
+            if pa.types.is_floating(key.type) or pa.types.is_null(key.type):
+                return values.texts(key).cast(pa.int64())
+        except pa.ArrowInvalid:
+            pass
         raise InputError(
-            f"Column {excerpt(roles.id[0])} holds integers in one file and {key.type} in another. "
+            f"Column {excerpt(names[0])} holds integers in one file and {key.type} in another. "
             "Give it one type, for example with --sql."
         )
-    return (key if pa.types.is_integer(key.type) else values.texts(key)).cast(pa.int64())
+
+    def notices(self) -> list[Notice]:
+        """What the user should know, once all rows are encoded."""
+        if not (returns := sum(self._unheeded_returns)):
+            return []
+        name = excerpt(self._likely_quantity[0])
+        text = (
+            f"Counted {counted(returns, 'line')} with 0 or less in {name} as bought. "
+            f"If those are returns, add --quantity {name}."
+        )
+        return [Notice("returns_counted", text)]
 
 
-def _buckets(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
-    """The lines again, in tables that each hold whole orders. An order keeps its lines' order."""
-
-    def deal(batch: pa.RecordBatch) -> tuple[pa.RecordBatch, Array]:
-        keys = pa.table({"key": batch["key"]})
-        bucket = to_numpy(database.run("order_buckets", {"lines": keys}, buckets=_BUCKETS)[0])
-        return batch.take(np.argsort(bucket, kind="stable")), np.bincount(bucket, None, _BUCKETS)
-
-    spool = Spool()
-    entries: list[list[int]] = [[] for _ in range(_BUCKETS)]
-    for batch, sizes in parallel(deal, batches):
-        starts = offsets_of(sizes)
-        for bucket in np.flatnonzero(sizes):
-            entries[bucket].append(spool.append(batch.slice(starts[bucket], sizes[bucket])))
-    return (pa.Table.from_batches([spool[index] for index in row]) for row in entries if row)
-
-
-def _orders(lines: pa.Table, roles: Roles, collector: Collector) -> Baskets:
-    orders = pc.dictionary_encode(whole(lines["key"]))
-    rows, keys = to_numpy(orders.indices), orders.dictionary
-    extra = [
-        _per_order(whole(column), rows, keys, name)
-        for column, name in zip(lines.columns[2:], roles.attributes + roles.weight, strict=True)
-    ]
-    counts = to_numpy(extra.pop()) if roles.weight else np.ones(len(keys), dtype=np.int64)
-    if roles.keep_id:
-        extra.append(keys.cast(pa.string()))
-    return collector.gather(rows, to_numpy(lines["item"]), counts, extra)
-
-
-def _per_order(column: pa.Array, rows: Array, keys: pa.Array, name: str) -> pa.Array:
-    """An order's one value of a column. Lines that leave it empty take the others' value."""
-    coded = pc.dictionary_encode(column)
-    codes = to_numpy(coded.indices.fill_null(-1))
-    chosen = np.full(len(keys), -1, dtype=codes.dtype)
-    np.maximum.at(chosen, rows, codes)
-    if (clash := (codes != chosen[rows]) & (codes >= 0)).any():
-        line = int(clash.argmax())
-        other = coded.dictionary[chosen[rows[line]]]
-        raise varies_within_order(name, keys[rows[line]], column[line], other)
-    return coded.dictionary.take(pa.array(chosen, mask=chosen < 0))
-
-
-def varies_within_order(name: str, order: object, one: object, other: object) -> InputError:
-    """The error for a basket's attribute or weight that differs between its lines."""
-    return InputError(
-        f"Column {excerpt(name)} is both {excerpt(one)} and {excerpt(other)} in order "
-        f"{excerpt(order)}, but it must describe the whole basket. Choose another column, or "
-        "add this one to --id if ids repeat between its values."
-    )
+def _count_zero_or_less(column: pa.ChunkedArray) -> int:
+    """In a column that nobody has said holds numbers, so no cell of it is an error."""
+    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        return int(pc.sum(pc.less_equal(column, 0), min_count=0).as_py())
+    codes, cells = values.encode(column)
+    matches = pc.match_substring_regex(cells, _ZERO_OR_LESS)
+    return int(pc.sum(matches.take(codes), min_count=0).as_py())

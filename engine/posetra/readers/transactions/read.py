@@ -1,19 +1,17 @@
 """``read_transactions``: from any source and layout to a ``Transactions``."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from posetra.errors import InputError, check_choice
+from posetra.errors import InputError, check_choice, excerpt, listing
 from posetra.readers.scan.na_values import NaOption
-from posetra.readers.scan.table_stream import Columns
-from posetra.readers.source import (
-    SourceOptions,
-    is_spark,
-    open_source,
-)
+from posetra.readers.source import SourceOptions, is_spark, open_source
 from posetra.readers.transactions.basket_tables import LAYOUTS
+from posetra.readers.transactions.item_table import ItemTable
 from posetra.readers.transactions.layouts import read_layout
-from posetra.readers.transactions.targets import read_outcomes, with_outcomes
+from posetra.readers.transactions.targets import read_outcomes, with_id_attribute, with_outcomes
 from posetra.runtime import using
+from posetra.tables.names import Columns, same_name
 from posetra.tables.rankings import Rankings
 from posetra.tables.transactions import Transactions
 
@@ -27,6 +25,11 @@ def read_transactions(
     weight: Columns = None,
     keep: Columns = None,
     customer: Columns = None,
+    quantity: Columns = None,
+    value: Columns = None,
+    item_table: object = None,
+    item_name: Columns = None,
+    item_group: Columns = None,
     target: Columns = None,
     target_file: object = None,
     separator: str | None = None,
@@ -53,6 +56,10 @@ def read_transactions(
         weight: A column that says how many times each basket occurred.
         keep: Columns to keep beside each basket, for ``by`` and ``target``.
         customer: The column that says whose order it is. It is kept too.
+        quantity: Order lines with 0 or less in this column are no purchase.
+        value: The column that says what an order line is worth.
+        item_table: A product table, keyed by the column that ``item`` names, or else its first.
+            ``item_name`` and ``item_group`` are its columns of readable names and of groups.
         target: The column to keep as the outcome for ``contrast``.
         target_file: Outcomes of their own: a file with a value a line, or an id and a value; a
             mapping from ids; or a pandas Series whose named index holds the ids.
@@ -71,44 +78,97 @@ def read_transactions(
         raise InputError("Both --target and --target-file give the outcome. Keep one.")
     if isinstance(source, Rankings):
         raise InputError(f"{source.origin.name} holds rankings. Give transactions instead.")
+    if value is not None and sequences:
+        raise InputError("--value sums an item's lines, and --sequences keeps them. Keep one.")
     columns = {
         "id": id,
         "item": item,
         "weight": weight,
         "keep": keep,
         "customer": customer,
+        "quantity": quantity,
+        "value": value,
         "target": target,
     }
+    options = SourceOptions(
+        header=header,
+        delimiter=delimiter,
+        encoding=encoding,
+        skip=skip,
+        worksheet=worksheet,
+        na_values=na_values,
+    )
+    for_files = vars(options) | {"skip": skip or None, "blank_lines": blank_lines}
     with using(threads, memory_limit):
+        products = None
+        if any(option is not None for option in (item_table, item_name, item_group)):
+            products = ItemTable(item_table, item_name, item_group)
         if is_spark(source):
             from posetra.readers.transactions.spark import read_spark
 
             if target_file is not None:
                 raise InputError("With Spark, join the outcomes to the data and give --target.")
-            return read_spark(source, layout, columns, separator, sequences)
-        has_ids = source.from_lines if isinstance(source, Transactions) else id is not None
-        outcomes = None if target_file is None else read_outcomes(target_file, has_ids)
-        if isinstance(source, Transactions):
-            if outcomes and outcomes.keys is not None:
-                raise InputError(
-                    "The outcomes are keyed by id, and these baskets no longer have theirs. "
-                    "Give the outcomes as --target-file when reading or importing the baskets."
-                )
-            data = source
-            if customer is not None:
-                name = data.attributes[data.find_attribute(str(customer))]
-                data = replace(data, customer=name, likely_customer=None)
-        else:
-            opened = open_source(
-                source,
-                SourceOptions(
-                    header=header,
-                    delimiter=delimiter,
-                    encoding=encoding,
-                    skip=skip,
-                    worksheet=worksheet,
-                    na_values=na_values,
-                ),
+            _refuse(for_files | {"value": value}, "Spark reads these data", "Leave that out.")
+            data: Transactions = read_spark(source, layout, columns, separator, sequences)
+        elif isinstance(source, Transactions):
+            fixed = {name: columns[name] for name in ("id", "item", "weight", "quantity")}
+            _refuse(
+                fixed | for_files | {"layout": layout, "separator": separator},
+                f"{excerpt(source.origin.name)} is already read",
+                "Leave that out, or read the source again.",
             )
+            data = _reuse(source, columns, sequences, target_file)
+        else:
+            outcomes = None if target_file is None else read_outcomes(target_file, id is not None)
+            opened = open_source(source, options)
             data = read_layout(opened, layout, columns, separator, sequences, blank_lines, outcomes)
-        return with_outcomes(data, outcomes) if outcomes else data
+            if not data.from_lines:
+                _refuse(
+                    {"quantity": quantity, "value": value},
+                    f"{data.origin.name} was not read as order lines",
+                    "Leave that out, or give one item in each row, with --id and --item.",
+                )
+            if outcomes:
+                data = with_outcomes(data, outcomes)
+        return products.describe(data) if products else data
+
+
+def _refuse(options: Mapping[str, object], reason: str, remedy: str) -> None:
+    """Refuse any of these options that was given."""
+    given = [name.replace("_", "-") for name, value in options.items() if value is not None]
+    if given:
+        raise InputError(f"{reason}, so --{', --'.join(given)} cannot apply. {remedy}")
+
+
+def _reuse(
+    data: Transactions, columns: dict[str, Columns], sequences: bool, target_file: object
+) -> Transactions:
+    """A log that is already read. The options can only choose among what it has kept."""
+    if sequences and not data.sequences:
+        raise InputError(
+            "These baskets were read as sets, without their order. "
+            "Read or import them again with --sequences."
+        )
+    value = columns["value"]
+    if value is not None and not same_name(str(value), [data.value or ""]):
+        raise InputError(
+            f"These baskets were read without the values in {excerpt(value)}. "
+            f"Read or import them again with --value {excerpt(value)}."
+        )
+    data.find_attributes(columns["keep"])
+    if columns["customer"] is not None:
+        name = _kept_column(data, columns["customer"], "--customer")
+        data = replace(data, customer=name, likely_customer=None)
+    if columns["target"] is not None:
+        data = replace(data, target=_kept_column(data, columns["target"], "--target"))
+    if target_file is None:
+        return data
+    outcomes = read_outcomes(target_file, data.from_lines)
+    return with_outcomes(data if outcomes.keys is None else with_id_attribute(data), outcomes)
+
+
+def _kept_column(data: Transactions, wanted: Columns, flag: str) -> str:
+    names = [data.attributes[position] for position in data.find_attributes(wanted)]
+    if len(names) != 1:
+        raise InputError(f"{flag} matches {listing(names) or 'nothing'}. Name one column.")
+    return names[0]

@@ -21,7 +21,7 @@ from posetra.readers.scan.sheet import SAMPLE_ROWS, Columns, Sheet, table_sheet
 from posetra.readers.scan.sources import paths_of
 from posetra.readers.transactions.basket_tables import Batch, Roles
 from posetra.readers.transactions.collector import Collector
-from posetra.readers.transactions.order_lines import varies_within_order
+from posetra.readers.transactions.grouping import varies_within_order
 from posetra.readers.transactions.roles import assign_roles, layout_words
 from posetra.tables.baskets import Baskets, itemset_schema
 from posetra.tables.origin import Origin

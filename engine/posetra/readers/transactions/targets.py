@@ -14,6 +14,8 @@ from posetra.readers.scan.raw_rows import RawRows
 from posetra.readers.source import SourceOptions, open_source
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import free_names
+from posetra.tables.orders import Orders
+from posetra.tables.origin import Notice
 from posetra.tables.transactions import Transactions
 
 
@@ -61,6 +63,20 @@ def read_outcomes(source: Any, by_index: bool = False) -> Outcomes:
     return Outcomes(sheet.name, column, None, opened.inputs)
 
 
+def with_id_attribute(data: Transactions) -> Transactions:
+    """A log that is already read, with its order ids as a last attribute for keyed outcomes."""
+    if not data.has_orders:
+        raise InputError(
+            "The outcomes are keyed by id, and these baskets no longer have theirs. "
+            "Give the outcomes as --target-file when reading or importing the baskets."
+        )
+
+    def stream() -> Iterator[pa.RecordBatch]:
+        return (orders.with_id_attribute().baskets.to_arrow() for orders in data.order_batches())
+
+    return replace(data, stream=stream, attributes=(*data.attributes, "id"))
+
+
 def with_outcomes(data: Transactions, outcomes: Outcomes) -> Transactions:
     """The log with the outcomes as its target. Keyed ones replace the last attribute, the id."""
     attributes = data.attributes if outcomes.keys is None else data.attributes[:-1]
@@ -73,18 +89,29 @@ def with_outcomes(data: Transactions, outcomes: Outcomes) -> Transactions:
             yield replace(baskets, attributes=columns).to_arrow()
             row += len(baskets)
 
+    def order_stream() -> Iterator[Orders]:
+        for orders, baskets in zip(data.order_batches(), stream(), strict=True):
+            yield replace(orders, baskets=Baskets.from_arrow(baskets))
+
     (name,) = free_names(["target"], attributes)
     origin = replace(data.origin, inputs=data.origin.inputs + outcomes.inputs)
     if outcomes.keys is None and data.from_lines:
-        origin = origin.noting(
+        text = (
             "Matched the outcomes to the orders by position, in the order of their first lines. "
             "Outcomes keyed by id, or a --target column, do not depend on that."
         )
+        origin = origin.noting(Notice("outcomes_by_position", text))
     if unused := len(outcomes.values) - sum(map(len, stream())):
-        origin = origin.noting(
-            f"Ignored {counted(unused, 'id')} of {outcomes.name} with no basket."
-        )
-    return replace(data, stream=stream, attributes=(*attributes, name), target=name, origin=origin)
+        text = f"Ignored {counted(unused, 'id')} of {outcomes.name} with no basket."
+        origin = origin.noting(Notice("outcomes_unused", text))
+    return replace(
+        data,
+        stream=stream,
+        order_stream=order_stream if data.has_orders else None,
+        attributes=(*attributes, name),
+        target=name,
+        origin=origin,
+    )
 
 
 def _by_position(data: Transactions, outcomes: Outcomes) -> Callable[[Baskets, int], pa.Array]:

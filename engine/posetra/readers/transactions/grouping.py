@@ -1,0 +1,124 @@
+"""From numbered order lines to orders.
+
+The lines have the columns ``key`` and ``line_item``, perhaps ``line_value``, and ``order_0``,
+``order_1``, … for the kept columns and then the weight. DuckDB groups them. Bare lines that fit in
+memory go through Arrow instead, which takes a third of the time.
+"""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from posetra import database
+from posetra.errors import InputError, excerpt
+from posetra.order.arrays import Floats, Ids, owners, run_starts
+from posetra.readers.transactions.collector import Collector
+from posetra.runtime import parallel, resources
+from posetra.tables.baskets import Baskets
+from posetra.tables.columns import ragged, to_numpy, whole
+from posetra.tables.orders import Orders, known_sums
+
+
+@dataclass(frozen=True)
+class Grouper:
+    """Groups tables that each hold whole orders."""
+
+    collector: Collector
+    attributes: list[str]
+    weight: list[str]
+
+    def in_first_line_order(self, lines: pa.Table) -> Iterator[Orders]:
+        """The orders of a whole log, in batches."""
+        if lines.num_columns > 2:
+            yield from _in_batches(self.by_sql(lines, keep_order=True))
+        elif _ascends(lines["key"]):
+            yield from parallel(self._by_runs, _cut_between_orders(lines))
+        else:
+            coded = pc.dictionary_encode(whole(lines["key"]))
+            yield from _in_batches(self._bare(coded.dictionary, to_numpy(coded.indices), lines))
+
+    def _by_runs(self, lines: pa.Table) -> Orders:
+        keys = to_numpy(lines["key"])
+        starts = np.flatnonzero(run_starts(keys))
+        rows = owners(np.diff(starts, append=len(keys)))
+        return self._bare(pa.array(keys[starts]), rows, lines)
+
+    def _bare(self, ids: pa.Array, rows: Ids, lines: pa.Table) -> Orders:
+        counts = np.ones(len(ids), dtype=np.int64)
+        return Orders(ids, self.collector.gather(rows, to_numpy(lines["line_item"]), counts))
+
+    def by_sql(self, lines: pa.Table, keep_order: bool = False) -> Orders:
+        """The orders. With ``keep_order``, they come in the order of their first lines."""
+        numbers = pa.array(np.arange(lines.num_rows, dtype=np.int32))
+        lines = lines.append_column("order_line", numbers)
+        if self.collector.sequences:
+            lines = lines.append_column("line_number", numbers)
+        found = database.run("orders/group_lines", {"lines": lines})
+        if keep_order:
+            found = found.sort_by("least_order_line")
+        names = self.attributes + self.weight
+        described = [_one_value(found, at, name) for at, name in enumerate(names)]
+        counts = to_numpy(described.pop()) if self.weight else np.ones(len(found), dtype=np.int64)
+
+        offsets, listed = ragged(found["lines"])
+        rows, items = owners(np.diff(offsets)), to_numpy(listed.field("line_item"))
+        if self.collector.sequences:
+            as_read = np.argsort(to_numpy(listed.field("line_number")))
+            rows, items = rows[as_read], items[as_read]
+        attributes = [column.cast(pa.string()) for column in described]
+        orders = Orders(whole(found["key"]), self.collector.gather(rows, items, counts, attributes))
+        if "line_value" not in lines.column_names:
+            return orders
+        values = to_numpy(listed.field("line_value"))
+        return replace(orders, values=_summed(orders.baskets, rows, items, values))
+
+
+def _one_value(found: pa.Table, position: int, name: str) -> pa.Array:
+    least, most = (whole(found[f"{end}_order_{position}"]) for end in ("least", "most"))
+    clash = pc.index(pc.not_equal(least, most), True).as_py()
+    if clash >= 0:
+        raise varies_within_order(name, found["key"][clash], least[clash], most[clash])
+    return least
+
+
+def varies_within_order(name: str, order: object, one: object, other: object) -> InputError:
+    """The error for a basket's attribute or weight that differs between its lines."""
+    return InputError(
+        f"Column {excerpt(name)} is both {excerpt(one)} and {excerpt(other)} in order "
+        f"{excerpt(order)}, but it must describe the whole basket. Choose another column, or "
+        "add this one to --id if ids repeat between its values."
+    )
+
+
+def _summed(baskets: Baskets, rows: Ids, items: Ids, values: Floats) -> Floats:
+    """The value of each item of each basket, from lines that may repeat or have no item."""
+    named = items >= 0
+    entries = owners(baskets.sizes).astype(np.int64) << 32 | baskets.items
+    entry = entries.searchsorted(rows[named].astype(np.int64) << 32 | items[named])
+    return known_sums(entry, values[named], len(entries))
+
+
+def _ascends(keys: pa.ChunkedArray) -> bool:
+    """Whether the ids are integers in order, so that each order's lines stand together."""
+    return pa.types.is_integer(keys.type) and not pc.any(pc.less(keys[1:], keys[:-1])).as_py()
+
+
+def _cut_between_orders(lines: pa.Table) -> Iterator[pa.Table]:
+    keys, start = lines["key"], 0
+    while start < lines.num_rows:
+        stop = min(start + resources().batch_values // 4, lines.num_rows)
+        last = keys[stop - 1]
+        while stop < lines.num_rows and keys[stop] == last:
+            stop += pc.sum(pc.equal(keys[stop : stop + 1024], last)).as_py()
+        yield lines[start:stop]
+        start = stop
+
+
+def _in_batches(orders: Orders) -> Iterator[Orders]:
+    batch = orders.baskets.offsets[:-1] // resources().batch_values
+    bounds = [*np.flatnonzero(run_starts(batch)).tolist(), len(orders)]
+    return (orders.part(start, stop) for start, stop in itertools.pairwise(bounds))

@@ -1,0 +1,79 @@
+"""One batch of orders: baskets that still have their ids, and what their lines are worth."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from posetra.order.arrays import Floats, Ids, count_by, owners, spans
+from posetra.tables.baskets import Baskets, itemset_schema
+from posetra.tables.columns import floats
+
+LINE_SCHEMA = pa.schema([("order_id", pa.string()), ("item", pa.int32()), ("value", pa.float64())])
+
+
+def order_schema(attributes: int) -> pa.Schema:
+    """The Arrow form of orders: that of baskets, between the id and the total value."""
+    return pa.schema(
+        [("order_id", pa.string()), *itemset_schema(attributes), ("value", pa.float64())]
+    )
+
+
+@dataclass(frozen=True)
+class Orders:
+    """Order ``ids[i]`` is basket i. Its lines are its items: repeated lines are merged."""
+
+    ids: pa.Array
+    """Integers or text."""
+    baskets: Baskets
+    values: Floats | None = None
+    """What each entry of ``baskets.items`` is worth. NaN where the source does not say."""
+
+    def __len__(self) -> int:
+        return len(self.baskets)
+
+    def take(self, rows: Ids) -> Self:
+        """These orders, in this order."""
+        taken = type(self)(self.ids.take(rows), self.baskets.take(rows))
+        if self.values is None:
+            return taken
+        lines = spans(self.baskets.offsets[rows], taken.baskets.sizes)
+        return replace(taken, values=self.values[lines])
+
+    def part(self, start: int, stop: int) -> Self:
+        """Consecutive orders, without a copy of their lines."""
+        baskets = Baskets.from_arrow(self.baskets.to_arrow()[start:stop])
+        first, last = self.baskets.offsets[[start, stop]]
+        values = None if self.values is None else self.values[first:last]
+        return type(self)(self.ids[start:stop], baskets, values)
+
+    def with_id_attribute(self) -> Self:
+        """The same orders, whose baskets have the id as a last attribute."""
+        attributes = (*self.baskets.attributes, self.ids.cast(pa.string()))
+        return replace(self, baskets=replace(self.baskets, attributes=attributes))
+
+    def totals(self) -> pa.Array:
+        """What each order is worth. Null if none of its lines has a value."""
+        if self.values is None:
+            return pa.nulls(len(self), pa.float64())
+        return floats(known_sums(owners(self.baskets.sizes), self.values, len(self)))
+
+    def to_arrow(self) -> pa.RecordBatch:
+        """The form of ``order_schema``."""
+        columns = [self.ids.cast(pa.string()), *self.baskets.to_arrow().columns, self.totals()]
+        return pa.record_batch(columns, schema=order_schema(len(self.baskets.attributes)))
+
+    def lines(self) -> pa.RecordBatch:
+        """The form of ``LINE_SCHEMA``."""
+        items = self.baskets.items
+        ids = self.ids.cast(pa.string()).take(owners(self.baskets.sizes))
+        values = pa.nulls(len(items), pa.float64()) if self.values is None else floats(self.values)
+        return pa.record_batch([ids, pa.array(items), values], schema=LINE_SCHEMA)
+
+
+def known_sums(groups: Ids, values: Floats, length: int) -> Floats:
+    """The sum of each group's known values, and NaN for a group that has none."""
+    known = ~np.isnan(values)
+    sums = np.bincount(groups, np.where(known, values, 0.0), length)
+    return np.where(count_by(groups, known, length) > 0, sums, np.nan)
