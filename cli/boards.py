@@ -1,7 +1,7 @@
 """The ``rank`` commands that give one order for all the rows."""
 
-from dataclasses import replace
-from typing import Annotated, Literal
+from dataclasses import asdict, replace
+from typing import Annotated, Any, Literal
 
 import posetra
 
@@ -9,7 +9,35 @@ from . import delivery, loading
 from .application import command, rank
 from .inputs.rankings import RankingInput
 from .inputs.source import Input
-from .options import Complete, Data, Output, option
+from .options import Complete, Data, Output, Seed, option
+
+
+@command(rank, "rank leaderboard votes.csv --sides left,right --outcome winner")
+def leaderboard(
+    *,
+    data: Data = None,
+    alpha: Annotated[float, option(None, "The chance that any statement is false.")] = 0.05,
+    by: Annotated[
+        str | None, option(None, "Make a board for each value of this column.", metavar="COL")
+    ] = None,
+    covariates: Annotated[
+        str | None,
+        option(None, "Numbers that favour the first side, or a side's column.", metavar="COL"),
+    ] = None,
+    per_pair: Annotated[
+        bool, option(None, "Test each pair on its own: more statements, some false.", "--per-pair")
+    ] = False,
+    seed: Seed = 0,
+    reading: Input,
+    ranks: RankingInput,
+    output: Output,
+) -> None:
+    """Rank the labels by strength, each with the range of ranks that the games support."""
+    source, options = _source(data, reading, ranks, output)
+    result = posetra.leaderboard(
+        source, alpha=alpha, by=by, covariates=covariates, per_pair=per_pair, seed=seed, **options
+    )
+    delivery.deliver(result, output)
 
 
 @command(rank, "rank consensus ballots.toi --unranked last")
@@ -28,8 +56,15 @@ def consensus(
     output: Output,
 ) -> None:
     """Find the partial order that all the rankings support together. Features play no part."""
+    source, options = _source(data, reading, ranks, output)
+    result = posetra.consensus(source, beta=beta, rule=rule, complete=complete, **options)
+    delivery.deliver(result, output)
+
+
+def _source(
+    data: str | None, reading: Input, ranks: RankingInput, output: Output
+) -> tuple[Any, dict[str, Any]]:
+    """DATA, and the keywords that describe it. Stored rankings take ``--groups`` too."""
     delivery.check(output, [data])
-    if not loading.stored_kind(data, output.store):
-        ranks = replace(ranks, features="")
-    rankings = loading.rankings(data, reading, ranks, output.store)
-    delivery.deliver(posetra.consensus(rankings, beta=beta, rule=rule, complete=complete), output)
+    source = loading.source_of(data, reading, output.store, replace(ranks, groups=None))
+    return source, {"id": reading.id, "weight": reading.weight, **asdict(ranks)}

@@ -21,6 +21,9 @@ class RankingInput:
     ranking: Annotated[
         str | None, column(_RANKINGS, "Text such as `a>b=c`, or the choices' columns, best first.")
     ] = None
+    separator: Annotated[
+        str | None, option(_RANKINGS, "What divides the labels of a --ranking cell, best first.")
+    ] = None
     label: Annotated[str | None, column(_RANKINGS, "Measurements: what was measured.")] = None
     score: Annotated[str | None, column(_RANKINGS, "Measurements: the value.")] = None
     cutoff: Annotated[

@@ -13,6 +13,7 @@ from posetra.errors import InputError, LimitError
 from posetra.order.arrays import Array
 from posetra.tables.origin import Origin
 from posetra.tables.placings import Games, Placings, outcomes_of, pair_index, pairs
+from posetra.tables.queries import group_rows
 
 __all__ = [
     "Rankings",
@@ -161,6 +162,10 @@ class Rankings:
     def games(self) -> Iterator[Games]:
         """Every comparison and tie of two labels, in blocks of whole rows."""
         return self.placings.games()
+
+    def units(self) -> Array | None:
+        """Each row's group as a number from 0. The rows with an empty group make one group."""
+        return None if self.groups is None else group_rows(self.groups)[0]
 
     def take(self, rows: Array) -> Self:
         """These rows, in this order."""

@@ -1,0 +1,123 @@
+"""``leaderboard_of``: a board for all the rows, or for each subgroup."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from posetra import limits
+from posetra.errors import InputError, check_range, check_seed, counted, excerpt, listing
+from posetra.order.arrays import Ids
+from posetra.ranking.leaderboard.board import Board, BoardOptions
+from posetra.ranking.leaderboard.cautions import cautions
+from posetra.ranking.leaderboard.games import covariate_names
+from posetra.runtime import progress
+from posetra.tables.columns import to_numpy
+from posetra.tables.names import Columns
+from posetra.tables.origin import Notice
+from posetra.tables.rankings import Rankings, check_size, natural_order
+from posetra.tables.result import Result, summary_table
+
+_EMPTY = "(empty)"
+
+
+def leaderboard_of(rankings: Rankings, covariates: Columns, options: BoardOptions) -> Result:
+    """The rankings' ``groups`` are the independent units, and their ``by`` divides the boards."""
+    check_range("--alpha", options.alpha, 0, 1, ends="()")
+    check_seed(options.seed)
+    check_size(0, len(rankings.labels), limits.BOARD_LABELS)
+    rankings = rankings.with_sorted_labels()
+    names = covariate_names(rankings, covariates)
+
+    parts: list[dict[str, pa.Table]] = []
+    notices: dict[str, list[tuple[str | None, Notice]]] = {}
+    skipped, played = [], set()
+    subgroups = _subgroups(rankings)
+    with progress("Fitting boards", len(subgroups)) as advance:
+        for value, rows in subgroups.items():
+            own = rankings if value is None else rankings.take(rows)
+            advance(1)
+            if not any(len(games.row) for games in own.games()):
+                skipped.append(value)
+                continue
+            board = _board(own, value, names, options)
+            played |= set(board.labels)
+            parts.append({k: _with_board(table, value) for k, table in board.tables().items()})
+            for notice in cautions(board):
+                notices.setdefault(notice.code, []).append((value, notice))
+    if not parts:
+        raise InputError("No row compares two labels. Check the flags that describe the rankings.")
+
+    tables = {name: pa.concat_tables([part[name] for part in parts]) for name in parts[0]}
+    tables["summary"] = _summary(rankings, tables, len(parts), options)
+    origin = rankings.origin.noting(*map(_merged, notices.values()))
+    origin = origin.noting(*_left_out([n for n in rankings.labels if n not in played], skipped))
+    return Result("leaderboard", tables, asdict(options) | {"covariates": names}, origin)
+
+
+def _subgroups(rankings: Rankings) -> dict[str | None, Ids]:
+    """Each board's rows. The one board of all the rows has no name."""
+    if rankings.by is None:
+        return {None: np.zeros(0, dtype=np.int64)}
+    coded = pc.dictionary_encode(rankings.by.fill_null(_EMPTY))
+    codes, values = to_numpy(coded.indices), coded.dictionary.to_pylist()
+    rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    return {values[code]: rows[code] for code in natural_order(values)}
+
+
+def _board(
+    rankings: Rankings, value: str | None, covariates: list[str], options: BoardOptions
+) -> Board:
+    try:
+        return Board.of(rankings, rankings.units(), covariates, options)
+    except InputError as error:
+        if value is None:
+            raise
+        raise InputError(f"On the board {excerpt(value)}: {error.message}") from None
+
+
+def _with_board(table: pa.Table, value: str | None) -> pa.Table:
+    if value is None:
+        return table
+    return table.add_column(0, "board", pa.repeat(pa.scalar(value, pa.string()), table.num_rows))
+
+
+def _merged(found: list[tuple[str | None, Notice]]) -> Notice:
+    """One notice for all the boards that have one of its kind."""
+    value, notice = found[0]
+    if value is None:
+        return notice
+    others = f" (and likewise on {len(found) - 1:,} more)" if len(found) > 1 else ""
+    return Notice(notice.code, f"On the board {excerpt(value)}{others}: {notice}")
+
+
+def _left_out(labels: list[str], boards: list[str | None]) -> Iterator[Notice]:
+    if labels:
+        text = f"Left {listing(labels, 6)} off the board, for having no game."
+        yield Notice("no_games", text)
+    if boards:
+        text = f"Left out {counted(len(boards), 'board')} without a game: {listing(boards, 6)}."
+        yield Notice("empty_boards", text)
+
+
+def _summary(
+    rankings: Rankings, tables: dict[str, pa.Table], boards: int, options: BoardOptions
+) -> pa.Table:
+    ties = pc.sum(tables["pairs"]["ties"]).as_py()
+    units = rankings.units()
+    return summary_table(
+        labels=pc.count_distinct(tables["leaderboard"]["label"]).as_py(),
+        boards=boards,
+        rows=int(rankings.weights.sum()),
+        games=pc.sum(tables["leaderboard"]["wins"]).as_py() + ties,
+        ties=ties,
+        groups=None if units is None else int(units.max()) + 1,
+        pairs=tables["pairs"].num_rows,
+        stated=tables["comparisons"].num_rows,
+        alpha=float(options.alpha),
+        per_pair=bool(options.per_pair),
+        seed=int(options.seed),
+        counts="sql",
+    )
