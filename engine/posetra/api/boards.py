@@ -74,7 +74,7 @@ def consensus(
 
 
 def _rankings(data: object, groups: Columns, **reading: Any) -> Rankings:
-    """A source is read without features. Rankings that are already read find ``groups`` in theirs."""
+    """A source is read without features. For rankings already read, ``groups`` is a feature."""
     if not isinstance(data, Rankings):
         return read_rankings(data, groups=groups, **(reading | {"features": ""}))
     rankings = read_rankings(data, **reading)

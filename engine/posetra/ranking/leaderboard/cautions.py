@@ -64,7 +64,7 @@ def _side_advantage(board: Board) -> Iterator[Notice]:
     if abs(excess) > _CLEAR_ADVANTAGE * np.sqrt(played) / 2:
         text = (
             f"The side {excerpt(sides[0])} wins {'more' if excess > 0 else 'less'} often than the "
-            f"strengths explain, by {abs(excess) / played * 100:.1f} games in 100. To allow for that, add "
-            f"{excerpt(sides[0])} to --covariates."
+            f"strengths explain, by {abs(excess) / played * 100:.1f} games in 100. "
+            f"To allow for that, add {excerpt(sides[0])} to --covariates."
         )
         yield Notice("side_advantage", text)

@@ -111,6 +111,6 @@ def _derivatives(
 
 
 def _net(labels: int, meetings: Meetings, values: Floats) -> Floats:
-    """For each label, the sum of the values where it came first, less those where it came second."""
+    """For each label, the values where it came first, less those where it came second."""
     first, second = meetings.first, meetings.second
     return np.bincount(first, values, labels) - np.bincount(second, values, labels)

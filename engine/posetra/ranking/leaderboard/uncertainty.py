@@ -50,7 +50,7 @@ class Errors:
         return np.where(self.enough(alpha), np.sign(estimate) * standardised, 0.0)
 
     def margin(self, alpha: float) -> Floats:
-        """Half the width of each estimate's own 1 - α interval. Infinite where units are too few."""
+        """Half of each estimate's own 1 - α interval. Infinite where units are too few."""
         normal = -NormalDist().inv_cdf(alpha / 2)
         robust = normal * self.sandwich
         if np.isfinite(self.freedom).any():
@@ -76,7 +76,7 @@ class Uncertainty:
         return Errors(model=model, sandwich=sandwich, freedom=self.freedom, units=self.units)
 
     def of_differences(self) -> Errors:
-        """The errors of strength a - strength b, as matrices. The less known label sets the rest."""
+        """The errors of strength a - strength b. A pair has the freedom of its poorer label."""
         own = slice(self.labels)
         return Errors(
             model=_root(difference_variances(self.model[own, own])),

@@ -92,7 +92,7 @@ def read_queries(
     else:
         opened = open_source(source)
         stream = opened.table([[name for name in numeric if not name.isdecimal()][:1]])
-        ids, origin, rows = None, Origin(opened.title, inputs=opened.inputs), 0
+        ids, origin, rows = None, Origin(opened.name, inputs=opened.inputs), 0
     if stream is None:
         if numeric:
             raise InputError(f"The queries lack the features {listing(numeric)}. Add them.")

@@ -211,7 +211,7 @@ def _read(source: Source, given: Mapping[str, Columns], options: _Options, by: C
         ids=ids,
         id_columns=tuple(key),
         groups=instances.texts(groups),
-        origin=Origin(source.title, inputs=inputs).noting(*read_notices, *found.notices, *notices),
+        origin=Origin(source.name, inputs=inputs).noting(*read_notices, *found.notices, *notices),
         lower_is_better=bool(options.lower_is_better) if scored else None,
         score_name=scored[0] if len(scored) == 1 else "",
         by=instances.texts(subgroups),
