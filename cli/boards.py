@@ -27,6 +27,7 @@ def leaderboard(
     per_pair: Annotated[
         bool, option(None, "Test each pair on its own: more statements, some false.", "--per-pair")
     ] = False,
+    min_games: Annotated[int, option(None, "Rank only the labels with this many games.")] = 1,
     seed: Seed = 0,
     reading: Input,
     ranks: RankingInput,
@@ -35,7 +36,14 @@ def leaderboard(
     """Rank the labels by strength, each with the range of ranks that the games support."""
     source, options = _source(data, reading, ranks, output)
     result = posetra.leaderboard(
-        source, alpha=alpha, by=by, covariates=covariates, per_pair=per_pair, seed=seed, **options
+        source,
+        alpha=alpha,
+        by=by,
+        covariates=covariates,
+        per_pair=per_pair,
+        min_games=min_games,
+        seed=seed,
+        **options,
     )
     delivery.deliver(result, output)
 

@@ -19,6 +19,7 @@ def leaderboard(
     by: Columns = None,
     covariates: Columns = None,
     per_pair: bool = False,
+    min_games: int = 1,
     seed: int = 0,
     **reading: Any,
 ) -> Result:
@@ -34,6 +35,7 @@ def leaderboard(
         covariates: Columns of numbers that favour the first side. The column of a side stands for
             being on that side, such as playing at home.
         per_pair: Test each pair at ``alpha`` on its own, which states more and promises less.
+        min_games: Rank only the labels with this many games. The others still inform the fit.
     """
     from posetra.ranking.leaderboard.analysis import leaderboard_of
     from posetra.ranking.leaderboard.board import BoardOptions
@@ -46,7 +48,7 @@ def leaderboard(
     if not isinstance(data, Rankings):
         reading["covariates"] = covariates
     rankings = _rankings(data, groups, by=by, **reading)
-    options = BoardOptions(alpha=alpha, per_pair=per_pair, seed=seed)
+    options = BoardOptions(alpha=alpha, per_pair=per_pair, min_games=min_games, seed=seed)
     return leaderboard_of(rankings, covariates, options)
 
 

@@ -2,13 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra import limits
-from posetra.errors import InputError, check_range, check_seed, counted, excerpt, listing
+from posetra.errors import (
+    InputError,
+    check_range,
+    check_seed,
+    check_whole,
+    counted,
+    excerpt,
+    listing,
+)
 from posetra.order.arrays import Ids
 from posetra.ranking.leaderboard.board import Board, BoardOptions
 from posetra.ranking.leaderboard.cautions import cautions
@@ -26,6 +35,7 @@ _EMPTY = "(empty)"
 def leaderboard_of(rankings: Rankings, covariates: Columns, options: BoardOptions) -> Result:
     """The rankings' ``groups`` are the independent units, and their ``by`` divides the boards."""
     check_range("--alpha", options.alpha, 0, 1, ends="()")
+    check_whole("--min-games", options.min_games, 1)
     check_seed(options.seed)
     check_size(0, len(rankings.labels), limits.BOARD_LABELS)
     rankings = rankings.with_sorted_labels()
@@ -34,24 +44,32 @@ def leaderboard_of(rankings: Rankings, covariates: Columns, options: BoardOption
     parts: list[dict[str, pa.Table]] = []
     notices: dict[str, list[tuple[str | None, Notice]]] = {}
     skipped, played = [], set()
+    games = ties = 0
     subgroups = _subgroups(rankings)
     with progress("Fitting boards", len(subgroups)) as advance:
         for value, rows in subgroups.items():
             own = rankings if value is None else rankings.take(rows)
             advance(1)
-            if not any(len(games.row) for games in own.games()):
+            board = _board(own, value, names, options)
+            if board is None or board.ranked.sum() < 2:
                 skipped.append(value)
                 continue
-            board = _board(own, value, names, options)
-            played |= set(board.labels)
+            played.update(compress(board.labels, board.ranked))
+            games += int(board.wins.sum() + board.ties.sum() // 2)
+            ties += int(board.ties.sum() // 2)
             parts.append({k: _with_board(table, value) for k, table in board.tables().items()})
             for notice in cautions(board):
                 notices.setdefault(notice.code, []).append((value, notice))
     if not parts:
-        raise InputError("No row compares two labels. Check the flags that describe the rankings.")
+        raise InputError(
+            f"No two labels of a board have {counted(options.min_games, 'game')}. "
+            "Lower --min-games, or check the flags that describe the rankings."
+        )
 
     tables = {name: pa.concat_tables([part[name] for part in parts]) for name in parts[0]}
-    tables["summary"] = _summary(rankings, tables, len(parts), options)
+    tables["summary"] = _summary(
+        rankings, tables, options, boards=len(parts), games=games, ties=ties
+    )
     origin = rankings.origin.noting(*map(_merged, notices.values()))
     origin = origin.noting(*_left_out([n for n in rankings.labels if n not in played], skipped))
     return Result("leaderboard", tables, asdict(options) | {"covariates": names}, origin)
@@ -69,7 +87,9 @@ def _subgroups(rankings: Rankings) -> dict[str | None, Ids]:
 
 def _board(
     rankings: Rankings, value: str | None, covariates: list[str], options: BoardOptions
-) -> Board:
+) -> Board | None:
+    if not any(len(games.row) for games in rankings.games()):
+        return None
     try:
         return Board.of(rankings, rankings.units(), covariates, options)
     except InputError as error:
@@ -95,29 +115,27 @@ def _merged(found: list[tuple[str | None, Notice]]) -> Notice:
 
 def _left_out(labels: list[str], boards: list[str | None]) -> Iterator[Notice]:
     if labels:
-        text = f"Left {listing(labels, 6)} off the board, for having no game."
+        text = f"Left {listing(labels, 6)} off the board, for having too few games."
         yield Notice("no_games", text)
     if boards:
-        text = f"Left out {counted(len(boards), 'board')} without a game: {listing(boards, 6)}."
+        text = f"Left out {counted(len(boards), 'board')} with too few games: {listing(boards, 6)}."
         yield Notice("empty_boards", text)
 
 
 def _summary(
-    rankings: Rankings, tables: dict[str, pa.Table], boards: int, options: BoardOptions
+    rankings: Rankings, tables: dict[str, pa.Table], options: BoardOptions, **sizes: int
 ) -> pa.Table:
-    ties = pc.sum(tables["pairs"]["ties"]).as_py()
     units = rankings.units()
     return summary_table(
         labels=pc.count_distinct(tables["leaderboard"]["label"]).as_py(),
-        boards=boards,
         rows=int(rankings.weights.sum()),
-        games=pc.sum(tables["leaderboard"]["wins"]).as_py() + ties,
-        ties=ties,
+        **sizes,
         groups=None if units is None else int(units.max()) + 1,
         pairs=tables["pairs"].num_rows,
         stated=tables["comparisons"].num_rows,
         alpha=float(options.alpha),
         per_pair=bool(options.per_pair),
+        min_games=int(options.min_games),
         seed=int(options.seed),
         counts="sql",
     )

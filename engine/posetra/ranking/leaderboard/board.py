@@ -30,6 +30,7 @@ class BoardOptions:
 
     alpha: float = 0.05
     per_pair: bool = False
+    min_games: int = 1
     seed: int = 0
 
 
@@ -42,6 +43,8 @@ class Board:
     fit: Fit
     wins: Counts
     ties: Counts
+    ranked: Mask
+    """The labels with enough games to be on the board. The others only inform the fit."""
     component: Ids
     """Each label's connected set, from 0 for the largest."""
     estimates: Floats
@@ -74,8 +77,9 @@ class Board:
         estimates = centred(fit.parameters, component)
         differences = uncertainty.of_differences()
         z = differences.standardised(estimates[:size, None] - estimates[:size], options.alpha)
-        z *= connected
-        tested = connected & ~np.eye(size, dtype=bool)
+        ranked = (wins + wins.T + ties).sum(1) >= options.min_games
+        tested = connected & np.outer(ranked, ranked) & ~np.eye(size, dtype=bool)
+        z *= tested
         if options.per_pair:
             better = statements.per_pair(z, options.alpha)
         else:
@@ -87,6 +91,7 @@ class Board:
             fit=fit,
             wins=wins,
             ties=ties,
+            ranked=ranked,
             component=component,
             estimates=estimates,
             errors=uncertainty.of_parameters(),
@@ -106,6 +111,7 @@ class Board:
         size, names = len(self.labels), pa.array(self.labels, pa.string())
         strength, margin = self.estimates[:size], self.errors.margin(self.options.alpha)
         order = np.lexsort((-np.round(strength, 9), self.component))
+        order = order[self.ranked[order]]
         above, below = self.better.sum(0), self.better.sum(1)
         leaderboard = {
             "label": names,
@@ -113,7 +119,7 @@ class Board:
             "lower": strength - margin[:size],
             "upper": strength + margin[:size],
             "best_rank": 1 + above,
-            "worst_rank": size - below,
+            "worst_rank": len(order) - below,
             "could_be_best": above == 0,
             "tier": statements.tiers(self.better, order, self.component),
             "wins": self.wins.sum(1),
@@ -130,14 +136,14 @@ class Board:
             "significant": np.abs(effect) > margin[size:],
             "side": np.isin(self.schedule.covariates, self.schedule.rankings.sides),
         }
-        pairs = self._pairs(*(order[side] for side in np.triu_indices(size, 1)))
+        pairs = self._pairs(*(order[side] for side in np.triu_indices(len(order), 1)))
         stated = pairs.filter(pc.equal(pairs["verdict"], "stated"))
         comparisons = stated.select(["a", "b", "difference", "chance"])
         return {
             "leaderboard": pa.table(leaderboard).take(order),
             "comparisons": comparisons.rename_columns({"a": "better", "b": "worse"}),
             "pairs": pairs,
-            "next": self._next(np.argsort(order) + 1),
+            "next": self._next(order),
             "effects": pa.table(effects),
         }
 
@@ -160,13 +166,17 @@ class Board:
             }
         )
 
-    def _next(self, position: Ids) -> pa.Table:
-        strength = self.estimates[: len(position)]
-        unsettled = ~(self.better | self.better.T | np.eye(len(position), dtype=bool))
-        chance = logistic(strength[:, None] - strength)
-        # Nothing is known of the levels of unconnected sets, so a game between them comes first.
-        levels = _UNKNOWN_VARIANCE * (self.component[:, None] == self.component)
-        a, b, gain = next_games(self.covariance + levels, chance, unsettled, position)
+    def _next(self, order: Ids) -> pa.Table:
+        board = np.ix_(order, order)
+        strength, component = self.estimates[order], self.component[order]
+        # Nothing is known of the levels of unconnected sets, which a game between them would show.
+        levels = _UNKNOWN_VARIANCE * (component[:, None] == component)
+        first, second, gain = next_games(
+            covariance=self.covariance[board] + levels,
+            chance=logistic(strength[:, None] - strength),
+            settled=(self.better | self.better.T)[board],
+        )
+        a, b = order[first], order[second]
         played = self.wins[a, b] + self.ties[a, b] + self.wins[b, a]
         games = self._pairs(a, b).select(["a", "b", "chance"])
         return games.append_column("played", pa.array(played)).append_column("gain", pa.array(gain))

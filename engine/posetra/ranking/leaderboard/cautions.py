@@ -19,14 +19,14 @@ _CLEAR_ADVANTAGE = 4
 def cautions(board: Board) -> Iterator[Notice]:
     """The notices for one board."""
     names = np.array(board.labels, dtype=object)
-    if board.component.any():
+    if (apart := board.ranked & (board.component > 0)).any():
         text = (
-            f"No chain of games links {listing(names[board.component > 0], 6)} to the largest set "
+            f"No chain of games links {listing(names[apart], 6)} to the largest set "
             "of labels. Labels are compared, and strengths comparable, only within a set: see the "
             "column 'component'."
         )
         yield Notice("disconnected", text)
-    never_tied = board.ties.sum(1) == 0
+    never_tied = board.ranked & (board.ties.sum(1) == 0)
     if (unbeaten := never_tied & (board.wins.sum(0) == 0)).any():
         text = (
             f"{listing(names[unbeaten], 6)} won every game, which sets no upper limit on strength. "
@@ -38,7 +38,7 @@ def cautions(board: Board) -> Iterator[Notice]:
             f"{listing(names[winless], 6)} lost every game, which sets no lower limit on strength."
         )
         yield Notice("winless", text)
-    if (thin := ~board.errors.enough(board.options.alpha)[: len(names)]).any():
+    if (thin := board.ranked & ~board.errors.enough(board.options.alpha)[: len(names)]).any():
         unit = "rows" if board.schedule.rankings.groups is None else "groups"
         text = (
             f"The games of {counted(int(thin.sum()), 'label')}, such as {excerpt(names[thin][0])}, "
@@ -46,7 +46,22 @@ def cautions(board: Board) -> Iterator[Notice]:
             f"{fewest_units(board.options.alpha)}, none of which outweighs the rest."
         )
         yield Notice("few_units", text)
+    yield from _thin_contenders(board)
     yield from _side_advantage(board)
+
+
+def _thin_contenders(board: Board) -> Iterator[Notice]:
+    """A notice if labels with very few games could be the best, which widens every range."""
+    games = (board.wins + board.wins.T + board.ties).sum(1)
+    enough = int(np.median(games[board.ranked]) / 5)
+    thin = board.ranked & (games < enough) & ~board.better.any(0)
+    if thin.any():
+        text = (
+            f"Too little is known of {counted(int(thin.sum()), 'label')} with under {enough:,} "
+            "games to rule out first place, which widens the others' ranges of rank. To rank only "
+            f"the others, add --min-games {enough}."
+        )
+        yield Notice("thin_contenders", text)
 
 
 def _side_advantage(board: Board) -> Iterator[Notice]:

@@ -9,18 +9,18 @@ _GAMES = 10
 _GAMES_FOR_A_LABEL = 3
 
 
-def next_games(
-    covariance: Floats, chance: Floats, unsettled: Mask, position: Ids
-) -> tuple[Ids, Ids, Floats]:
-    """Pairs a, b and their gains, the greatest first. ``position`` is on the board, from 1.
+def next_games(covariance: Floats, chance: Floats, settled: Mask) -> tuple[Ids, Ids, Floats]:
+    """Pairs a, b and their gains, the greatest first. The labels are in the board's order.
 
     A gain is the share by which one more game would cut the variance of the unsettled differences,
-    in an average that weights a pair by 1 / (position a × position b)².
+    in an average that weights a pair by 1 / (a's position × b's position)².
     """
+    position = np.arange(1.0, len(chance) + 1)
+    unsettled = ~settled & (position[:, None] != position)
     chosen: list[tuple[int, int]] = []
     gain = np.zeros_like(chance)
     if unsettled.any():
-        weights = unsettled / np.outer(position, position).astype(np.float64) ** 2
+        weights = unsettled / np.outer(position, position) ** 2
         variances = np.maximum(difference_variances(covariance), 1e-300)
         weights /= weights.sum() / 2 * variances
         laplacian = np.diag(weights.sum(1)) - weights
@@ -29,8 +29,8 @@ def next_games(
         gain = difference_variances(covariance @ laplacian @ covariance)
         gain *= information / (1 + information * variances)
 
-    left = np.where(position[:, None] < position, gain, 0)
-    while len(chosen) < _GAMES and left.max() > 1e-12:
+    left = np.triu(gain, 1)
+    while len(chosen) < _GAMES and left.max(initial=0) > 1e-12:
         a, b = divmod(int(left.argmax()), len(left))
         chosen.append((a, b))
         left[a, b] = 0

@@ -30,16 +30,16 @@ def step_down(z: Floats, tested: Mask, covariance: Floats | None, alpha: float, 
     if covariance is not None and draws * alpha >= _LEAST_TAIL:
         largest = _Largest(covariance, draws, seed)
     stated = np.zeros_like(tested)
-    while True:
-        remaining = tested & ~stated
+    while (remaining := tested & ~stated).any():
         critical = -NormalDist().inv_cdf(alpha / remaining.sum())
         if largest is not None:
             critical = min(critical, float(np.quantile(largest.among(remaining), 1 - alpha)))
         # The floor keeps a large α from stating both directions of a pair.
         passing = remaining & (z > max(critical, 0))
         if not passing.any():
-            return _closed(stated)
+            break
         stated |= passing
+    return _closed(stated)
 
 
 class _Largest:
@@ -80,7 +80,7 @@ def tiers(better: Mask, order: Ids, component: Ids) -> Ids:
 
     So no two labels of a tier are ordered. Each connected set starts again from 1.
     """
-    tier = np.ones(len(order), dtype=np.int64)
+    tier = np.ones(len(better), dtype=np.int64)
     start = 0
     for position, label in enumerate(order[1:], 1):
         previous = order[position - 1]

@@ -1,6 +1,7 @@
 """Feature columns, as floats if they are numeric and as text if they are nominal."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,6 +12,7 @@ from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import Columns, TableStream, memory_table
 from posetra.readers.source import open_source
 from posetra.tables.columns import floats
+from posetra.tables.names import same_name
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.queries import Queries
 from posetra.tables.rankings import Rankings
@@ -92,7 +94,7 @@ def read_queries(
     else:
         opened = open_source(source)
         stream = opened.table([[name for name in numeric if not name.isdecimal()][:1]])
-        ids, origin, rows = None, Origin(opened.name, inputs=opened.inputs), 0
+        ids, origin, rows = None, Origin(opened.name), 0
     if stream is None:
         if numeric:
             raise InputError(f"The queries lack the features {listing(numeric)}. Add them.")
@@ -102,9 +104,10 @@ def read_queries(
     if stream.delimiter and not stream.named and own != list(numeric):
         text = f"{stream.name} has no header: took it for {listing(numeric)}."
         origin = origin.noting(Notice("queries_by_position", text))
-    known = {name.casefold() for name in stream.columns}
-    usable = ids is None and stream.named and all(n.casefold() in known for n in trained_id)
-    key = stream.find(id if id is not None else trained_id if usable else None, "--id")
+    has_trained_id = stream.named and all(same_name(name, stream.columns) for name in trained_id)
+    if id is None and ids is None and has_trained_id:
+        id = trained_id
+    key = stream.find(id, "--id")
     table = stream.collect(list(dict.fromkeys(own + key)) or stream.columns[:1])
     columns = {
         name: feature_column(table, column, numeric[name], stream.delimiter)
@@ -112,6 +115,8 @@ def read_queries(
     }
     if key:
         ids = values.joined([table[name] for name in key])
+    if not isinstance(source, Rankings):
+        origin = replace(origin, inputs=opened.inputs)
     queries = Queries(pa.table(columns), table.num_rows, ids, origin.noting(*stream.notices))
     return queries.one_for_each_id()
 
@@ -123,8 +128,8 @@ def _match(stream: TableStream, names: list[str]) -> list[str]:
     if (anonymous or not stream.named) and len(stream.columns) == len(names):
         by_name = set(names) == set(stream.columns) and not in_memory_array
         return names if by_name else stream.columns
-    by_fold = {name.casefold(): name for name in stream.columns}
-    lacking = [name for name in names if name.casefold() not in by_fold]
+    found = {name: same_name(name, stream.columns) for name in names}
+    lacking = [name for name, column in found.items() if column is None]
     if lacking or (names and in_memory_array):
         what = f"lacks the feature {listing(lacking)}" if stream.named else "has no header"
         raise InputError(
@@ -132,4 +137,4 @@ def _match(stream: TableStream, names: list[str]) -> list[str]:
             f"trained on these {len(names)}: {listing(names)}. Give the queries the same, or "
             "train on fewer with --features."
         )
-    return [name if name in stream.columns else by_fold[name.casefold()] for name in names]
+    return [column for column in found.values() if column is not None]

@@ -58,7 +58,7 @@ def _echo(rankings: Rankings, row: int) -> str:
     return text if len(text) < 160 else text[:159] + "…"
 
 
-def _category_notices(rankings: Rankings) -> Iterator[str]:
+def _category_notices(rankings: Rankings) -> Iterator[Notice]:
     for name, column in zip(rankings.features.column_names, rankings.features.columns, strict=True):
         if not pa.types.is_string(column.type):
             continue
