@@ -10,6 +10,8 @@ from posetra.present.presenter import Choice, Draw, Presenter
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_NAMED = 6
+
 
 class ConsensusPresenter(Presenter):
     """One partial order."""
@@ -19,10 +21,23 @@ class ConsensusPresenter(Presenter):
     key = ORDER_KEY
     draws_queries = True
 
+    def headlines(self) -> list[str]:
+        scores = self.result["scores"].to_pylist()
+        best = [row["label"] for row in scores if row["could_be_best"]]
+        if len(best) == len(scores):
+            return ["The rankings do not put any label surely above another."]
+        if len(best) == 1:
+            return [f"The rankings put {best[0]} above every other label."]
+        names = f": {', '.join(best)}" if len(best) <= _NAMED else ""
+        return [f"Any of {len(best):,} of the {len(scores):,} labels could be the best{names}."]
+
     def findings(self) -> list[str]:
         facts = self.facts
         caution = "" if facts["complete"] else f" ({facts['rule']} rule, β = {facts['beta']:.4g})"
-        return [f"From {counted(facts['rows'], 'ranking')}, {stated_words(facts)}{caution}."]
+        rankings = counted(facts["rows"], "ranking")
+        if facts.get("groups"):
+            rankings += f" in {counted(facts['groups'], 'group')} with one vote each"
+        return [f"From {rankings}, {stated_words(facts)}{caution}."]
 
     def report_tables(self) -> list[str]:
         return ["orders", "scores", "pairs"]

@@ -1,24 +1,99 @@
 """The partial order that rankings support together, whatever their features."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 
+import numpy as np
 import pyarrow as pa
 
-from posetra.order import intervals
-from posetra.ranking.prediction import predict
-from posetra.ranking.settings import Settings
-from posetra.ranking.training import fit_model
-from posetra.tables.queries import Queries
-from posetra.tables.rankings import Rankings
+from posetra import database
+from posetra.errors import check_choice, check_range, listing
+from posetra.order.arrays import Array, Mask
+from posetra.order.intervals import USUAL_BETA
+from posetra.ranking.evidence import RULES, Evidence
+from posetra.ranking.leaderboard.games import games_table, pair_counts
+from posetra.ranking.verdicts import tables_of, verdict_notices
+from posetra.tables.columns import to_numpy
+from posetra.tables.origin import Notice
+from posetra.tables.rankings import Rankings, check_size, pair_index, pairs
 from posetra.tables.result import Result, summary_table
+
+_MANY_PAIRS = 20
 
 
 def consensus_of(rankings: Rankings, *, beta: float | None, rule: str, complete: bool) -> Result:
-    """LPC for one query, whose neighbours are all the rows."""
-    settings = Settings("lpc", beta=intervals.USUAL_BETA if beta is None else beta, rule=rule)
-    model = fit_model(replace(rankings, features=pa.table({})), settings)
-    result = predict(model, Queries(pa.table({}), 1), None, complete)
-    facts = {key: result.summary[key] for key in ("completeness", "rows", "labels", "rule", "beta")}
-    tables = {**result, "summary": summary_table(**facts, complete=complete)}
+    """LPC for one query, whose neighbours are all the rows. Ties count for neither label."""
+    check_range("--beta", beta, 0, 1)
+    check_choice("--rule", rule, RULES)
+    check_size(0, len(rankings.labels))
+    rankings, cut = rankings.with_sorted_labels(), USUAL_BETA if beta is None else float(beta)
+    size, rows = len(rankings.labels), int(rankings.weights.sum())
+    units = rankings.units()
+    groups = None if units is None else int(units.max()) + 1
+    wins, total = _votes(rankings)
+    compared = np.zeros(size, dtype=bool)
+    for side in pairs(size):
+        compared[side[total > 0]] = True
+
+    even = np.full(len(total), 0.5)
+    tables = tables_of(
+        Evidence.of_counts(size, wins[None], total[None], np.array([rows]), even),
+        rankings.labels,
+        pa.array([0]),
+        compared=compared,
+        beta=cut,
+        rule=rule,
+        complete=complete,
+    )
+    completeness = tables["orders"]["completeness"][0].as_py()
+    notices = [*_never_compared(rankings, compared), *verdict_notices(tables["pairs"])]
+    if not complete:
+        sparse = total.mean() < (groups or rows) / 2
+        notices += _pointers(rule, completeness, len(total), sparse=sparse or not total.all())
+    tables["summary"] = summary_table(
+        completeness=completeness,
+        rows=rows,
+        labels=size,
+        rule=rule,
+        beta=cut,
+        complete=complete,
+        groups=groups,
+    )
     parameters = {"beta": beta, "rule": rule, "complete": complete}
-    return Result("consensus", tables, parameters, result.origin)
+    return Result("consensus", tables, parameters, rankings.origin.noting(*notices))
+
+
+def _votes(rankings: Rankings) -> tuple[Array, Array]:
+    """For each pair a < b, the votes for a and all the votes. A group shares out one vote."""
+    if rankings.groups is None:
+        a, b, own_wins, _, losses = pair_counts(rankings)
+        votes = own_wins + losses
+    else:
+        shared = database.run("leaderboard/group_votes", {"games": games_table(rankings)})
+        a, b, own_wins, votes = map(to_numpy, shared.columns)
+    size = len(rankings.labels)
+    wins, total = np.zeros((2, size * (size - 1) // 2), dtype=own_wins.dtype)
+    pair = pair_index(a, b, size)
+    wins[pair], total[pair] = own_wins, votes
+    return wins, total
+
+
+def _never_compared(rankings: Rankings, compared: Mask) -> Iterator[Notice]:
+    if never := [rankings.labels[label] for label in np.flatnonzero(~compared)]:
+        text = f"No row compares {listing(never)} with anything: left unordered."
+        yield Notice("never_compared", text)
+
+
+def _pointers(rule: str, completeness: float, tests: int, *, sparse: bool) -> Iterator[Notice]:
+    """Where a leaderboard would serve better."""
+    if rule == "pairwise" and tests >= _MANY_PAIRS:
+        text = (
+            f"Each of the {tests:,} pairs is judged alone, so some statements may be chance. For "
+            "statements that hold together, use rank leaderboard."
+        )
+        yield Notice("pairs_alone", text)
+    elif sparse and completeness < 0.5:
+        text = (
+            "The rows compare few of the pairs, and a consensus counts only direct meetings. "
+            "For games like these, use rank leaderboard, which also weighs common opponents."
+        )
+        yield Notice("sparse_games", text)

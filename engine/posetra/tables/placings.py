@@ -14,7 +14,7 @@ import numpy as np
 
 from posetra.order.arrays import Array, blocks, offsets_of, owners, run_starts, spans
 
-_PAIRS_AT_ONCE = 1 << 18
+_PAIRS_AT_ONCE = 1 << 17
 
 
 def pairs(labels: int) -> tuple[Array, Array]:

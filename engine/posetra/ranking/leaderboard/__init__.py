@@ -1,5 +1,6 @@
 """Bradley-Terry leaderboards, whose statements hold together.
 
-``games`` counts, ``strengths`` fits, ``uncertainty`` measures, ``statements`` tests,
-``next_games`` plans, and ``analysis`` makes the result.
+``games`` counts, ``strengths`` fits, and ``uncertainty`` measures, with ``sandwich`` and
+``pooling``. ``statements`` tests, and ``next_games`` plans. ``board`` takes one board through these
+steps, and ``analysis`` makes the result, with the notices of ``cautions``.
 """

@@ -21,6 +21,7 @@ _SCHEMA = pa.schema(
         "right_label": pa.int32(),
         "outcome": pa.int8(),
         "weight": pa.int64(),
+        "unit": pa.int32(),
     }
 )
 
@@ -42,16 +43,23 @@ class PairCounts(NamedTuple):
         return wins, ties
 
 
+def games_table(rankings: Rankings) -> pa.RecordBatchReader:
+    """The table ``games`` of the named queries, as a stream. A unit is a group, or else a row."""
+    units = rankings.units()
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        for games in rankings.games():
+            unit = games.row if units is None else units[games.row]
+            columns = [games.first, games.second, games.outcome, rankings.weights[games.row], unit]
+            yield pa.record_batch(columns, schema=_SCHEMA)
+
+    return pa.RecordBatchReader.from_batches(_SCHEMA, batches())
+
+
 def pair_counts(rankings: Rankings) -> PairCounts:
     """The wins and ties of all the rows, counted in SQL."""
-    batches = (
-        pa.record_batch([g.first, g.second, g.outcome, rankings.weights[g.row]], schema=_SCHEMA)
-        for g in rankings.games()
-    )
-    games = pa.RecordBatchReader.from_batches(_SCHEMA, batches)
-    return PairCounts(
-        *map(to_numpy, database.run("leaderboard/pair_counts", {"games": games}).columns)
-    )
+    counts = database.run("leaderboard/pair_counts", {"games": games_table(rankings)})
+    return PairCounts(*map(to_numpy, counts.columns))
 
 
 class Meetings(NamedTuple):

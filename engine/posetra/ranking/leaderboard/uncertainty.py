@@ -9,12 +9,11 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
-from scipy import sparse
 
 from posetra.order.arrays import Floats, Ids, Mask
-from posetra.order.intervals import logistic
-from posetra.ranking.leaderboard.games import Meetings, Schedule
-from posetra.ranking.leaderboard.strengths import Fit, logits_of
+from posetra.ranking.leaderboard.games import Schedule
+from posetra.ranking.leaderboard.sandwich import spread_of_units
+from posetra.ranking.leaderboard.strengths import Fit
 
 
 def fewest_units(alpha: float) -> int:
@@ -118,7 +117,7 @@ def uncertainty_of(
     inverse = np.linalg.inv(fit.information + np.diag(drawn))
     # A tie takes 1/4 from a game's variance. One more decisive game keeps the rest above 0.
     dispersion = (max(fit.variance - ties / 4, 0) + 0.25) / (fit.variance + 0.25)
-    spread, freedom, units = _spread_of_units(fit, schedule, groups)
+    spread, freedom, units = spread_of_units(fit, schedule, groups)
     bread = centred(inverse, component)
     return Uncertainty(
         fit.labels,
@@ -127,55 +126,3 @@ def uncertainty_of(
         freedom=freedom,
         units=units,
     )
-
-
-def _spread_of_units(
-    fit: Fit, schedule: Schedule, groups: Ids | None
-) -> tuple[Floats, Floats, Floats]:
-    """The summed outer products of the units' scores, and each parameter's freedom and units.
-
-    A unit's leverage on a parameter is its share of that parameter's information. Its score is
-    divided by √(1 - leverage), and equal leverages in n units give n - 1 degrees of freedom.
-    """
-    rankings, size = schedule.rankings, len(fit.parameters)
-    # Without groups, a row of weight n is n units.
-    copies = rankings.weights if groups is None else np.ones(groups.max() + 1, dtype=np.int64)
-    scores = informations = sparse.csr_array((len(copies), size))
-    games_in_unit = np.zeros(len(copies))
-    for games, meetings in schedule.each_game():
-        unit = games.row if groups is None else groups[games.row]
-        weight = meetings.games / copies[unit]
-        chance = logistic(logits_of(fit.parameters, meetings))
-        design = _design(meetings, size)
-        scores = scores + _sums(unit, weight * (meetings.share - chance), len(copies)) @ design
-        variances = _sums(unit, weight * chance * (1 - chance), len(copies))
-        informations = informations + variances @ design.power(2)
-        games_in_unit += np.bincount(unit, weight, len(copies))
-
-    total = np.diag(fit.information)
-    correction = informations.copy()
-    leverage = correction.data / (total + fit.drawn_information)[correction.indices]
-    correction.data = 1 / np.sqrt(1 - leverage)
-    scores = scores.multiply(correction)
-    spread = (scores.T @ scores.multiply(copies[:, None])).toarray()
-    if games_in_unit.max() <= 1:
-        # One game's variance follows from its chance, so the model's floor needs no allowance.
-        return spread, np.full(size, np.inf), np.full(size, np.inf)
-    freedom = total**2 / (copies @ informations.power(2)) - 1
-    return spread, freedom, copies @ informations.sign()
-
-
-def _design(meetings: Meetings, parameters: int) -> sparse.csr_array:
-    """(games, parameters): 1 for the first label, -1 for the second, and then the covariates."""
-    games, covariates = meetings.covariates.shape
-    effects = np.broadcast_to(np.arange(parameters - covariates, parameters), (games, covariates))
-    columns = np.column_stack([meetings.first, meetings.second, effects]).astype(np.int32)
-    values = np.column_stack([np.ones(games), -np.ones(games), meetings.covariates])
-    starts = np.arange(games + 1, dtype=np.int32) * (2 + covariates)
-    return sparse.csr_array((values.ravel(), columns.ravel(), starts), (games, parameters))
-
-
-def _sums(unit: Ids, weights: Floats, units: int) -> sparse.csr_array:
-    """The (units, games) matrix that adds up each unit's games, with these weights."""
-    game = np.arange(len(unit), dtype=np.int32)
-    return sparse.csr_array((weights, (unit, game)), (units, len(unit)))
