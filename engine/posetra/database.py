@@ -17,7 +17,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from posetra.errors import InputError, LimitError
+from posetra.errors import LimitError
 from posetra.runtime import resources
 
 Connection = duckdb.DuckDBPyConnection
@@ -104,36 +104,3 @@ def run(name: str, tables: Mapping[str, Any], **values: object) -> pa.Table:
     """The result of a named query on these tables."""
     with connect(tables, fresh=False) as connection:
         return named(connection, name, **values).to_arrow_table()
-
-
-@contextmanager
-def user_errors() -> Iterator[None]:
-    """Report a fault in a user's own SQL as bad input."""
-    try:
-        yield
-    except duckdb.OutOfMemoryException:
-        raise
-    except duckdb.InterruptException:
-        raise KeyboardInterrupt from None
-    except (duckdb.Error, OSError) as error:
-        hint = 'A name such as "order" or "my-shop" needs its double quotes.'
-        hint = f"\n{hint}" * isinstance(error, duckdb.ParserException)
-        raise InputError(f"The SQL failed. {error}{hint}") from error
-
-
-def select(connection: Connection, query: str) -> duckdb.DuckDBPyRelation:
-    """A user's query, which may only read."""
-    statements = connection.extract_statements(query)
-    kinds = [statement.type for statement in statements]
-    if kinds == [duckdb.StatementType.MULTI]:
-        # A PIVOT is several statements to DuckDB. As a subquery it can do nothing but read.
-        return connection.sql(f"FROM ({statements[0].query.rstrip().rstrip(';')}\n)")
-    if kinds not in ([duckdb.StatementType.SELECT], [duckdb.StatementType.EXPLAIN]):
-        raise InputError("Give one SELECT query. To write its rows to a file, add --out FILE.")
-    return connection.sql(query)
-
-
-def ask(connection: Connection, query: str) -> pa.Table:
-    """The result of a user's query."""
-    with user_errors():
-        return select(connection, query).to_arrow_table()

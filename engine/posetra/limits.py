@@ -17,6 +17,8 @@ MIXED_ELEMENTS = 2_000
 ITEMSET_SIZE = 10
 DIRECT_TERMS = 3_000
 """Terms and background effects in one item's regression under ``--direct``."""
+CHANGE_LEVELS = 100
+"""Values of ``--between``."""
 INFORMATION_ITEMS = 20
 """Items of ``information``, which fits all 2^n states."""
 CANDIDATE_CELLS = 100_000_000

@@ -2,6 +2,8 @@
 
 import gc
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import posetra
-from helpers import assert_same, baskets_of, random_baskets
+from helpers import ROOT, assert_same, baskets_of, random_baskets
 from posetra._datasets import generators
 
 pytestmark = pytest.mark.spark
@@ -20,7 +22,7 @@ LINES = {"id": "order id", "item": "it.em", "keep": "shop", "weight": "n"}
 
 @pytest.fixture(scope="module")
 def spark(tmp_path_factory):
-    from posetra.readers.transactions.spark import session
+    from posetra.readers.transactions.spark_session import session
 
     os.environ["SPARK_LOCAL_IP"] = os.environ["SPARK_LOCAL_HOSTNAME"] = "127.0.0.1"
     os.chdir(tmp_path_factory.mktemp("spark"))
@@ -145,11 +147,50 @@ def test_a_grown_folder_is_read_afresh_and_the_cache_is_released(spark):
 
 
 def test_partitions_keep_their_spelling(spark):
-    from posetra.readers.transactions.spark import read_parquet
+    from posetra.readers.transactions.spark_session import parquet_paths, read_parquet
 
     for shop in ("07", "7"):
         os.makedirs(f"d/shop={shop}")
         pq.write_table(pa.table({"o": [1], "i": ["tea"]}), f"d/shop={shop}/0.parquet")
-    frame = read_parquet(MASTER, [os.path.abspath("d")])
+    frame = read_parquet(MASTER, parquet_paths("d"))
     log = posetra.read_transactions(frame, id="shop,o", item="i", keep="shop")
     assert baskets_of(log) == {(("tea",), "07"): 1, (("tea",), "7"): 1}
+
+
+def test_no_cell_of_an_order_line_reaches_the_driver(spark, monkeypatch):
+    from posetra.readers.transactions import spark as reader
+
+    received, gather = [], reader.gather
+    monkeypatch.setattr(reader, "gather", lambda *a: received.extend(found := gather(*a)) or found)
+    lines = {"o": ["private"] * 3, "i": list("abc"), "q": [1, -1, None], "email": ["secret"] * 3}
+    frame = spark.createDataFrame(pa.table(lines))
+    for method in ("toArrow", "toPandas"):
+        monkeypatch.setattr(type(frame), method, lambda _: pytest.fail("rows were collected"))
+    log = posetra.read_transactions(frame, id="o", item="i", quantity="q")
+    assert received and not [m for m in received if b"private" in m or b"secret" in m]
+    assert baskets_of(log) == {("a", "c"): 1}
+
+
+CONNECT = """
+import pyarrow as pa, posetra
+from pyspark.sql import SparkSession
+from helpers import assert_same
+
+spark = SparkSession.builder.remote("local[2]").getOrCreate()
+spark.conf.set("spark.sql.shuffle.partitions", 4)
+lines = pa.table({"o": [n // 2 for n in range(40)], "i": list("abac" * 10)})
+sources = lines, spark.createDataFrame(lines)
+logs = [posetra.read_transactions(source, id="o", item="i") for source in sources]
+assert_same(*(posetra.interactions(log, all=True) for log in logs))
+assert_same(*map(posetra.decompose, logs))
+wine = posetra.read_rankings("example:wine")
+tables = posetra.LabelRanker("lpc").fit(wine).predict_partial(spark.createDataFrame(wine.features))
+assert tables["orders"].count() == len(wine)
+spark.stop()
+"""
+
+
+def test_spark_connect():
+    settings = {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    settings["PYTHONPATH"] = str(ROOT / "tests")
+    subprocess.run([sys.executable, "-c", CONNECT], env=os.environ | settings, check=True)

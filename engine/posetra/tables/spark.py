@@ -33,6 +33,13 @@ def map_partitions(
     return frame.mapInArrow(task, from_arrow_schema(schema))
 
 
+def parallelism(session: Any) -> int:
+    """How many tasks can run at once. Spark Connect does not say, so there it is a setting."""
+    if type(session).__module__.startswith("pyspark.sql.connect"):
+        return max(int(session.conf.get("spark.sql.shuffle.partitions")) // 8, 1)
+    return int(session.sparkContext.defaultParallelism)
+
+
 def gather(frame: Any, function: Callable[[Iterator[pa.RecordBatch]], bytes]) -> list[bytes]:
     """One message from each partition."""
     return [bytes(row[0]) for row in messages(frame, lambda b: [function(b)]).collect()]
@@ -47,8 +54,7 @@ class Kept:
         # Spark would serve any equal plan from its cache, even after the files have changed.
         token = lit(uuid.uuid4().hex)
         self.frame = frame.where(token == token).persist()
-        self.release = weakref.finalize(self, _unpersist, self.frame)
-        self.release.atexit = False
+        weakref.finalize(self, _unpersist, self.frame).atexit = False
 
 
 def _unpersist(frame: Any) -> None:
