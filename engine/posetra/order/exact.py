@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from posetra.order import line
-from posetra.order.arrays import Array
+from posetra.order.arrays import Array, Floats, LogP, Mask
 from posetra.order.pvalues import log_factorial
 
 Alternative = Literal["two-sided", "greater", "less"]
@@ -28,10 +28,36 @@ class Moments(NamedTuple):
     variance: Array
 
 
+class Estimate(NamedTuple):
+    """Each table's θ with its interval, and its fit at θ = 0."""
+
+    shift: Floats
+    """The fitted count at θ = 0, less the observed count."""
+    divergence: Floats
+    """Half of G."""
+    theta: Floats
+    lower: Floats
+    upper: Floats
+
+
 def signs(size: int) -> Array:
     """μ(s) = (-1)^(size - |s|) as a column, where cell s holds the items whose bits are set."""
     missing = size - np.bitwise_count(np.arange(2**size))
     return np.where(missing % 2, -1.0, 1.0)[:, None]
+
+
+def testable(cells: Floats, mu: Floats) -> Mask:
+    """Whether the margins leave a table's count any freedom."""
+    plus, minus = _sides(cells, mu)
+    free: Mask = (plus.min(0) > 0) | (minus.min(0) > 0)
+    return free
+
+
+def estimate(cells: Floats, mu: Floats, level: float) -> Estimate:
+    """θ, its cut at ``level`` = -ln β, and the fit at θ = 0, for testable tables."""
+    null = line.point_at(cells, mu)
+    lower, upper = line.cut(cells, mu, level)
+    return Estimate(null.shift, null.divergence, line.theta_of(cells, mu), lower, upper)
 
 
 def moments(cells: Array, mu: Array, theta: Array | float = 0.0) -> Moments:
@@ -47,12 +73,15 @@ def moments(cells: Array, mu: Array, theta: Array | float = 0.0) -> Moments:
 
 def log_p_value(cells: Array, mu: Array) -> Array:
     """ln of twice the smaller tail at d = 0, at most 0."""
-    null = moments(cells, mu)
+    if len(cells) == 4:
+        log_mass, upward = -_log_chance_of_pair(cells), cells[0] * cells[3] > cells[1] * cells[2]
+    else:
+        log_mass, mean, _ = moments(cells, mu)
+        upward = mean < 0
     plus, minus = _sides(cells, mu)
-    upward = null.mean < 0
     beyond = _tail_sums(np.where(upward, plus, minus), np.where(upward, minus, plus))[0]
-    outer = np.log1p(beyond) - null.log_mass
-    inner = np.log1p(-beyond * np.exp(-null.log_mass))
+    outer = np.log1p(beyond) - log_mass
+    inner = np.log1p(-beyond * np.exp(-log_mass))
     log_p: Array = np.minimum(np.minimum(outer, inner) + math.log(2), 0.0)
     return log_p
 
@@ -63,6 +92,8 @@ def log_p_bound(cells: Array, mu: Array) -> Array:
     p is at least P(d = 0), and no table is more probable than the mode, which lies within one step
     of the fit.
     """
+    if len(cells) == 4:
+        return _log_chance_of_pair(cells)
     low, high = line.ends(cells, mu)
     mode, log_mode = _mode(cells, mu, 0.0)
     plus, minus = _sides(cells + mode * mu, mu)
@@ -103,6 +134,15 @@ def log_choose(n: Array | int, k: Array) -> Array:
     n, valid = np.asarray(n), (k >= 0) & (k <= n)
     k = np.clip(k, 0, n)
     return np.where(valid, log_factorial(n) - log_factorial(k) - log_factorial(n - k), -np.inf)
+
+
+def _log_chance_of_pair(cells: Floats) -> LogP:
+    """ln P(d = 0) in a table of four cells, which is hypergeometric."""
+    neither, first, second, both = cells
+    margins = np.stack([neither + first, second + both, neither + second, first + both])
+    terms = log_factorial(margins) - log_factorial(cells)
+    log_chance: LogP = terms.sum(0) - log_factorial(margins[0] + margins[1])
+    return np.minimum(log_chance, 0.0)
 
 
 def _log_pmf(hits: Array, count: Array, positives: int, total: int) -> Array:

@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from posetra.order.arrays import Array
+from posetra.order.arrays import Array, Floats, LogP, Mask
 
 Correction = Literal["holm", "bonferroni", "fdr", "none"]
 
@@ -52,6 +52,12 @@ def normal_log_two_sided(z: Array) -> Array:
     return chi2_log_tail(np.maximum(z, 0.0) ** 2, 1)
 
 
+def normal_log_bound(z: Floats) -> LogP:
+    """A close lower bound on ``normal_log_two_sided`` that is far cheaper (Birnbaum 1942)."""
+    bound: LogP = -(z**2) / 2 - np.log((z + np.sqrt(z**2 + 4)) * math.sqrt(math.pi / 8))
+    return bound
+
+
 def adjust(log_p: Array, tests: int, correction: Correction) -> Array:
     """Adjusted p-values in a family of ``tests``, of which ``log_p`` are the smallest."""
     if correction == "none" or not len(log_p):
@@ -69,10 +75,12 @@ def adjust(log_p: Array, tests: int, correction: Correction) -> Array:
     return adjusted
 
 
-def could_be_significant(log_bound: Array, alpha: float, correction: Correction) -> Array:
-    """Which of a family's tests might be significant, given lower bounds on their p-values."""
-    tests = len(log_bound)
-    possible: Array = log_bound <= math.log(alpha)
+def could_be_significant(log_bound: LogP, tests: int, alpha: float, correction: Correction) -> Mask:
+    """Which tests in a family of ``tests`` might be significant, given lower bounds on p.
+
+    A bound of NaN is no test, and the tests that are not given have a p above ``alpha``.
+    """
+    possible: Mask = log_bound <= math.log(alpha)
     if possible.any():
         at_most = int(possible.sum())
         factor = {

@@ -1,49 +1,101 @@
 """What the user should know about a search, beyond its findings."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from posetra.itemsets.interactions.screening import Screening
+from posetra.errors import excerpt
+from posetra.itemsets.counting.families import Family
 from posetra.itemsets.interactions.subjects import Preferences
+from posetra.tables.origin import Notice
+
+if TYPE_CHECKING:
+    from posetra.itemsets.interactions.screening import Screening
 
 
-def cautions(screening: Screening) -> list[str]:
+def search_notices(screening: "Screening") -> list[Notice]:
+    """What the options have left out. This runs no test."""
+    notices, search, data = [], screening.search, screening.subject.data
+    for size, threshold in search.thresholds.items():
+        if size in search.raised_for_memory:
+            text = (
+                f"To stay within --memory-limit, the default threshold for itemsets of {size} rose "
+                f"to a count of {threshold:,}. A higher limit would search more of them."
+            )
+            notices.append(Notice("threshold_raised_for_memory", text))
+    column = data.customer or data.likely_customer
+    if column and not screening.options.customer:
+        text = (
+            f"These tests take baskets as independent, but {excerpt(column)} "
+            f"{'names' if data.customer else 'seems to name'} the customer, and a few customers' "
+            f"habits can look like an interaction. --customer {excerpt(column)} finds what holds "
+            "for customers in general."
+        )
+        notices.append(Notice("customer_not_used", text))
+    return notices
+
+
+def cautions(screening: "Screening") -> list[Notice]:
     """Why nothing was tested, or what may be driving the findings."""
-    subject = screening.subject
+    notice = _why_nothing_was_tested(screening) or _driven_by_size(screening)
+    return [notice] if notice else []
+
+
+def _why_nothing_was_tested(screening: "Screening") -> Notice | None:
+    subject, data = screening.subject, screening.subject.data
     if isinstance(subject, Preferences) and len(subject.eligible) < 6:
-        return ["With under four labels, any two preferences share a label: nothing can be tested."]
-    data = subject.data
+        return Notice(
+            "too_few_labels",
+            "With under four labels, any two preferences share a label: nothing can be tested.",
+        )
     if data.item_counts.sum() <= data.total and not data.tally(lambda b: (b.sizes > 1).sum()):
-        return [
+        return Notice(
+            "single_items",
             "No basket holds two items, so all items seem to avoid each other. Check that --id "
-            "names the order, and give --separator if a cell holds several items."
-        ]
+            "names the order, and give --separator if a cell holds several items.",
+        )
     if not screening.families:
-        return [
+        return Notice(
+            "no_candidates",
             f"No two items that can be combined reach a count of {screening.min_count:,}; the "
-            f"largest count is {subject.data.item_counts.max():,}. "
-            "Lower --min-count or --min-support."
-        ]
+            f"largest count is {data.item_counts.max():,}. Lower --min-count or --min-support.",
+        )
+    if not screening.tests and screening.options.customer:
+        return Notice(
+            "nothing_testable",
+            "No candidate can be tested: no customer has both baskets with its items and baskets "
+            "without them. Try --adjust size in place of --customer.",
+        )
     if not screening.tests:
-        return ["No candidate can be tested: the counts of its subsets fix each one's own."]
-    if screening.options.adjust or isinstance(subject, Preferences) or (subject.tags >= 0).all():
-        return []
-    share = _share_above_independence(screening)
-    if share < 0.75 or (screening.log_adjusted[0] <= math.log(screening.options.alpha)).sum() < 5:
-        return []
-    return [
+        return Notice(
+            "nothing_testable",
+            "No candidate can be tested: the counts of its subsets fix each one's own.",
+        )
+    return None
+
+
+def _driven_by_size(screening: "Screening") -> Notice | None:
+    subject, options = screening.subject, screening.options
+    if options.adjust or options.customer or (subject.tags >= 0).all():
+        return None
+    if (screening.log_adjusted[0] <= math.log(options.alpha)).sum() < 5:
+        return None
+    share = _share_above_expectation(screening, screening.families[0])
+    if share < 0.75:
+        return None
+    return Notice(
+        "driven_by_size",
         f"Basket size seems to drive these results: {share:.0%} of the common pairs occur more "
         "often than independence predicts, as they do when big baskets hold everything. "
-        "--adjust size compares baskets of like size."
-    ]
+        "--adjust size compares baskets of like size.",
+    )
 
 
-def _share_above_independence(screening: Screening) -> float:
-    """Among up to 20,000 pairs that are expected at least 3 times; 0 if under 20 are."""
-    family = screening.families[0]
-    rows = np.arange(0, len(family.members), len(family.members) // 20_000 + 1)
-    cells = family.cells(rows[:: screening.confounders.classes // 50 + 1]).astype(np.float64)
-    expected = ((cells[1] + cells[3]) * (cells[2] + cells[3]) / np.maximum(cells.sum(0), 1)).sum(0)
+def _share_above_expectation(screening: "Screening", pairs: Family) -> float:
+    """Among a sample of the pairs that are expected at least 3 times; 0 if under 20 are."""
+    sample = 20_000 // (screening.stratification.groups // 50 + 1) + 100
+    rows = np.arange(0, len(pairs.members), len(pairs.members) // sample + 1)
+    count, expected, *_ = screening.scores(pairs, rows)
     common = expected >= 3
-    return float((cells[3].sum(0) > expected)[common].mean()) if common.sum() >= 20 else 0.0
+    return float((count > expected + 1e-9)[common].mean()) if common.sum() >= 20 else 0.0

@@ -58,31 +58,27 @@ class _Cells(NamedTuple):
 
 
 @compiled
-def holders_of(offsets: Offsets, items: Ids, vocabulary: int) -> tuple[Offsets, Ids]:
-    """For each item the baskets that hold it, as a ragged array."""
-    starts = np.zeros(vocabulary + 1, dtype=np.int64)
-    for item in items:
-        starts[item + 1] += 1
-    starts = np.cumsum(starts)
-    place, holders = starts.copy(), np.empty(len(items), dtype=np.int32)
-    for basket in range(len(offsets) - 1):
-        for at in range(offsets[basket], offsets[basket + 1]):
-            holders[place[items[at]]] = basket
-            place[items[at]] += 1
-    return starts, holders
+def _first_from(baskets: Ids, basket: int) -> int:
+    """``np.searchsorted``, which takes Numba seconds to compile."""
+    low, high = 0, len(baskets)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if baskets[middle] < basket else (low, middle)
+    return low
 
 
 @compiled
 def conditional_chances(odds: Floats, trials: Floats, hits: float, chances: Floats) -> None:
     """Set the chance of a hit on one trial of each cell, given ``hits`` in all the cells."""
-    total = trials.sum()
+    total = 0.0
+    for cell in range(len(odds)):
+        total, chances[cell] = total + trials[cell], 0.0
     flipped = 2 * hits > total
     if flipped:
         hits = total - hits
         for cell in range(len(odds)):
             odds[cell] = 1 / odds[cell]
     if hits <= _EXACT_UP_TO:
-        chances[:] = 0.0
         for drawn in range(1, int(hits) + 1):
             mass = 0.0
             for cell in range(len(odds)):
@@ -115,16 +111,18 @@ def _approximate_chances(odds: Floats, trials: Floats, hits: float, chances: Flo
         rate *= 1 + (hits - fitted) / spread
     typical = 0.0
     for cell in range(len(odds)):
-        typical += trials[cell] * chances[cell] ** 2 * (1 - chances[cell]) / spread
+        typical += trials[cell] * chances[cell] * chances[cell] * (1 - chances[cell]) / spread
     for cell in range(len(odds)):
         tilt = (hits - fitted) / spread + (chances[cell] - typical) / max(spread, 1.0)
         chances[cell] += chances[cell] * (1 - chances[cell]) * tilt
 
 
 @compiled
-def _room(trips: Trips, terms: int) -> _Cells:
-    most = np.diff(trips.starts).max()
-    columns = np.empty(most * (1 + trips.levels.shape[1]) + terms, dtype=np.int64)
+def _room(trips: Trips, term_baskets: Ids) -> _Cells:
+    most = 0
+    for customer in range(len(trips.starts) - 1):
+        most = max(most, trips.starts[customer + 1] - trips.starts[customer])
+    columns = np.empty(most * (1 + trips.levels.shape[1]) + len(term_baskets), dtype=np.int64)
     starts, of_basket = np.zeros(most + 1, dtype=np.int64), np.empty(most, dtype=np.int64)
     trials, hits, odds, chances = np.empty(most), np.empty(most), np.empty(most), np.empty(most)
     return _Cells(trials, hits, odds, chances, starts, columns, of_basket)
@@ -135,7 +133,7 @@ def _fit_customer(trips: Trips, design: Design, customer: int, cells: _Cells) ->
     """Fill the cells and their chances. Return their number, or 0 if the customer says nothing."""
     first = trips.starts[customer]
     holders, term_baskets, factors = design.holders, design.term_baskets, design.factors
-    holder, term = np.searchsorted(holders, first), np.searchsorted(term_baskets, first)
+    holder, term = _first_from(holders, first), _first_from(term_baskets, first)
     used, written, hits, trials, last_is_plain = 0, 0, 0.0, 0.0, False
     for basket in range(first, trips.starts[customer + 1]):
         holds = int(holder < len(holders) and holders[holder] == basket)
@@ -180,7 +178,7 @@ def _spread(cells: _Cells, used: int) -> tuple[float, float]:
     for cell in range(used):
         weight = cells.chances[cell] * (1 - cells.chances[cell])
         spread += cells.trials[cell] * weight
-        squares += cells.trials[cell] * weight**2
+        squares += cells.trials[cell] * weight * weight
     return spread, 1 / (1 - min(squares / spread / spread, 0.5))
 
 
@@ -198,11 +196,11 @@ def regression_sums(
     width, first_level = len(design.factors), design.first_level
     sums = np.zeros((first_level + 2, width))
     parts = np.zeros(len(customers))
-    cells = _room(trips, len(design.term_baskets))
+    cells = _room(trips, design.term_baskets)
     weights, scores = np.zeros(width), np.zeros(width)
     touched = np.empty(width, dtype=np.int64)
-    for place, customer in enumerate(customers):
-        used, seen = _fit_customer(trips, design, customer, cells), 0
+    for place in range(len(customers)):
+        used, seen = _fit_customer(trips, design, customers[place], cells), 0
         spread, factor = _spread(cells, used)
         for cell in range(used):
             chance = cells.chances[cell]
@@ -238,32 +236,39 @@ def regression_sums(
 
 
 @compiled
-def pair_sums(trips: Trips, offsets: Offsets, items: Ids, factors: Floats, classes: int) -> Floats:
+def pair_sums(
+    trips: Trips,
+    lines: tuple[Offsets, Ids],
+    holders: tuple[Offsets, Ids],
+    factors: Floats,
+    classes: int,
+) -> Floats:
     """Σ u, Σ v and Σ u² over customers, for the pair of items a > b in row a(a - 1)/2 + b.
 
-    ``offsets`` and ``items`` are the baskets' items, and ``factors`` has each item's background.
+    ``lines`` has each basket's items, ``holders`` each item's baskets, and ``factors`` each
+    item's background.
     """
-    vocabulary = len(factors)
+    (offsets, items), (starts, baskets), vocabulary = lines, holders, len(factors)
     sums = np.zeros((vocabulary * (vocabulary - 1) // 2, 3))
-    starts, holders = holders_of(offsets, items, vocabulary)
-    cells, no_terms = _room(trips, 0), np.zeros(0, dtype=np.int32)
-    place = np.empty(vocabulary, dtype=np.int64)
+    cells, no_terms = _room(trips, baskets[:0]), baskets[:0]
+    place, bought = np.zeros(vocabulary, dtype=np.int64), np.zeros(vocabulary, dtype=np.int64)
     for customer in range(len(trips.starts) - 1):
-        first, last = trips.starts[customer], trips.starts[customer + 1]
-        bought = np.unique(items[offsets[first] : offsets[last]]).astype(np.int64)
-        place[bought] = np.arange(len(bought))
-        lines = place[items[offsets[first] : offsets[last]]]
-        # [i, j] is for item j's baskets in item i's regression.
-        scores = np.zeros((len(bought), len(bought)))
-        weights = np.zeros(len(bought))
-        for i, a in enumerate(bought):
-            design = Design(
-                holders[starts[a] : starts[a + 1]], no_terms, no_terms, factors[a], classes
-            )
+        first, last, distinct = trips.starts[customer], trips.starts[customer + 1], 0
+        for item in items[offsets[first] : offsets[last]]:
+            place[item] = -1
+        for item in range(vocabulary):
+            if place[item] < 0:
+                place[item], bought[distinct] = distinct, item
+                distinct += 1
+        # [i, j] is for the baskets of the customer's j-th item, in the regression of the i-th.
+        scores, weights = np.zeros((distinct, distinct)), np.zeros(distinct)
+        for i in range(distinct):
+            a = bought[i]
+            own = baskets[starts[a] : starts[a + 1]]
+            design = Design(own, no_terms, no_terms, factors[a], classes)
             used = _fit_customer(trips, design, customer, cells)
             if not used:
                 continue
-            weights[:] = 0.0
             for basket in range(first, last):
                 cell = cells.of_basket[basket - first]
                 if cell >= 0:
@@ -271,17 +276,19 @@ def pair_sums(trips: Trips, offsets: Offsets, items: Ids, factors: Floats, class
                     residual = count * ((cells.hits[cell] > 0) - chance)
                     weight = count * chance * (1 - chance)
                     for at in range(offsets[basket], offsets[basket + 1]):
-                        j = lines[at - offsets[first]]
-                        scores[i, j] += residual
-                        weights[j] += weight
+                        scores[i, place[items[at]]] += residual
+                        weights[place[items[at]]] += weight
             spread, factor = _spread(cells, used)
-            for j, b in enumerate(bought):
-                if a != b:
-                    row = max(a, b) * (max(a, b) - 1) // 2 + min(a, b)
-                    sums[row, 1] += factor * weights[j] * (1 - weights[j] / spread) / 2
-        for i, a in enumerate(bought):
+            for j in range(distinct):
+                if j != i:
+                    high, low = max(a, bought[j]), min(a, bought[j])
+                    variance = factor * weights[j] * (1 - weights[j] / spread)
+                    sums[high * (high - 1) // 2 + low, 1] += variance / 2
+                weights[j] = 0.0
+        for i in range(distinct):
             for j in range(i):
+                row = bought[i] * (bought[i] - 1) // 2 + bought[j]
                 score = (scores[i, j] + scores[j, i]) / 2
-                sums[a * (a - 1) // 2 + bought[j], 0] += score
-                sums[a * (a - 1) // 2 + bought[j], 2] += score**2
+                sums[row, 0] += score
+                sums[row, 2] += score * score
     return sums

@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from posetra.errors import check_choice, check_range, check_whole
+from posetra import limits
+from posetra.errors import LimitError, check_choice, check_range, check_whole
 from posetra.itemsets.common import COUNTS, check_threshold
 
 
@@ -21,10 +22,16 @@ class Options:
     adjust: str | None
     by: str | None
     counts: str
+    customer: str | None = None
 
     def __post_init__(self) -> None:
         check_threshold(self.min_support, self.min_count)
         check_whole("--max-size", "None" if self.max_size is None else self.max_size, 2)
+        if self.max_size > limits.ITEMSET_SIZE:
+            raise LimitError(
+                f"--max-size is {self.max_size}, and itemsets of more than {limits.ITEMSET_SIZE} "
+                "items are past the limit. Lower --max-size."
+            )
         check_range("--alpha", self.alpha, 0, 1, ends="()")
         check_choice("--correction", self.correction, ("holm", "bonferroni", "fdr", "none"))
         check_range("--beta", self.beta, 0, 1)

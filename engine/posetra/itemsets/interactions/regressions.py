@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.itemsets.counting.customers import customer_numbers
+from posetra.itemsets.counting.kernels import holders_of
 from posetra.itemsets.interactions import customer_kernels as kernels
 from posetra.order.arrays import Counts, Floats, Ids, offsets_of, run_starts
 from posetra.runtime import resources
@@ -135,8 +136,9 @@ class Batch:
     def __init__(self, baskets: Baskets, covariates: Covariates) -> None:
         self.trips = covariates.trips(baskets)
         vocabulary = int(baskets.items.max(initial=0)) + 1
-        items = np.array(baskets.items)
-        self._starts, self._holders = kernels.holders_of(baskets.offsets, items, vocabulary)
+        # Numba would compile its kernel again for Arrow's read-only arrays.
+        offsets, items = np.array(baskets.offsets), np.array(baskets.items)
+        self._starts, self._holders = holders_of(offsets, items, vocabulary)
 
     def holders(self, itemset: Sequence[int]) -> Ids:
         """The baskets that hold all of these items, ascending."""
@@ -164,7 +166,9 @@ class Batch:
             # The others say nothing of the terms, and would only take time.
             customers = np.intersect1d(customers, self.customers(baskets), assume_unique=True)
         design = kernels.Design(holders, baskets, columns, np.exp(fit.coefficients), fit.terms.stop)
-        sums, parts = kernels.regression_sums(self.trips, design, customers, direction)
+        sums, parts = kernels.regression_sums(
+            self.trips, design, customers.astype(np.int64), direction
+        )
         return sums, customers, parts
 
 

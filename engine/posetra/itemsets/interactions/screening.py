@@ -1,202 +1,293 @@
 """Testing every candidate of a search as one family. ``interactions`` and ``explain`` share it."""
 
 import math
-from collections.abc import Callable
-from functools import partial
-from typing import cast
+from collections.abc import Sequence
+from functools import cached_property
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
+import pyarrow as pa
 
-from posetra import limits
-from posetra.errors import InputError, LimitError
+from posetra.errors import InputError
 from posetra.itemsets.common import given_count
-from posetra.itemsets.counting.candidates import Counter, Family, Search
-from posetra.itemsets.counting.confounders import Confounders
+from posetra.itemsets.counting.candidates import Search
+from posetra.itemsets.counting.classes import Stratification
+from posetra.itemsets.counting.families import Family
+from posetra.itemsets.counting.supports import SupportCounter
+from posetra.itemsets.interactions.cautions import search_notices
+from posetra.itemsets.interactions.evidence import Evidence, Pooled, Scores
 from posetra.itemsets.interactions.options import Options
 from posetra.itemsets.interactions.subjects import Items, Preferences
-from posetra.order import exact, pvalues, strata
-from posetra.order.arrays import Array, blocks
-from posetra.runtime import parallel, progress
+from posetra.order import exact, pvalues
+from posetra.order.arrays import Counts, Ids, LogP
+from posetra.runtime import resources
+from posetra.tables.origin import Notice
+from posetra.tables.spark import SparkTransactions
+from posetra.tables.transactions import Transactions
 
-_CELLS_AT_ONCE = 1 << 16
+if TYPE_CHECKING:
+    from posetra.itemsets.interactions.size_offsets import SizeOffsets
+    from posetra.itemsets.interactions.within_customers import WithinCustomers
+
 _SQL_UP_TO = 1_000_000
 """Rows of the join of candidates and baskets."""
 
 _DEFAULT_SUPPORT = 1e-3
 _DEFAULT_ITEMS = 1_000
-_DEFAULT_CELLS = 4_000_000
 
-_SMALL_STRATUM = 25
-_ENOUGH_ITEMS = 100
 
-_OFFSET_ITEMS = 20
-_OFFSET_CANDIDATES = 30
-_OFFSET_SAMPLE = 3_000
+class _Tested(NamedTuple):
+    log_p: list[LogP]
+    log_adjusted: list[LogP]
+    tests: list[int]
 
 
 class Screening:
-    """The candidates of a search, each with its p-value.
+    """The candidates of a search, each with its p-value. The tests run when first asked for.
 
-    Attributes:
-        log_p: For each family. NaN where untestable, or where a bound made the test needless.
-        offsets: For each size that has them, the θ that all candidates share in each stratum.
+    Args:
+        exhaustive: List and test every candidate, and not only those that may be significant.
+        itemsets: Matrices of item ids, by rising size, to take as the candidates without a search.
     """
 
     def __init__(
-        self, subject: Items, options: Options, *, exhaustive: bool, widest: int = 0
-    ) -> None:
-        """``exhaustive`` skips no test. ``widest`` is the size of any itemset to be asked about."""
-        if options.adjust and isinstance(subject, Preferences):
-            raise InputError("Rankings have no basket size. Leave out --adjust size.")
-        self.subject, self.options = subject, options
-        self.confounders = Confounders.of(
-            subject.data, options.by, options.adjust, max(options.max_size, widest)
-        )
-        self.notices: list[str] = []
-        self.offsets: dict[int, tuple[Array, float]] = {}
-        self.families = self._search()
-        if options.adjust:
-            for family in self.families:
-                self._estimate_offsets(family)
-        self._test(exhaustive)
-        self.notices += self._caveats()
-
-    def _caveats(self) -> list[str]:
-        """Where the adjustment does less than it seems to."""
-        caveats, per_group = [], self.subject.data.total / self.confounders.groups
-        if self.options.by and per_group < _SMALL_STRATUM:
-            caveats.append(
-                f"Each value of --by has {per_group:.1f} baskets on average. With so few the "
-                "p-values hold, but θ and its interval are too far from 0: by about "
-                f"{1 / max(per_group - 1, 1):.0%} for a pair, and more for larger itemsets."
-            )
-        if self.options.adjust and self.subject.data.items.num_rows < _ENOUGH_ITEMS:
-            caveats.append(
-                f"With under {_ENOUGH_ITEMS} items, size is a rough sign of how much a customer "
-                "buys. What remains of that can be significant too, so trust only a large θ."
-            )
-        return caveats
-
-    def _search(self) -> list[Family]:
-        data, options = self.subject.data, self.options
-        given = given_count(data.total, options.min_support, options.min_count)
-        self.min_count = given or self._default_count()
-        roomy = min(_DEFAULT_CELLS * min(self.confounders.strata, 5), limits.CANDIDATE_CELLS)
-        while True:
-            counts = data.item_counts[data.item_counts >= self.min_count]
-            join = int(counts.sum()) * len(counts) ** (min(options.max_size, 20) - 1)
-            tuned = options.counts == "tiles" or (options.counts == "auto" and join > _SQL_UP_TO)
-            self.counter = Counter(data, self.confounders, tuned)
-            search = Search(self.counter, self.subject.eligible, self.subject.tags, self.min_count)
-            search.budget = limits.CANDIDATE_CELLS if given else roomy
-            try:
-                found = search.run(options.max_size)
-                break
-            except LimitError:
-                if given or (counts >= math.ceil(1.5 * self.min_count)).sum() < 2:
-                    raise
-                self.min_count = math.ceil(1.5 * self.min_count)
-        self.frequent_items = len(search.items)
-        return [self.subject.tested(self.counter, family) for family in found]
-
-    def _default_count(self) -> int:
-        data = self.subject.data
-        counts = np.sort(data.item_counts)[::-1]
-        floor = max(math.ceil(data.total * _DEFAULT_SUPPORT), min(5, data.total // 10), 1)
-        # On a log of rare items, the usual support would leave nothing to combine.
-        floor = min(floor, max(int(counts[:50][-1]), 5))
-        return max(floor, int(counts[_DEFAULT_ITEMS]) + 1 if len(counts) > _DEFAULT_ITEMS else 0)
-
-    def _estimate_offsets(self, family: Family) -> None:
-        total, size = family.members.shape
-        if self.frequent_items < _OFFSET_ITEMS or total < _OFFSET_CANDIDATES:
-            self.notices.append(
-                f"Too few items to estimate the offset that itemsets of {size} share, so it is 0. "
-                "Part of the effect of basket size remains."
-            )
-            return
-        groups = self.confounders.groups
-        sample = max(_OFFSET_SAMPLE * 4 // 2**size // groups, _OFFSET_CANDIDATES)
-        rows = np.sort(np.random.RandomState(0).permutation(total)[:sample])
-        cells = self.confounders.stratify(family.cells(rows)).reshape(
-            2**size, groups, -1, len(rows)
-        )
-        by_size = cells.transpose(0, 2, 1, 3).reshape(2**size, -1, groups * len(rows))
-        self.offsets[size] = strata.shared_offsets(by_size, exact.signs(size))
-
-    def _test(self, exhaustive: bool) -> None:
-        correction = cast(pvalues.Correction, self.options.correction)
-        bounded = self.confounders.strata == 1 and not self.offsets and not exhaustive
-        first = _bound if bounded else strata.log_p_value
-        self.log_p = [self.log_p_of(f, np.arange(len(f.members)), first) for f in self.families]
-        self.tests_by_size = [int(np.count_nonzero(~np.isnan(part))) for part in self.log_p]
-        self.tests = sum(self.tests_by_size)
-        splits = np.cumsum([len(part) for part in self.log_p])[:-1]
-        flat = np.concatenate([*self.log_p, np.zeros(0)])
-        self.log_p = np.split(flat, splits)[: len(self.families)]
-        if bounded:
-            testable = np.flatnonzero(~np.isnan(flat))
-            possible = pvalues.could_be_significant(flat[testable], self.options.alpha, correction)
-            flat[testable[~possible]] = np.nan
-            for family, log_p in zip(self.families, self.log_p, strict=True):
-                rows = np.flatnonzero(~np.isnan(log_p))
-                log_p[rows] = self.log_p_of(family, rows)
-        adjusted, known = np.full_like(flat, np.nan), ~np.isnan(flat)
-        adjusted[known] = pvalues.adjust(flat[known], self.tests, correction)
-        self.log_adjusted = np.split(adjusted, splits)[: len(self.families)]
-
-    def log_p_of(
         self,
-        family: Family,
-        rows: Array,
-        test: Callable[[Array, Array, Array], Array] = strata.log_p_value,
-    ) -> Array:
-        """The log p-values of some rows of a family, and NaN for the untestable."""
-        log_p: Array = self._map(family, rows, partial(_where_testable, test), "Testing")[1]
-        return log_p
+        subject: Items,
+        options: Options,
+        *,
+        exhaustive: bool,
+        itemsets: Sequence[Ids] | None = None,
+        widest: int = 0,
+    ) -> None:
+        if isinstance(subject, Preferences) and options.adjust:
+            raise InputError("Rankings have no basket size. Leave out --adjust size.")
+        if isinstance(subject, Preferences) and options.customer:
+            raise InputError("Rankings have no customers' baskets. Leave out --customer.")
+        self.subject, self.options, self._exhaustive = subject, options, exhaustive
+        data = subject.data
+        given = given_count(data.total, options.min_support, options.min_count)
+        least = given or _default_count(data)
+        self.counter = SupportCounter(data, self._is_tuned(least, itemsets))
+        self.stratification = Stratification.of(
+            data,
+            by=None if options.customer else options.by,
+            by_size=bool(options.adjust),
+        )
+        self.search = Search(
+            counter=self.counter,
+            items=subject.eligible,
+            tags=subject.tags,
+            min_count=least,
+            may_raise=given is None,
+            least_evidence=self._least_evidence(),
+            bytes_each=16 * resources().threads if options.customer else 0,
+        )
+        if itemsets is None:
+            found = self.search.run(options.max_size)
+            self.families = [subject.tested(self.counter, family) for family in found]
+        else:
+            self.families = [subject.family_of(self.counter, members) for members in itemsets]
 
-    def estimates(self, family: Family, rows: Array, level: float) -> tuple[Array, strata.Estimate]:
-        """The counts of some rows of a family, and their fits. The untestable get NaN."""
+    def threshold(self, size: int) -> int:
+        """The count that each subset of a candidate of this size needs."""
+        reached = [count for own, count in self.search.thresholds.items() if own <= size]
+        return max(reached, default=self.search.min_count)
 
-        def fit(cells: Array, mu: Array, offsets: Array) -> Array:
-            return np.stack(strata.estimate(cells, mu, offsets, level))
+    @property
+    def min_count(self) -> int:
+        """The threshold of pairs."""
+        return self.threshold(2)
 
-        count, *fits = self._map(family, rows, partial(_where_testable, fit), "Estimating")
-        return count.astype(np.int64), strata.Estimate(*fits)
+    @property
+    def log_p(self) -> list[LogP]:
+        """For each family. NaN where untestable, or where a bound made the test needless."""
+        return self._tested.log_p
 
-    def _map(
-        self, family: Family, rows: Array, step: Callable[[Array, Array, Array], Array], doing: str
-    ) -> Array:
-        """Each row's count above a step's results, computed in blocks on all threads."""
-        size = family.members.shape[1]
-        mu, offsets = exact.signs(size), np.zeros(self.confounders.strata)
-        if size in self.offsets:
-            offsets = np.tile(self.offsets[size][0], self.confounders.groups)
+    @property
+    def log_adjusted(self) -> list[LogP]:
+        """``log_p`` after the correction."""
+        return self._tested.log_adjusted
 
-        def run(part: slice) -> Array:
-            cells = family.cells(rows[part])
-            return np.vstack(
-                [cells[-1].sum(0), step(self.confounders.stratify(cells), mu, offsets)]
-            )
+    @property
+    def tests(self) -> int:
+        """The number of testable candidates."""
+        return sum(self._tested.tests)
 
-        at_once = _CELLS_AT_ONCE * min(len(offsets), 4) // len(mu) // len(offsets)
-        done = []
-        with progress(f"{doing} itemsets of {size}", len(rows)) as advance:
-            for results in parallel(run, blocks(len(rows), at_once)):
-                done.append(results)
-                advance(results.shape[1])
-        return np.hstack(done)
+    @property
+    def notices(self) -> list[Notice]:
+        """What to know of the search and its kind of test. ``cautions`` is about the results."""
+        return [*search_notices(self), *self._evidence.notices]
+
+    def log_p_of(self, family: Family, rows: Ids) -> LogP:
+        """The p-values of some rows of any family, and NaN for the untestable."""
+        return self._evidence.log_p(family, rows)
+
+    def estimates(self, family: Family, rows: Ids, level: float) -> tuple[Counts, exact.Estimate]:
+        """The counts of some rows of any family, and their fits. The untestable get NaN."""
+        count = family.tables(rows)[-1] if len(rows) else np.zeros(0, dtype=np.int64)
+        return count, self._evidence.estimates(family, rows, level)
+
+    def scores(self, family: Family, rows: Ids) -> Scores:
+        """The counts of some rows of any family, beside what θ = 0 predicts."""
+        return self._evidence.scores(family, rows)
+
+    def customers_of(self, family: Family, rows: Ids) -> Counts:
+        """The number of customers who have each of these itemsets in a basket."""
+        if not len(rows):
+            return np.zeros(0, dtype=np.int64)
+        counts: Counts = family.tables(rows)[-1] - self._customers.repeats(family.members[rows])
+        return counts
+
+    def facts(self) -> dict[str, object]:
+        """What the summary says of the search."""
+        options, data = self.options, self.subject.data
+        log_alpha, sizes = math.log(options.alpha), [family.size for family in self.families]
+        frequent = data.item_counts[self.subject.eligible] >= self.min_count
+        facts: dict[str, object] = {
+            "transactions": data.total,
+            "items": data.items.num_rows,
+            "frequent_items": int(frequent.sum()),
+            "min_count": self.min_count,
+            "min_support": self.min_count / data.total,
+            **{f"min_count_{size}": n for size, n in self.search.thresholds.items() if size > 2},
+            "max_size": options.max_size,
+            "candidates": sum(len(family.members) + family.unlisted for family in self.families),
+            "tests": self.tests,
+            **{f"tests_{size}": n for size, n in zip(sizes, self._tested.tests, strict=True)},
+            "significant": sum(int((log_p <= log_alpha).sum()) for log_p in self.log_adjusted),
+            "alpha": options.alpha,
+            "correction": options.correction,
+            "beta": options.beta,
+            "by": options.by,
+            "adjust": options.adjust,
+            "customer": options.customer,
+            "strata": self.stratification.strata,
+        }
+        if options.customer:
+            facts["customers"] = self._customers.returning + self._customers.single_baskets
+            facts["returning_customers"] = facts["strata"] = self._customers.returning
+        elif options.adjust:
+            facts |= {f"offset_{size}": 0.0 for size in sizes}
+            facts |= {f"offset_{size}": own.mean for size, own in self._offsets.items()}
+        queries = [] if self.counter.tuned or not self.families else ["supports", "cells"]
+        if options.customer and not isinstance(data, SparkTransactions):
+            queries.append("by_customer")
+        return facts | {"counts": "tiles" if self.counter.tuned else "sql", "in_sql": queries}
+
+    def offsets_table(self) -> pa.Table | None:
+        """The shared offset of each size of itemset in each stratum, under ``--adjust size``."""
+        if not self.options.adjust or self.options.customer:
+            return None
+        others, sizes = self.stratification.other_items, np.array([*self._offsets], dtype=np.int64)
+        shared = [own.shared for own in self._offsets.values()]
+        return pa.table(
+            {
+                "size": np.repeat(sizes, len(others)),
+                "other_items": np.tile(others, len(sizes)),
+                "offset": np.concatenate([*shared, np.zeros(0)]),
+            }
+        )
+
+    # OLD
+    @property
+    def confounders(self) -> SimpleNamespace:
+        others = self.stratification.other_items if self.options.adjust else None
+        return SimpleNamespace(classes=1, strata=self.stratification.strata, others=others)
+
+    @property
+    def offsets(self) -> dict[int, tuple[LogP, float]]:
+        return {size: (own.shared, own.mean) for size, own in self._offsets.items()}
+
+    @property
+    def frequent_items(self) -> object:
+        return self.facts()["frequent_items"]
+
+    @property
+    def tests_by_size(self) -> list[int]:
+        return self._tested.tests
+
+    # END OLD
+
+    def _is_tuned(self, least: int, itemsets: Sequence[Ids] | None) -> bool:
+        if self.options.counts != "auto":
+            return self.options.counts == "tiles"
+        counts = self.subject.data.item_counts
+        if itemsets is not None:
+            return sum(int(counts[members].sum()) for members in itemsets) > _SQL_UP_TO
+        counts = counts[counts >= least]
+        return bool(int(counts.sum()) * len(counts) ** (self.options.max_size - 1) > _SQL_UP_TO)
+
+    def _least_evidence(self) -> float:
+        """Only in the pooled test do two items' counts bound the evidence of their never meeting."""
+        options = self.options
+        if self._exhaustive or options.by or options.adjust or options.customer:
+            return 0.0
+        # ``cautions`` looks at every pair that is expected three times.
+        return 0.0 if isinstance(self.subject, Preferences) else min(-math.log(options.alpha), 3.0)
+
+    @cached_property
+    def _customers(self) -> "WithinCustomers":
+        from posetra.itemsets.interactions.within_customers import WithinCustomers
+
+        return WithinCustomers(self.subject.data, str(self.options.customer), self.options.by)
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        """The imports are late, because all but the pooled test load Numba."""
+        if not self.options.customer:
+            return self._within(self.stratification, self.families)
+        from posetra.itemsets.interactions.by_customer import ByCustomer
+
+        sizes = self._customers.sizes if len(self._customers.sizes) > 1 else None
+        by_size = Stratification(attributes=(), levels=None, sizes=sizes)
+        return ByCustomer(self._customers, self._within(by_size, self.families[1:]))
+
+    def _within(self, stratification: Stratification, families: Sequence[Family]) -> Evidence:
+        if stratification.sizes is None and stratification.groups == 1:
+            return Pooled()
+        from posetra.itemsets.counting.by_stratum import StratumCounter
+        from posetra.itemsets.interactions.stratified import Stratified
+
+        tables = StratumCounter(self.counter, stratification, self.subject.parts_of)
+        return Stratified(tables, families)
+
+    @property
+    def _offsets(self) -> dict[int, "SizeOffsets"]:
+        return getattr(self._evidence, "offsets", {})
+
+    @cached_property
+    def _tested(self) -> _Tested:
+        """Bounds dismiss most candidates. The correction needs only the smallest p-values."""
+        evidence, correction = self._evidence, cast(pvalues.Correction, self.options.correction)
+        in_full = [self._exhaustive and evidence.is_affordable(family) for family in self.families]
+        bounds = [
+            evidence.log_p(family, np.arange(len(family.members)))
+            if whole
+            else evidence.log_p_bounds(family)
+            for family, whole in zip(self.families, in_full, strict=True)
+        ]
+        tests = [
+            int(np.count_nonzero(~np.isnan(bound))) + family.unlisted
+            for family, bound in zip(self.families, bounds, strict=True)
+        ]
+        splits = np.cumsum([len(bound) for bound in bounds], dtype=np.int64)
+        flat = np.concatenate([*bounds, np.zeros(0)])
+        del bounds
+        possible = pvalues.could_be_significant(flat, sum(tests), self.options.alpha, correction)
+        log_p, chosen = np.split(flat, splits)[:-1], np.split(possible, splits)[:-1]
+        for family, own, rows, whole in zip(self.families, log_p, chosen, in_full, strict=True):
+            if not whole:
+                own[~rows & ~np.isnan(own)] = 0.0 if self._exhaustive else np.nan
+                own[rows] = evidence.log_p(family, np.flatnonzero(rows))
+        adjusted, known = np.full_like(flat, np.nan), ~np.isnan(flat)
+        adjusted[known] = pvalues.adjust(flat[known], sum(tests), correction)
+        return _Tested(log_p, np.split(adjusted, splits)[:-1], tests)
 
 
-def _bound(cells: Array, mu: Array, _: Array) -> Array:
-    return exact.log_p_bound(cells[:, 0], mu)
-
-
-def _where_testable(
-    step: Callable[[Array, Array, Array], Array], cells: Array, mu: Array, offsets: Array
-) -> Array:
-    testable = strata.testable(cells, mu)
-    found = np.atleast_2d(step(cells.compress(testable, -1), mu, offsets))
-    results = np.full((len(found), len(testable)), np.nan)
-    results[:, testable] = found
-    return results
+def _default_count(data: Transactions) -> int:
+    counts = np.sort(data.item_counts)[::-1]
+    floor = max(math.ceil(data.total * _DEFAULT_SUPPORT), min(5, data.total // 10), 1)
+    # On a log of rare items, the usual support would leave nothing to combine.
+    floor = min(floor, max(int(counts[:50][-1]), 5))
+    return max(floor, int(counts[_DEFAULT_ITEMS]) + 1 if len(counts) > _DEFAULT_ITEMS else 0)

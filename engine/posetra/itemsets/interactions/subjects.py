@@ -1,6 +1,5 @@
 """What ``interactions`` looks at: the items of baskets, or the preferences of rankings."""
 
-import itertools
 import re
 from collections.abc import Callable, Mapping, Sequence
 
@@ -8,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.itemsets.counting.candidates import Counter, Family
-from posetra.order.arrays import Array, blocks, offsets_of
+from posetra.itemsets.counting.families import Family, Parts, distinct_rows
+from posetra.itemsets.counting.supports import SupportCounter
+from posetra.order.arrays import Floats, Ids, blocks, offsets_of
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.rankings import Rankings, pairs
@@ -23,18 +23,18 @@ class Items:
         self.data = data.as_sets()
         source = pc.dictionary_encode(data.items["source"]).combine_chunks().indices
         own = -1 - np.arange(len(source))
-        self.tags: Array = to_numpy(source.fill_null(pa.array(own, source.type)))[:, None]
-        self.eligible: Array = data.by_name
+        self.tags: Ids = to_numpy(source.fill_null(pa.array(own, source.type)))[:, None]
+        self.eligible: Ids = data.by_name
 
     def find(self, name: str) -> int:
         """An item's id."""
         return self.data.find_item(name)
 
-    def identity(self, members: Array) -> Array:
+    def identity(self, members: Ids) -> Ids:
         """Numbers that two itemsets share exactly when they are the same test."""
         return members
 
-    def tables(self, members: Array) -> Array:
+    def tables(self, members: Ids) -> Ids:
         """The members, with the two values of a two-valued column both as one negative number.
 
         Such values are each other's absence, so swapping them only turns a table over.
@@ -46,30 +46,23 @@ class Items:
         two_valued = tagged[1] & (values_in == 2) & (covered == self.data.total)
         return np.where(two_valued[members], -1 - source[members], members)
 
-    def tested(self, counter: Counter, family: Family) -> Family:
+    def parts_of(self, members: Ids) -> Parts:
+        """The itemsets whose counts fill these itemsets' tables."""
+        return Parts.subsets_of(members)
+
+    def tested(self, counter: SupportCounter, family: Family) -> Family:
         """A family of the search, with the cells that are to be tested."""
         return family
 
-    def family_of(self, counter: Counter, members: Array) -> Family:
-        """Any few itemsets, whether or not they are candidates."""
-        size = members.shape[1]
-        counts = np.empty((1 << size, counter.confounders.classes, len(members)), dtype=np.int64)
-        for held in range(size + 1):
-            choices = list(itertools.combinations(range(size), held))
-            subsets = np.concatenate([members[:, list(choice)] for choice in choices])
-            distinct, where = np.unique(subsets, axis=0, return_inverse=True)
-            found = counter.supports(distinct)[where.ravel()].reshape(
-                len(choices), len(members), -1
-            )
-            counts[[sum(1 << j for j in choice) for choice in choices]] = found.transpose(0, 2, 1)
-        cells = counter.invert(counts)
-        return Family(members, lambda rows: cells[..., rows])
+    def family_of(self, counter: SupportCounter, members: Ids) -> Family:
+        """Any itemsets, whether or not they are candidates."""
+        return Family.counted(members, self.parts_of(members).cells(counter))
 
     def worded(
-        self, family: Family, rows: Array, pinned: Sequence[int], theta: Callable[[], Array]
+        self, family: Family, rows: Ids, pinned: Sequence[int], theta: Callable[[], Floats]
     ) -> Family:
         """These rows of a family, as they are best reported. ``theta`` computes their θ."""
-        return Family(family.members[rows], lambda part: family.cells(rows[part]))
+        return Family(family.members[rows], lambda part: family.tables(rows[part]))
 
 
 class Preferences(Items):
@@ -91,24 +84,23 @@ class Preferences(Items):
     def find(self, name: str) -> int:
         return super().find(re.sub(r"\s*>\s*", ">", name))
 
-    def identity(self, members: Array) -> Array:
+    def identity(self, members: Ids) -> Ids:
         return members >> 1
 
-    def tables(self, members: Array) -> Array:
+    def tables(self, members: Ids) -> Ids:
         return members
 
-    def tested(self, counter: Counter, family: Family) -> Family:
+    def parts_of(self, members: Ids) -> Parts:
+        rows, size = members.shape
+        reversed_in = ~np.arange(1 << size)[:, None, None] >> np.arange(size) & 1
+        variants, place = distinct_rows((members ^ reversed_in).reshape(-1, size))
+        return Parts([variants], place.reshape(1 << size, rows), are_subsets=False)
+
+    def tested(self, counter: SupportCounter, family: Family) -> Family:
         return self.family_of(counter, family.members)
 
-    def family_of(self, counter: Counter, members: Array) -> Family:
-        size = members.shape[1]
-        reversed_in = ~np.arange(1 << size)[:, None, None] >> np.arange(size) & 1
-        variants = (members ^ reversed_in).reshape(-1, size)
-        cells = counter.supports(variants).reshape(1 << size, len(members), -1).transpose(0, 2, 1)
-        return Family(members, lambda rows: cells[..., rows])
-
     def worded(
-        self, family: Family, rows: Array, pinned: Sequence[int], theta: Callable[[], Array]
+        self, family: Family, rows: Ids, pinned: Sequence[int], theta: Callable[[], Floats]
     ) -> Family:
         """Reverse preferences so that the user's own appear as given, and θ is positive."""
         members = family.members[rows]
@@ -117,12 +109,9 @@ class Preferences(Items):
         free = ~np.isin(members >> 1, np.array(pinned, dtype=np.int64) >> 1)
         negative = np.flatnonzero(((theta() < 0) ^ (reverse.sum(1) % 2 == 1)) & free.any(1))
         reverse[negative, size - 1 - free[negative, ::-1].argmax(1)] = True
-        source: Array = np.arange(1 << size)[:, None] ^ (reverse @ (1 << np.arange(size)))
-
-        def cells(part: Array) -> Array:
-            return np.take_along_axis(family.cells(rows[part]), source[:, None, part], axis=0)
-
-        return Family(members ^ reverse, cells)
+        source = np.arange(1 << size)[:, None] ^ (reverse @ (1 << np.arange(size)))
+        cells = np.take_along_axis(family.tables(rows), source, axis=0)
+        return Family.counted(members ^ reverse, cells)
 
 
 def _as_transactions(rankings: Rankings, attributes: Mapping[str, pa.Array]) -> Transactions:

@@ -1,6 +1,7 @@
 """Effects within customers and at like basket size, with customers as the independent units."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 
 from posetra.errors import InputError, LimitError, excerpt
 from posetra.itemsets.counting.customers import customer_numbers, returning_customers
+from posetra.itemsets.counting.kernels import holders_of
 from posetra.itemsets.counting.size_classes import basket_sizes, size_edges
 from posetra.itemsets.interactions import customer_kernels as kernels
 from posetra.itemsets.interactions.regressions import (
@@ -71,10 +73,10 @@ class CustomerScores(NamedTuple):
 
     @property
     def rough_effects(self) -> Effects:
-        """θ from one step, which is good near 0, with a variance that errs on the large side."""
-        fitted = self.variance + 0.5
-        seen = np.maximum(fitted + self.excess, 0.5)
-        return Effects(np.log(seen / fitted), np.maximum(self.clustered, seen) / seen**2)
+        """θ from one step of Newton's method, which is good where it is near 0."""
+        information = self.variance + PRIOR_PRECISION
+        variance = np.maximum(self.clustered, information) / information**2
+        return Effects(np.arcsinh(self.excess / information), variance)
 
 
 class WithinCustomers:
@@ -100,12 +102,15 @@ class WithinCustomers:
         """The number of customers with one basket."""
         self.returning = int(self.log.tally(_count_customers)[0])
         """The number of the others."""
-        sizes = basket_sizes(data)
+        self.sizes = sizes = basket_sizes(data)
+        """The basket sizes that occur."""
         # Baskets that all have one size, as a table's rows do, share one class.
         edges = size_edges(sizes[0], sizes[-1]) if len(sizes) > 1 else np.zeros(1, dtype=np.int64)
         self._covariates = Covariates(edges, tuple(data.levels([at]) for at in others))
         self._classes = len(edges)
         self._backgrounds: dict[int, Floats] = {}
+        self._pair_ids, self._pair_sums = np.full(data.items.num_rows, -1), np.zeros((0, 3))
+        self._larger_scores: dict[tuple[int, ...], Floats] = {}
 
     def backgrounds(self, items: Ids) -> Floats:
         """(items, coefficients): the log odds of each size class, then of each level of --by."""
@@ -121,18 +126,34 @@ class WithinCustomers:
             self._backgrounds[fit.model.item] = fit.coefficients
         return np.array([self._backgrounds[item] for item in items.tolist()])
 
+    def compare_pairs(self, items: Ids) -> None:
+        """Get the ``scores`` of all pairs of these items ready, in one pass over the log."""
+        if (self._pair_ids[items] < 0).any():
+            self._pair_ids, factors = self.log.renumbering(items), np.exp(self.backgrounds(items))
+            kernel = partial(_pair_sums, self._covariates, self._pair_ids, factors)
+            self._pair_sums = self.log.tally(kernel, "Comparing pairs").reshape(-1, 3)
+
+    def unscored(self, members: Ids) -> list[tuple[int, ...]]:
+        """The itemsets of three or more whose ``scores`` still need regressions."""
+        return sorted({tuple(sorted(row)) for row in members.tolist()} - set(self._larger_scores))
+
     def scores(self, members: Ids) -> CustomerScores:
-        """The evidence for each itemset. Any number of pairs take one pass over the log."""
+        """The evidence for each itemset."""
         if not len(members):
             return CustomerScores(*np.zeros((3, 0)))
         if members.shape[1] == 2:
             return self._pair_scores(members)
-        sides = self._fitted([_sides(itemset) for itemset in members.tolist()], null=True)
+        missing, itemsets = self.unscored(members), map(tuple, np.sort(members).tolist())
+        self._larger_scores.update(zip(missing, self._null_scores(missing).T, strict=True))
+        return CustomerScores(*np.transpose([self._larger_scores[own] for own in itemsets]))
+
+    def _null_scores(self, itemsets: list[tuple[int, ...]]) -> Floats:
+        sides = self._fitted([_sides(itemset) for itemset in itemsets], null=True)
         # Along its row of the covariance, a term's score is rid of what the rest can explain.
         directions = [[fit.covariance / fit.variance / len(own) for fit in own] for own in sides]
         excess, clustered = self._customer_sums(sides, directions)
         information = [np.mean([1 / fit.variance for fit in own]) for own in sides]
-        return CustomerScores(excess, np.array(information) - PRIOR_PRECISION, clustered)
+        return np.stack([excess, np.array(information) - PRIOR_PRECISION, clustered])
 
     def effects(self, members: Ids) -> Effects:
         """Each itemset's θ: the mean over its items of the others' term in that item's fit."""
@@ -157,13 +178,10 @@ class WithinCustomers:
         return self.log.tally(kernel, "Counting customers").astype(np.int64)
 
     def _pair_scores(self, pairs: Ids) -> CustomerScores:
-        items = np.flatnonzero(np.bincount(pairs.ravel()))
-        new_ids, factors = self.log.renumbering(items), np.exp(self.backgrounds(items))
-        kernel = partial(_pair_sums, self._covariates, new_ids, factors)
-        sums = self.log.tally(kernel, "Comparing each customer's baskets").reshape(-1, 3)
-        a, b = new_ids[pairs[:, 0]].astype(np.int64), new_ids[pairs[:, 1]]
+        self.compare_pairs(np.flatnonzero(np.bincount(pairs.ravel())))
+        a, b = self._pair_ids[pairs].astype(np.int64).T
         high, low = np.maximum(a, b), np.minimum(a, b)
-        return CustomerScores(*sums[high * (high - 1) // 2 + low].T)
+        return CustomerScores(*self._pair_sums[high * (high - 1) // 2 + low].T)
 
     def _fitted(self, groups: list[list[Model]], null: bool = False) -> list[list[Fit]]:
         models = [model for group in groups for model in group]
@@ -181,7 +199,7 @@ class WithinCustomers:
         return self.log.tally(kernel, "Comparing customers").reshape(2, -1)
 
 
-def _sides(itemset: list[int]) -> list[Model]:
+def _sides(itemset: Sequence[int]) -> list[Model]:
     """For each item, its regression on every subset of the others. The last is all of them."""
     models = []
     for item in itemset:
@@ -202,9 +220,10 @@ def _count_repeats(covariates: Covariates, members: Ids, baskets: Baskets) -> Co
 
 
 def _pair_sums(covariates: Covariates, new_ids: Ids, factors: Floats, baskets: Baskets) -> Floats:
-    kept, classes = baskets.renamed(new_ids), len(covariates.size_edges)
-    trips = covariates.trips(baskets)
-    return kernels.pair_sums(trips, kept.offsets, kept.items, factors, classes).ravel()
+    trips, kept = covariates.trips(baskets), baskets.renamed(new_ids)
+    lines = np.array(kept.offsets), kept.items
+    holders = holders_of(*lines, len(factors))
+    return kernels.pair_sums(trips, lines, holders, factors, len(covariates.size_edges)).ravel()
 
 
 def _customer_sums(

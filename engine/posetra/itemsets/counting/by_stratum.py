@@ -1,0 +1,158 @@
+"""The tables of itemsets within strata. Only the strata that can say something are kept."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from posetra.itemsets.counting import kernels
+from posetra.itemsets.counting.classes import Stratification
+from posetra.itemsets.counting.families import Family, Parts
+from posetra.itemsets.counting.passes import sparse_tally
+from posetra.itemsets.counting.supports import SupportCounter, class_supports_by_sql
+from posetra.order.arrays import Counts, Floats, Ids, Offsets, offsets_of, run_starts
+from posetra.order.strata import column_order
+from posetra.runtime import resources
+from posetra.tables.baskets import Baskets
+
+_CELLS_AT_ONCE = 1 << 19
+_BYTES_PER_COUNT = 60
+"""Of an itemset in a class, with the copies that adding up the batches takes."""
+
+
+class Block(NamedTuple):
+    """The strata of some tables, in the form of ``order.strata.Strata``."""
+
+    rows: Ids
+    """The tables' rows in their family."""
+    cells: Floats
+    size_strata: Ids
+    """Each stratum's place among those of its group."""
+    starts: Offsets
+
+
+@dataclass(frozen=True)
+class StratumCounter:
+    """Counts tables within strata. ``parts_of`` says which itemsets fill an itemset's table."""
+
+    counter: SupportCounter
+    stratification: Stratification
+    parts_of: Callable[[Ids], Parts]
+
+    def blocks(self, family: Family, rows: Ids) -> Iterator[Callable[[], Block]]:
+        """These rows in order, as blocks that any thread can build.
+
+        One pass over the log counts as many rows as memory allows.
+        """
+        if not len(rows):
+            return
+        parts, classes = self.parts_of(family.members[rows]), self._classes(family.size)
+        most = _most_counts(parts, family.tables(rows), classes)
+        room = resources().working_bytes // 4 // _BYTES_PER_COUNT
+        if len(rows) > 1 and most.sum() + 2 * parts.place.size > max(room, 4 * classes, 100_000):
+            del parts, most
+            for half in np.array_split(rows, 2):
+                yield from self.blocks(family, half)
+            return
+        supports = self._class_supports(parts, family.size, most)
+        places = np.ascontiguousarray(parts.place.T + 1)
+        guides = _guides(places, np.diff(supports.indptr), parts.are_subsets)
+        groups = np.minimum(np.diff(supports.indptr)[guides], self.stratification.groups)
+        ends = offsets_of(groups * len(self.stratification.other_items))
+        firsts = np.flatnonzero(run_starts(ends[:-1] // (_CELLS_AT_ONCE >> family.size)))
+        arrays = supports.indptr.astype(np.int64), supports.indices.astype(np.int64), supports.data
+        layout = self.stratification.stratum_of(family.size), column_order(family.size)
+
+        def build(part: slice) -> Block:
+            strata = int(ends[part.stop] - ends[part.start]) + 1
+            tables = arrays, places[part], guides[part], parts.are_subsets
+            return Block(rows[part], *kernels.stratum_tables(*tables, *layout, strata))
+
+        for start, stop in zip(firsts, [*firsts[1:], len(rows)], strict=True):
+            yield partial(build, slice(start, stop))
+
+    def _classes(self, size: int) -> int:
+        return self.stratification.groups * len(self.stratification.class_sizes(size))
+
+    def _class_supports(self, parts: Parts, size: int, most: Counts) -> Any:
+        """A sparse (itemsets, classes) array, below a first row for all the baskets."""
+        data = self.counter.data
+        used = np.concatenate([matrix.ravel() for matrix in parts.itemsets])
+        new_ids = data.renumbering(np.flatnonzero(np.bincount(used)))
+        kernel = _ClassCounts(
+            new_ids=new_ids,
+            itemsets=[np.zeros((1, 0), np.int32), *(new_ids[matrix] for matrix in parts.itemsets)],
+            classify=partial(self.stratification.classify, size=size),
+            classes=self._classes(size),
+            room=int(most.sum()),
+            tuned=self.counter.tuned,
+        )
+        supports = sparse_tally(data, kernel, f"Counting itemsets of {size} by stratum")
+        supports.sort_indices()
+        return supports
+
+
+@dataclass(frozen=True, kw_only=True)
+class _ClassCounts:
+    """Counts some matrices of itemsets by class, in one batch."""
+
+    new_ids: Ids
+    itemsets: list[Ids]
+    classify: Callable[[Baskets], Ids]
+    classes: int
+    room: int
+    tuned: bool
+
+    def __call__(self, baskets: Baskets) -> Any:
+        classes = self.classify(baskets)
+        order = np.flatnonzero(baskets.counts > 0)
+        order = order[np.argsort(classes[order], kind="stable")]
+        plain = Baskets(baskets.offsets, baskets.items, baskets.counts)
+        baskets, classes = plain.renamed(self.new_ids).take(order), classes[order]
+        blocks = []
+        for members in self.itemsets:
+            rows, kinds, counts = self._count(baskets, classes, members)
+            blocks.append(sparse.csr_array((counts, (rows, kinds)), (len(members), self.classes)))
+        return sparse.vstack(blocks, "csr")
+
+    def _count(self, baskets: Baskets, classes: Ids, members: Ids) -> tuple[Ids, Ids, Counts]:
+        if members.shape[1] == 0:
+            return np.zeros_like(classes), classes, baskets.counts
+        if not self.tuned:
+            return class_supports_by_sql(baskets, classes, members)
+        if members.shape[1] == 1:
+            # The single items are all of the items, in order.
+            sizes = baskets.sizes
+            return baskets.items, np.repeat(classes, sizes), np.repeat(baskets.counts, sizes)
+        holders = kernels.holders_of(baskets.offsets, baskets.items, int(self.new_ids.max()) + 1)
+        found = np.empty((3, self.room), dtype=np.int64)
+        ragged = baskets.offsets, baskets.items, baskets.counts
+        entries = kernels.class_supports(ragged, classes, holders, members, found)
+        return found[0, :entries], found[1, :entries], found[2, :entries]
+
+
+def _most_counts(parts: Parts, cells: Counts, classes: int) -> Counts:
+    """For each itemset of ``parts``, a bound on the classes in which it occurs."""
+    supports = cells.copy()
+    if parts.are_subsets:
+        for item in range(len(cells).bit_length() - 1):
+            halves = supports.reshape(len(cells) >> (item + 1), 2, 1 << item, cells.shape[1])
+            halves[:, 0] += halves[:, 1]
+    most = np.zeros(sum(map(len, parts.itemsets)), dtype=np.int64)
+    most[parts.place] = np.minimum(supports, classes)
+    return most
+
+
+def _guides(places: Ids, lengths: Counts, are_subsets: bool) -> Ids:
+    """A table has freedom only where all its subsets of one item less occur: take the rarest."""
+    if not are_subsets:
+        return np.zeros(len(places), dtype=np.int64)
+    full = places.shape[1] - 1
+    guides = places[:, full - 1]
+    for item in range(1, full.bit_length()):
+        other = places[:, full - (1 << item)]
+        guides = np.where(lengths[other] < lengths[guides], other, guides)
+    return guides

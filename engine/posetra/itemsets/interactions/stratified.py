@@ -1,0 +1,111 @@
+"""``--by`` and ``--adjust size``: one common θ across strata."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from posetra.itemsets.counting.by_stratum import Block, StratumCounter
+from posetra.itemsets.counting.families import Family
+from posetra.itemsets.interactions.evidence import Evidence, Scores
+from posetra.itemsets.interactions.size_offsets import SizeOffsets
+from posetra.order import exact, strata
+from posetra.order.arrays import Floats, Ids, LogP
+from posetra.order.pvalues import normal_log_bound, normal_log_two_sided
+from posetra.runtime import parallel, progress
+from posetra.tables.origin import Notice
+
+_OFFSET_ITEMS = 10
+_OFFSET_CANDIDATES = 30
+
+
+class Stratified(Evidence):
+    """Tests within strata. Where size is adjusted for, the offsets are fitted to ``families``."""
+
+    def __init__(self, tables: StratumCounter, families: Sequence[Family]) -> None:
+        self.tables = tables
+        self.offsets: dict[int, SizeOffsets] = {}
+        self._no_offsets = SizeOffsets.none(tables)
+        self._without_offsets: list[int] = []
+        for family in families if tables.stratification.sizes is not None else ():
+            items = np.count_nonzero(np.bincount(family.members.ravel()))
+            if items >= _OFFSET_ITEMS and len(family.members) >= _OFFSET_CANDIDATES:
+                self.offsets[family.size] = SizeOffsets.fitted(tables, family)
+            else:
+                self._without_offsets.append(family.size)
+
+    @property
+    def notices(self) -> list[Notice]:
+        return [
+            Notice(
+                "no_size_offset",
+                f"Too few items to estimate the offset that itemsets of {size} share, so it is 0. "
+                "Part of the effect of basket size remains, so trust only a large θ.",
+            )
+            for size in self._without_offsets
+        ]
+
+    def log_p_bounds(self, family: Family) -> LogP:
+        def bound(tables: strata.Strata, offset_variance: Floats) -> LogP:
+            # The normal tail is too large for a rare count that falls short. At worst, for a count
+            # of 0, it has half the logarithm of the true one.
+            mean, variance = tables.rough_moments()
+            z = np.abs(mean) / np.sqrt(np.maximum(variance, 1e-300))
+            z = np.where(strata.score_z(mean, variance) > 1.4, math.sqrt(2) * z, np.minimum(z, 1.5))
+            return normal_log_bound(z / np.sqrt(1 + variance * offset_variance))
+
+        bounds: LogP = self._mapped(family, np.arange(len(family.members)), bound, results=1)[0]
+        return bounds
+
+    def log_p(self, family: Family, rows: Ids) -> LogP:
+        def z_value(tables: strata.Strata, offset_variance: Floats) -> Floats:
+            null = tables.moments()
+            return strata.z_value(tables, null) / np.sqrt(1 + null.variance * offset_variance)
+
+        z = self._mapped(family, rows, z_value, results=1)[0]
+        return np.where(np.isnan(z), np.nan, normal_log_two_sided(np.nan_to_num(z)))
+
+    def estimates(self, family: Family, rows: Ids, level: float) -> exact.Estimate:
+        def fit(tables: strata.Strata, offset_variance: Floats) -> Floats:
+            found = strata.estimate(tables, level)
+            finite = np.isfinite(found.theta) & (offset_variance > 0) & math.isfinite(level)
+            theta, extra = found.theta[finite], 2 * level * offset_variance[finite]
+            for side, end in ((-1, found.lower), (1, found.upper)):
+                end[finite] = theta + side * np.sqrt((end[finite] - theta) ** 2 + extra)
+            return np.stack(found)
+
+        return exact.Estimate(*self._mapped(family, rows, fit, results=5, doing="Estimating"))
+
+    def scores(self, family: Family, rows: Ids) -> Scores:
+        def moments(tables: strata.Strata, offset_variance: Floats) -> Floats:
+            _, mean, variance = tables.moments()
+            return np.stack([mean, variance])
+
+        mean, variance = np.nan_to_num(self._mapped(family, rows, moments, results=2))
+        count = family.tables(rows)[-1]
+        return Scores(count, count + mean, variance, variance)
+
+    def _mapped(
+        self,
+        family: Family,
+        rows: Ids,
+        step: Callable[[strata.Strata, Floats], Floats],
+        *,
+        results: int,
+        doing: str = "Testing",
+    ) -> Floats:
+        """(results, rows). A step gets some tables, and the variance of each one's offset."""
+        offsets = self.offsets.get(family.size, self._no_offsets)
+
+        def run(build: Callable[[], Block]) -> Floats:
+            block = build()
+            tables = offsets.strata(family, block)
+            found = step(tables, offsets.variance(family.members[block.rows]))
+            return np.where(tables.testable, np.atleast_2d(found), np.nan)
+
+        done = [np.zeros((results, 0))]
+        with progress(f"{doing} itemsets of {family.size}", len(rows)) as advance:
+            for found in parallel(run, self.tables.blocks(family, rows)):
+                done.append(found)
+                advance(found.shape[1])
+        return np.hstack(done)
