@@ -163,16 +163,16 @@ def test_categorical_values_of_one_column_are_never_combined():
 
 def test_too_large_a_search_is_refused_with_its_size():
     baskets = [list(range(9_000))] * 2 + [[0]]
-    with pytest.raises(
-        posetra.PosetraError, match=r"about 40,495,500 candidates of 2.*--min-count"
-    ):
+    with pytest.raises(posetra.PosetraError, match=r"about 40,495,500 candidates of 2.*min_count"):
         posetra.interactions(baskets, min_count=1, memory_limit="400MB")
 
 
 def test_the_default_threshold_rises_until_the_search_is_small():
     onehot = generators.independent_items(2_000, np.geomspace(0.05, 0.5, 60))
     summary = posetra.interactions(generators.as_baskets(onehot), max_size=5).summary
-    assert summary["min_count"] > 5 and 0 < summary["candidates"] < 1_000_000
+    assert summary["min_count_4"] > 5 and 0 < summary["candidates"] < 1_000_000
+    pairs = posetra.interactions(generators.as_baskets(onehot), max_size=2).summary
+    assert (summary["min_count"], summary["tests_2"]) == (pairs["min_count"], pairs["tests"])
 
 
 @pytest.mark.parametrize(

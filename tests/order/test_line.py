@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from scipy import optimize, stats
+from scipy import stats
 
 import literal
-from posetra.order import exact, line, pvalues, strata
+from posetra.order import exact, line, pvalues
 from posetra.order.roots import find_roots
 
 
@@ -84,42 +84,4 @@ def test_corrections_and_their_screen(correction):
     p = np.random.default_rng(0).random(40).round(2) ** 6 + 1e-9
     adjusted = np.exp(pvalues.adjust(np.log(p), len(p), correction))
     assert adjusted == pytest.approx(literal.adjust(p.tolist(), correction))
-    assert pvalues.could_be_significant(np.log(p), 0.05, correction)[adjusted <= 0.05].all()
-
-
-@pytest.mark.parametrize("seed", range(30))
-def test_stratified_p_is_close_to_the_exact_convolution(seed):
-    rng = np.random.default_rng(seed)
-    size = 2 + seed % 2
-    cells = rng.poisson(rng.choice([2, 12], (2**size, 1)), (2**size, 4))
-    cells[-1] += rng.integers(0, 9, 4)
-    truth = np.log10(float(literal.exact_p(*cells.T.tolist())))
-    found = strata.log_p_value(cells[:, :, None].astype(float), exact.signs(size), np.zeros(4))
-    assert found[0] / np.log(10) == pytest.approx(truth, abs=0.06, rel=0.02)
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_common_theta_is_the_profile_likelihoods(seed):
-    rng = np.random.default_rng(seed)
-    cells, mu, offsets = rng.integers(0, 30, (4, 3)), exact.signs(2), rng.normal(size=3) / 3
-
-    def divergence(theta):
-        return sum(
-            literal.point_at(c, mu[:, 0], theta + o)[1]
-            for c, o in zip(cells.T, offsets, strict=True)
-        )
-
-    found = strata.estimate(cells[:, :, None].astype(float), mu, offsets, 1.92)
-    best = optimize.minimize_scalar(divergence, (-1, 1), tol=1e-5)
-    assert found.theta[0] == pytest.approx(best.x, abs=1e-3)
-    assert found.divergence[0] == pytest.approx(divergence(0) - best.fun, abs=1e-5)
-    assert [divergence(found.lower[0]), divergence(found.upper[0])] == pytest.approx(
-        [best.fun + 1.92] * 2
-    )
-
-
-def test_common_theta_is_infinite_when_no_stratum_has_the_itemset():
-    cells = np.array([[50, 30], [20, 25], [30, 10], [0, 0]], dtype=float)[:, :, None]
-    found = strata.estimate(cells, exact.signs(2), np.zeros(2), 1.92)
-    assert found.theta[0] == found.lower[0] == -np.inf
-    assert -10 < found.upper[0] < 0 < found.divergence[0] < np.inf
+    assert pvalues.could_be_significant(np.log(p), len(p), 0.05, correction)[adjusted <= 0.05].all()

@@ -54,7 +54,7 @@ class SupportCounter:
 
 
 def class_supports_by_sql(baskets: Baskets, classes: Ids, members: Ids) -> tuple[Ids, Ids, Counts]:
-    """The definition: a row of ``members``, a class of basket, and the count where that is not 0."""
+    """The definition: a row of ``members``, a class of basket, and a count that is not 0."""
     offsets = np.arange(len(members) + 1) * members.shape[1]
     candidates = {"candidate": np.arange(len(members)), "items": lists(offsets, members.ravel())}
     rows = {"basket": np.arange(len(baskets)), "class": classes, "count": baskets.counts}

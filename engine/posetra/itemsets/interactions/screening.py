@@ -219,7 +219,7 @@ class Screening:
         return bool(int(counts.sum()) * len(counts) ** (self.options.max_size - 1) > _SQL_UP_TO)
 
     def _least_evidence(self) -> float:
-        """Only in the pooled test do two items' counts bound the evidence of their never meeting."""
+        """Only when pooled do two items' counts bound the evidence of their never meeting."""
         options = self.options
         if self._exhaustive or options.by or options.adjust or options.customer:
             return 0.0
