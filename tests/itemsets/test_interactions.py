@@ -208,7 +208,7 @@ def camps(rng, rows=600):
 
 def test_preferences_that_go_together():
     ranks = camps(np.random.default_rng(0))
-    rankings = posetra.read_rankings(dict(zip("abcde", ranks.T, strict=True)), ranks="*")
+    rankings = posetra.read_rankings(dict(zip("abcde", -ranks.T, strict=True)), scores="*")
     best = posetra.interactions(rankings, containing="a > b")["interactions"].to_pylist()[0]
     assert best["items"] == ["a>b", "d>c"] and best["theta"] > 1
     a, b, c, d = ranks[~np.isnan(ranks[:, :4]).any(1), :4].T
