@@ -1,7 +1,7 @@
 """The ``rank`` commands that learn from features."""
 
 from dataclasses import asdict, dataclass, replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -19,6 +19,8 @@ _RADIUS = "LPC's neighbourhood, in mean distances. By default chosen by leave-on
 _BETA = "Caution, from 1 (none) to 0. By default 0.1465, or 0.5 under the dominance rule."
 _MAX_ERROR = "Instead of --beta: the share of stated comparisons that may be wrong."
 _MISSING = "The chance that each label of each training row is removed."
+_PICK = "Shortlist the K labels with the least expected loss, or likeliest to hold the best."
+_COVER = "Instead of --pick: the shortest lists that hold the best label in this share of queries."
 _AGAIN = " May be repeated."
 
 Rule = Annotated[
@@ -39,7 +41,8 @@ class Method:
     ] = "auto"
     k: Annotated[int | None, option(None, "Use the k nearest rows.", "--k")] = None
     metric: Annotated[
-        Literal["euclidean", "manhattan", "chebyshev"], option(None, "The distance between rows.")
+        Literal["euclidean", "manhattan", "chebyshev", "tanimoto", "cosine"],
+        option(None, "The distance between rows."),
     ] = "euclidean"
     rule: Rule = None
     counts: Counts = "auto"
@@ -55,12 +58,21 @@ class Caution:
     max_error: Annotated[float | None, option(None, _MAX_ERROR)] = None
 
 
+@dataclass(frozen=True)
+class Shortlist:
+    """The list to give each query, if any."""
+
+    pick: Annotated[int | None, option(None, _PICK, metavar="K")] = None
+    cover: Annotated[float | None, option(None, _COVER, metavar="P")] = None
+
+
 @command(rank, "rank fit example:wine --max-error 0.05 --store analysis --name wine")
 def fit(
     *,
     data: Data = None,
     method: Method,
     caution: Caution,
+    shortlist: Shortlist,
     reading: Input,
     ranks: RankingInput,
     output: Output,
@@ -68,13 +80,14 @@ def fit(
     """Fit a ranker and store it, to predict later without its source file."""
     delivery.check(output, [data])
     rankings = loading.rankings(data, reading, ranks, output.store)
-    ranker = posetra.LabelRanker(**asdict(method), **asdict(caution)).fit(rankings)
+    ranker = posetra.LabelRanker(**asdict(method), **asdict(caution), **asdict(shortlist))
+    ranker.fit(rankings)
     delivery.deliver(ranker.describe(), output, stored=ranker)
     if not output.store and not output.quiet:
         terminal.note("Note: The model was not kept. --store DIR --name NAME keeps it.", "yellow")
 
 
-@command(rank, "rank predict trials.csv new.csv --id plot --label variety --score yield")
+@command(rank, "rank predict trials.csv new.csv --id plot --label variety --score yield --pick 2")
 def predict(
     *,
     sources: Annotated[
@@ -87,12 +100,13 @@ def predict(
     ],
     method: Method,
     caution: Caution,
+    shortlist: Shortlist,
     complete: Complete = False,
     reading: Input,
     ranks: RankingInput,
     output: Output,
 ) -> None:
-    """Predict a partial order of the labels for each query."""
+    """Predict a partial order of the labels for each query, and a shortlist if asked."""
     if len(sources) != (1 if reading.sql else 2):
         raise InputError("Give TRAIN and QUERIES. --sql may stand in for one of them.")
     delivery.check(output, sources)
@@ -100,7 +114,7 @@ def predict(
         if flags := loading.given_flags(method, replace(caution, beta=None), ranks):
             raise InputError(
                 f"{excerpt(sources[0])} is already fitted, so {', '.join(flags)} cannot apply. "
-                "Only --beta can change: leave that out, or fit again."
+                "Only --beta, --pick and --cover can change: leave that out, or fit again."
             )
         ranker, key = loading.require_store(output.store).load(sources[0]), reading.id
         asked = None if reading.sql else sources[1]
@@ -110,12 +124,58 @@ def predict(
         rankings = loading.rankings(
             None if reading.sql else sources[0], reading, ranks, output.store
         )
-        text = Input(header=reading.header, delimiter=reading.delimiter, encoding=reading.encoding)
-        is_stored = loading.stored_kind(sources[-1], output.store)
-        queries = loading.source_of(sources[-1], Input() if is_stored else text, output.store)
-        ranker = posetra.LabelRanker(**asdict(method), **asdict(caution)).fit(rankings)
+        queries = _queries(sources[-1], reading, output)
+        ranker = posetra.LabelRanker(**asdict(method), **asdict(caution), **asdict(shortlist))
+        ranker.fit(rankings)
         key = beta = None
-    delivery.deliver(ranker.predict_partial(queries, id=key, beta=beta, complete=complete), output)
+    result = ranker.predict_partial(
+        queries, id=key, beta=beta, complete=complete, **asdict(shortlist)
+    )
+    delivery.deliver(result, output)
+
+
+def _queries(name: str, training: Input, output: Output) -> Any:
+    """QUERIES, which is taken to be written as the training file is."""
+    if loading.stored_kind(name, output.store):
+        return loading.source_of(name, Input(), output.store)
+    text = Input(header=training.header, delimiter=training.delimiter, encoding=training.encoding)
+    return loading.source_of(name, text, output.store)
+
+
+@command(rank, "rank explain trials.csv new.csv --id plot --label variety --score yield")
+def explain(
+    *,
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="TRAIN [QUERIES]",
+            help="Rankings, then any rows to explain. --sql stands in for TRAIN.",
+        ),
+    ] = None,
+    query: Annotated[
+        str | None, option(None, "Only this query: its id, or its row from 0.")
+    ] = None,
+    method: Method,
+    radius: Annotated[float | None, option(None, _RADIUS)] = None,
+    reading: Input,
+    ranks: RankingInput,
+    output: Output,
+) -> None:
+    """Show which features matter, and which training rows stand behind each query."""
+    from posetra.api.ranker import explain_rankings
+
+    names: list[str | None] = [None, *(sources or [])] if reading.sql else [*(sources or [])]
+    if len(names) not in (1, 2):
+        raise InputError("Give TRAIN, and QUERIES if you like. --sql may stand in for TRAIN.")
+    if method.rule is not None:
+        raise InputError(
+            "An explanation is of complete rankings, so --rule cannot apply. Leave it out."
+        )
+    delivery.check(output, names)
+    rankings = loading.rankings(names[0], reading, ranks, output.store)
+    queries = _queries(str(names[1]), reading, output) if names[1:] else None
+    result = explain_rankings(rankings, queries, query=query, radius=radius, **asdict(method))
+    delivery.deliver(result, output)
 
 
 @command(rank, "rank evaluate example:wine --beta 1 --beta 0.1 --missing 0 --missing 0.6")
@@ -127,16 +187,47 @@ def evaluate(
     beta: Annotated[list[float] | None, option(None, _BETA + _AGAIN)] = None,
     max_error: Annotated[list[float] | None, option(None, _MAX_ERROR + _AGAIN)] = None,
     missing: Annotated[list[float] | None, option(None, _MISSING + _AGAIN)] = None,
+    pick: Annotated[list[int] | None, option(None, _PICK + _AGAIN, metavar="K")] = None,
+    cover: Annotated[list[float] | None, option(None, _COVER + _AGAIN, metavar="P")] = None,
+    test: Annotated[
+        str | None,
+        option(None, "Test on this file instead of folds. DATA may be a model.", metavar="FILE"),
+    ] = None,
+    by: Annotated[
+        str | None, option(None, "Also measure each value of this column.", metavar="COL")
+    ] = None,
     folds: Folds = 10,
     repeats: Repeats = 1,
     reading: Input,
     ranks: RankingInput,
     output: Output,
 ) -> None:
-    """Cross-validate a method: how often it is right, and how much it says."""
-    delivery.check(output, [data])
+    """Judge a method on unseen rows: how often it is right, and what its shortlists lose."""
+    delivery.check(output, [data, test])
+    is_model = loading.stored_kind(data, output.store) == "model"
+    tested = None
+    if test is not None:
+        if is_model and ranks.groups:
+            raise InputError("The model is already fitted, so --groups cannot apply. Leave it out.")
+        if loading.stored_kind(test, output.store) and not is_model:
+            tested = _rankings(test, Input(), RankingInput(), output, by)
+        else:
+            own = replace(reading, sql=None), replace(ranks, groups=None)
+            tested = _rankings(test, *own, output, by)
+    if is_model:
+        if reading.sql:
+            raise InputError("Give either DATA or --sql. The test rows go in --test.")
+        subject = loading.require_store(output.store).load(str(data))
+    elif test is not None and loading.stored_kind(data, output.store):
+        # The flags describe the test file.
+        subject = _rankings(data, Input(sql=reading.sql), RankingInput(groups=ranks.groups), output)
+    else:
+        subject = _rankings(data, reading, ranks, output, by if test is None else None)
     result = posetra.evaluate(
-        loading.rankings(data, reading, ranks, output.store),
+        subject,
+        test=tested,
+        pick=pick,
+        cover=cover,
         radius=radius,
         beta=beta,
         max_error=max_error,
@@ -146,6 +237,15 @@ def evaluate(
         **asdict(method),
     )
     delivery.deliver(result, output)
+
+
+def _rankings(
+    name: str | None, reading: Input, ranks: RankingInput, output: Output, by: str | None = None
+) -> Any:
+    source = loading.source_of(name, reading, output.store, ranks)
+    return posetra.read_rankings(
+        source, id=reading.id, weight=reading.weight, by=by, **asdict(ranks)
+    )
 
 
 @command(rank, "rank compare 'sets/*.csv' --ranks 'L*' --method lpc --method forest")

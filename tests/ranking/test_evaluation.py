@@ -49,6 +49,7 @@ def test_caution_raises_correctness_and_the_baseline_stays_level(data, name):
 
 def test_groups_keep_copies_out_of_their_own_training():
     X, Y = (np.repeat(a, 4, axis=0) for a in utility_rankings(40, 3, 4, noise=1e6))
+    X += np.random.default_rng(0).normal(0, 1e-4, X.shape)
     source = table(X, Y, patient=np.arange(160) // 4)
     leaky, honest = (
         posetra.read_rankings(source, ranks="L*", features="x*", groups=g)

@@ -162,10 +162,10 @@ def test_scikit_learn_tools():
     [
         ({"method": "svm"}, "Choose one of"),
         ({"beta": 0.5, "max_error": 0.1}, "Give one"),
-        ({"beta": 1.5}, "--beta"),
-        ({"beta": float("nan")}, "--beta"),
+        ({"beta": 1.5}, "beta is 1.5"),
+        ({"beta": float("nan")}, "beta is nan"),
         ({"method": "rpc", "radius": 1}, "no radius"),
-        ({"k": 0}, "--k"),
+        ({"k": 0}, "k is 0"),
     ],
 )
 def test_refusals(options, message):
@@ -187,7 +187,8 @@ def test_under_dominance_too_few_means_that_unanimity_would_not_do(seed):
             evidence = Evidence.of_counts(4, *counts.transpose(2, 0, 1), np.ones(1), 0.5)
             order = evidence.order(0.4, "dominance", np.ones(4, bool))[0]
             could.append((order | order.T)[ends[pair]])
-        assert row["verdict"] in ("stated", "toss_up" if any(could) else "too_few")
+        unclear = "toss_up" if any(could) else "too_few"
+        assert row["verdict"] in ("stated", "overruled", "one_sided", unclear)
 
 
 def test_complete_rankings_claim_nothing_of_the_cautious_ones():

@@ -2,7 +2,7 @@
 
 from posetra.errors import counted
 from posetra.present import views
-from posetra.present.evaluate import measure_columns
+from posetra.present.evaluate import setting_columns
 from posetra.present.presenter import Draw, Presenter
 
 
@@ -12,6 +12,14 @@ class ComparePresenter(Presenter):
     title = "Comparison of methods"
     question = "Which method ranks best, and is its lead more than chance?"
     key = "τ is Kendall's correlation between the predicted and the true ranking."
+
+    def headlines(self) -> list[str]:
+        leader = self.result["friedman"]["method"][0].as_py()
+        pairs = self.result["posthoc"].to_pylist()
+        beaten = [row["worse"] for row in pairs if row["significant"] and row["better"] == leader]
+        if not beaten:
+            return [f"No method is shown to be the best. Where one is needed, take {leader}."]
+        return [f"Take {leader}: it leads {' and '.join(beaten)} by more than chance."]
 
     def findings(self) -> list[str]:
         facts, rows = self.facts, self.result["friedman"].to_pylist()
@@ -36,7 +44,11 @@ class ComparePresenter(Presenter):
             return [
                 views.plain("dataset"),
                 views.plain("method"),
-                *measure_columns(self.result[name]),
+                *setting_columns(self.result[name]),
+                views.figures("tau", ".3f", "τ"),
+                views.figures("correctness", ".3f"),
+                views.figures("completeness", ".3f"),
+                views.figures("error_rate", ".3f", "error rate"),
             ]
         if name == "friedman":
             return [

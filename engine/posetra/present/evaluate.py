@@ -1,66 +1,170 @@
-"""The words, table and picture of ``evaluate``."""
+"""The words, tables and pictures of ``evaluate``."""
+
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from posetra.errors import counted
 from posetra.present import views
+from posetra.present.cells import number
+from posetra.present.fit import list_words
 from posetra.present.presenter import Draw, Presenter
+from posetra.tables.result import Result
+
+_ORDER_KEY = "τ scores the complete ranking and correctness the stated comparisons, from -1 to 1."
+_LIST_KEY = "Hit rate is how often a list holds the best label."
+_OF_ORDERS = ("correctness", "completeness", "error_rate")
+_SMALL_GAIN = 0.02
+_SMALL_SUBGROUP = 20
 
 
 class EvaluatePresenter(Presenter):
-    """A row for each setting, beside its baseline."""
+    """A row for each setting, beside what ignoring the features gives."""
 
     title = "Cross-validation"
     question = (
         "How often is the ranker right on rows that it has not seen, and how much does it say?"
     )
-    key = (
-        "τ scores the complete ranking and correctness the stated comparisons, from -1 to 1. "
-        "baseline is the correctness of dropping comparisons at random, with its completeness."
-    )
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self._rows: list[dict[str, Any]] = result["evaluation"].to_pylist()
+        self._has_lists = self._rows[0].get("hit_rate") is not None
+        self._has_plain = self._rows[0].get("tau_without_features") is not None
+        if self.facts.get("test") is not None:
+            self.title = "Test on new rows"
+        keys = [_LIST_KEY if self._has_lists else _ORDER_KEY]
+        if self._rows[0].get("loss") is not None:
+            keys.append("Loss is the mean gap from a list's best score to the best of all.")
+        if self._has_plain:
+            keys.append("In brackets is what ignoring the features gives.")
+        if not self._has_lists:
+            keys.append("baseline is the correctness of dropping comparisons at random.")
+        self.key = " ".join(keys)
+
+    def headlines(self) -> list[str]:
+        first = self._rows[0]
+        if first["tau"] is None:
+            return []
+        lines = self._list_lines() if self._has_lists else [_order_words(first)]
+        if len(self._rows) > len(lines):
+            lines.append("The table has the other settings.")
+        return lines + self._weakest_subgroup()
+
+    def _list_lines(self) -> list[str]:
+        first_of_each = {(row["pick"], row["cover"]): row for row in self._rows[::-1]}
+        lines = [list_words(row, self.facts["score"]) for row in first_of_each.values()][::-1]
+        return [line[0].upper() + line[1:] for line in lines[:3]]
+
+    def _weakest_subgroup(self) -> list[str]:
+        if "subgroups" not in self.result:
+            return []
+        measure = "hit_rate" if self._has_lists else "tau"
+        rows = self.result["subgroups"].to_pylist()[:: len(self._rows)]
+        rows = [row for row in rows if row[measure] is not None and row["rows"] >= _SMALL_SUBGROUP]
+        if len(rows) < 2:
+            return []
+        worst = min(rows, key=lambda row: row[measure])
+        if self._has_lists:
+            how = f"the list holds the best label in {worst['hit_rate']:.0%} of cases"
+        else:
+            how = f"{(1 + worst['tau']) / 2:.0%} of the pairs are in the right order"
+        name = worst["subgroup"] or "(empty)"
+        return [f"It does worst for {name} ({counted(worst['rows'], 'row')}), where {how}."]
 
     def findings(self) -> list[str]:
         facts = self.facts
-        repeats = f", repeated {facts['repeats']} times" if facts["repeats"] > 1 else ""
-        taus = pc.unique(self.result["evaluation"]["tau"]).to_pylist()
-        spread = f"{taus[0]:.3f}" if len(taus) == 1 else f"{min(taus):.3f} to {max(taus):.3f}"
+        if self._rows[0]["tau"] is None:
+            return ["No tested row orders any two labels, so there is nothing to measure."]
+        if facts.get("test") is not None:
+            where = f"on {counted(facts['test_rows'], 'row')} of {facts['test']}"
+        else:
+            repeats = f", repeated {facts['repeats']} times" if facts["repeats"] > 1 else ""
+            where = f"over {facts['folds']} folds{repeats}"
         method = f"{facts['method']}, k {facts['k']}," if facts.get("k") else facts["method"]
-        return [f"Method {method} has τ = {spread} over {facts['folds']} folds{repeats}."]
+        lines = [f"Method {method} has τ = {self._spread('tau')} {where}."]
+        if self._has_plain:
+            lines[0] += f" Ignoring the features gives {self._spread('tau_without_features')}."
+        return lines
+
+    def _spread(self, measure: str) -> str:
+        values = pc.unique(self.result["evaluation"][measure]).to_pylist()
+        return " to ".join(dict.fromkeys(f"{end:.3f}" for end in (min(values), max(values))))
+
+    def leading_tables(self) -> list[str]:
+        return [name for name in ("evaluation", "subgroups") if name in self.result]
 
     def rows(self, name: str) -> pa.Table:
         if name != "evaluation":
             return self.result[name]
-        baseline = self.result["baseline"]
-        table = self.result[name].append_column("baseline", baseline["correctness"])
-        return table.append_column("baseline_completeness", baseline["completeness"])
+        return self.result[name].append_column("baseline", self.result["baseline"]["correctness"])
 
     def columns(self, name: str) -> list[views.Column] | None:
-        if name != "evaluation":
+        if name not in ("evaluation", "subgroups"):
             return None
-        return [
-            *measure_columns(self.result[name]),
-            views.Column("baseline", "baseline", _baseline),
-        ]
+        table = self.result[name]
+        columns = [*setting_columns(table), *measure_columns(table, self._has_lists)]
+        if name == "subgroups":
+            varying = [c for c in setting_columns(table) if len(pc.unique(table[c.key])) > 1]
+            own = [views.plain("subgroup"), views.figures("rows", ",.0f")]
+            return [*own, *varying, *measure_columns(table, self._has_lists)]
+        return columns if self._has_lists else [*columns, views.figures("baseline", ".3f")]
 
     def pictures(self) -> dict[str, Draw]:
-        from posetra.present.pictures import evaluations
+        from posetra.present.pictures import evaluations, shortlists
 
+        if self._has_lists:
+            return {"shortlists": shortlists.hit_rates, "curves": evaluations.curves}
         return {"curves": evaluations.curves}
 
 
-def measure_columns(table: pa.Table) -> list[views.Column]:
-    """The settings that an evaluation used, then its measures."""
-    used = [name for name in ("radius", "max_error") if table[name].null_count < table.num_rows]
-    return [
-        *map(views.plain, used),
-        views.figures("missing", "g"),
-        views.figures("beta", ".4g", "β"),
-        views.figures("tau", ".3f", "τ"),
-        views.figures("correctness", ".3f"),
-        views.figures("completeness", ".3f"),
-        views.figures("error_rate", ".3f", "error rate"),
-    ]
+def setting_columns(table: pa.Table) -> list[views.Column]:
+    """The settings that an evaluation used."""
+    optional = ("pick", "cover", "radius", "max_error")
+    columns = [views.plain(name) for name in optional if _is_filled(table, name)]
+    if pc.max(table["missing"]).as_py():
+        columns.append(views.figures("missing", "g"))
+    if len(pc.unique(table["beta"])) > 1 or not _is_filled(table, "hit_rate"):
+        columns.append(views.figures("beta", ".4g", "β"))
+    return columns
 
 
-def _baseline(row: views.Row) -> str:
-    return f"{row['baseline']:.3f} ({row['baseline_completeness']:.2f})"
+def measure_columns(table: pa.Table, of_lists: bool = False) -> list[views.Column]:
+    """The measures of the shortlists or of the orders, each beside its value without features."""
+    measures = [("tau", ".3f", "τ")]
+    if of_lists:
+        lists = [("hit_rate", ".3f", "hit rate"), ("shortlist_size", ".2f", "size")]
+        measures = [*lists, ("loss", "", "loss"), *measures]
+    if not of_lists or len(pc.unique(table["beta"])) > 1 or _is_filled(table, "max_error"):
+        measures += [(name, ".3f", name.replace("_", " ")) for name in _OF_ORDERS]
+    return [_beside(*measure) for measure in measures if _is_filled(table, measure[0])]
+
+
+def _is_filled(table: pa.Table, name: str) -> bool:
+    return name in table.column_names and table[name].null_count < table.num_rows
+
+
+def _beside(key: str, form: str, heading: str) -> views.Column:
+    def text(row: views.Row) -> str:
+        plain = number(row.get(f"{key}_without_features"), form)
+        return f"{number(row[key], form)} ({plain})" if plain else number(row[key], form)
+
+    return views.Column(heading, key, text)
+
+
+def _order_words(row: dict[str, Any]) -> str:
+    """(1 + τ) / 2 is the share of pairs that a complete ranking gets right."""
+    words = (
+        f"Its best guess puts {(1 + row['tau']) / 2:.1%} of the pairs of labels in the right order"
+    )
+    if (plain := row.get("tau_without_features")) is not None:
+        words += f", where one order for all rows gets {(1 + plain) / 2:.1%}"
+        if row["tau"] - plain < _SMALL_GAIN:
+            words += ", so the features add little or nothing"
+    if not row["completeness"]:
+        return f"{words}. It is sure of no pair."
+    return (
+        f"{words}. It is sure enough to state {row['completeness']:.0%} of the pairs, and "
+        f"{row['error_rate']:.1%} of those are wrong."
+    )

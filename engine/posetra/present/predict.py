@@ -6,8 +6,9 @@ import pyarrow.compute as pc
 
 from posetra.errors import counted
 from posetra.present import views
-from posetra.present.fit import held_out_words, setting_words
+from posetra.present.fit import held_out_words, setting_words, shortlist_words
 from posetra.present.presenter import Choice, Draw, Presenter
+from posetra.tables.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -18,6 +19,8 @@ ORDER_COLUMNS = [
     views.figures("completeness", ".0%", "stated"),
     views.figures("neighbours", ",.0f"),
 ]
+_HEADLINES = 3
+_NAMED = 6
 
 
 class PredictPresenter(Presenter):
@@ -25,12 +28,48 @@ class PredictPresenter(Presenter):
 
     title = "Cautious predictions"
     question = "How do the labels rank for each query, as far as the training data can tell?"
-    key = ORDER_KEY
     draws_queries = True
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.key = ORDER_KEY
+        if "shortlist" in result:
+            self.title, self.question = (
+                "Shortlists",
+                "Which labels are worth trying for each query?",
+            )
+            self.key = "A list is in the order in which to try it."
+            if "expected_loss" in result["shortlist"].column_names:
+                self.key += (
+                    " Expected loss is how far a label's score should fall from the best one."
+                )
+
+    def headlines(self) -> list[str]:
+        first = self.result["orders"]["query"][:_HEADLINES]
+        lines = [self._advice(query) for query in first.to_pylist()]
+        if (more := self.facts["queries"] - len(first)) > 0:
+            lines.append(f"The tables have {counted(more, 'more query row')}.")
+        return lines
+
+    def _advice(self, query: object) -> str:
+        own = pc.field("query") == query
+        if "shortlist" in self.result:
+            labels = self.result["shortlist"].filter(own)["label"].to_pylist()
+            return f"For query {query}, try {_names(labels, 'then')}."
+        scores = self.result["scores"].filter(own)
+        labels = scores.filter(scores["could_be_best"])["label"].to_pylist()
+        if len(labels) == 1:
+            return f"For query {query}, {labels[0]} comes first."
+        if len(labels) == scores.num_rows:
+            return f"For query {query}, the data put no label above another."
+        return f"For query {query}, no label is shown to beat {_names(labels, 'or')}."
 
     def findings(self) -> list[str]:
         facts = self.facts
-        stated = f"For {counted(facts['queries'], 'query row')}, {stated_words(facts)}."
+        queries = counted(facts["queries"], "query row")
+        if "shortlist" in self.result:
+            return [f"For {queries}, {_wish_words(facts)}.", *shortlist_words(facts)]
+        stated = f"For {queries}, {stated_words(facts)}."
         return [stated] if facts["complete"] else [stated, *held_out_words(facts)]
 
     def method(self) -> list[str]:
@@ -38,20 +77,32 @@ class PredictPresenter(Presenter):
         return [f"Method {facts['method']}." if facts["complete"] else setting_words(facts)]
 
     def report_tables(self) -> list[str]:
-        return ["orders", "scores"]
+        return ["shortlist", "orders"] if "shortlist" in self.result else ["orders", "scores"]
 
     def columns(self, name: str) -> list[views.Column] | None:
-        return [views.plain("query"), *ORDER_COLUMNS] if name == "orders" else None
+        if name != "shortlist":
+            return [views.plain("query"), *ORDER_COLUMNS] if name == "orders" else None
+        columns = [views.plain("query"), views.plain("position"), views.plain("label")]
+        if "expected_loss" in self.result[name].column_names:
+            columns.append(views.figures("expected_loss", "", "expected loss"))
+        return [*columns, views.figures("chance_best", ".0%", "chance of being best")]
 
     def pictures(self) -> dict[str, Draw]:
-        from posetra.present.pictures import predictions
+        from posetra.present.pictures import predictions, shortlists
 
-        return {"order": predictions.order, "pair": predictions.pair}
+        orders: dict[str, Draw] = {"order": predictions.order, "pair": predictions.pair}
+        if "shortlist" not in self.result:
+            return orders
+        return {"shortlist": shortlists.grid, **orders}
 
     def report_pictures(self) -> list["Figure"]:
+        if "shortlist" in self.result:
+            return [self.pictures()["shortlist"](self.result, Choice())]
         return [draw(self.result, self._telling_query()) for draw in self.pictures().values()]
 
     def notebook_pictures(self) -> list["Figure"]:
+        if "shortlist" in self.result:
+            return self.report_pictures()
         return [self.pictures()["order"](self.result, self._telling_query())]
 
     def _telling_query(self) -> Choice:
@@ -66,3 +117,22 @@ def stated_words(facts: dict[str, Any]) -> str:
     if facts["complete"]:
         return "every comparison is stated, sure or not"
     return f"{facts['completeness']:.0%} of the comparisons are stated"
+
+
+def _wish_words(facts: dict[str, Any]) -> str:
+    if facts["pick"] is not None:
+        return f"the {counted(facts['pick'], 'label')} to try"
+    return (
+        f"lists that should hold the best label {facts['cover'] * 100:g}% of the time. They have "
+        f"{facts['shortlist_size']:.1f} of the {facts['labels']} labels on average"
+    )
+
+
+def _names(labels: list[str], last_word: str) -> str:
+    """'a, b or c'."""
+    if len(labels) > _NAMED:
+        labels = [*labels[: _NAMED - 1], f"{len(labels) - _NAMED + 1} others"]
+    if len(labels) == 1:
+        return labels[0]
+    comma = "," if last_word == "then" else ""
+    return f"{', '.join(labels[:-1])}{comma} {last_word} {labels[-1]}"

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError, check_choice, check_range
-from posetra.order.arrays import Array
+from posetra.order.arrays import Floats
 from posetra.order.pvalues import chi2_log_tail
-from posetra.ranking.evaluation import cross_validate
-from posetra.ranking.settings import METHODS
+from posetra.ranking.evaluation import Grid, cross_validate
+from posetra.ranking.settings import METHODS, Settings
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.rankings import Rankings
 from posetra.tables.result import Result, summary_table
@@ -48,8 +48,18 @@ def compare_methods(
     check_range("--alpha", alpha, 0, 1, ends="()")
     options: dict[str, Any] = {"beta": beta, "max_error": max_error, "missing": missing}
     options |= {"rule": rule, "folds": folds, "repeats": repeats, "seed": seed}
+
+    def grid(name: str) -> Grid:
+        return Grid.of(
+            Settings(method=name, rule=rule, seed=seed),
+            radii=radius if name == "lpc" else None,
+            betas=beta,
+            max_errors=max_error,
+            missing=missing,
+        )
+
     runs = [
-        cross_validate(one, method=name, radius=radius if name == "lpc" else None, **options)
+        cross_validate(one, grid(name), folds=folds, repeats=repeats)
         for one, name in itertools.product(sets, methods)
     ]
     evaluation = pa.concat_tables(run["evaluation"] for run in runs)
@@ -68,10 +78,10 @@ def compare_methods(
             Notice("few_datasets", "With under five data sets, Friedman's test can show little.")
         )
     origin = Origin(
-        ", ".join(names),
-        "\n".join(one.origin.description for one in sets),
-        tuple(dict.fromkeys(notices)),
-        tuple(path for one in sets for path in one.origin.inputs),
+        name=", ".join(names),
+        description="\n".join(one.origin.description for one in sets),
+        notices=tuple(dict.fromkeys(notices)),
+        inputs=tuple(path for one in sets for path in one.origin.inputs),
     )
     parameters = {"method": methods, "radius": radius, "alpha": alpha, **options}
     return Result(
@@ -80,7 +90,7 @@ def compare_methods(
 
 
 def friedman(
-    scores: Array, methods: Sequence[str], alpha: float
+    scores: Floats, methods: Sequence[str], alpha: float
 ) -> tuple[dict[str, pa.Table], dict[str, float]]:
     """The tests on (data sets, methods) scores. Higher is better, and ties share their ranks."""
     from scipy.stats import rankdata, studentized_range

@@ -1,126 +1,145 @@
-"""``evaluate``: cross-validated accuracy and completeness, as in Destercke's experiments."""
+"""``evaluate``: how a ranker does on rows that it has not seen, beside ignoring the features."""
 
 import itertools
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError, check_range, check_whole, counted
-from posetra.order.arrays import Array
-from posetra.ranking.evidence import order_of, stated_outcomes
-from posetra.ranking.folds import as_copies, deal
-from posetra.ranking.measures import Agreement
-from posetra.ranking.prediction import evidence_blocks
+from posetra.order.arrays import Mask
+from posetra.ranking.baseline import Baseline
+from posetra.ranking.blas import single_blas
+from posetra.ranking.evaluation_tables import Run, Trial, evaluation_tables
+from posetra.ranking.folds import deal, units_of
+from posetra.ranking.judging import Unseen, judge
+from posetra.ranking.model import Model
+from posetra.ranking.picks.learning import PickerFit
+from posetra.ranking.picks.picker import Wish
+from posetra.ranking.picks.shortlist import cover_notices
+from posetra.ranking.repeats import as_units
 from posetra.ranking.settings import Settings
-from posetra.ranking.training import Training, single_blas
+from posetra.ranking.training import Training
 from posetra.runtime import parallel, progress
-from posetra.tables.origin import Notice
-from posetra.tables.queries import Queries, group_rows
-from posetra.tables.rankings import Rankings, pairs
+from posetra.tables.origin import Notice, Origin
+from posetra.tables.queries import Queries
+from posetra.tables.rankings import Rankings
 from posetra.tables.result import Result, summary_table
 
 Several: TypeAlias = float | Iterable[float] | None
-Caution: TypeAlias = tuple[float | None, float | None]
-"""A β or a maximum error."""
 
-_NUMBERS = ("radius", "beta", "max_error", "missing", "tau", "correctness", "completeness")
-_SCHEMA = pa.schema(
-    [("dataset", pa.string()), ("method", pa.string())]
-    + [(name, pa.float64()) for name in (*_NUMBERS, "error_rate")]
-)
+
+class Caution(NamedTuple):
+    """A β, a maximum error, or neither for the default."""
+
+    beta: float | None = None
+    max_error: float | None = None
 
 
 @dataclass(frozen=True)
-class _Fold:
-    """One test fold's outcome. The lists have an entry for each caution."""
+class Grid:
+    """The settings to try. Each radius and missing rate takes a fit, which the rest share."""
 
-    method: str
-    radius: float | None
-    path: str | None
-    complete: Agreement
-    betas: list[float]
-    partial: list[Agreement]
-    baseline: list[Agreement]
-    notices: list[Notice]
+    settings: Settings
+    radii: list[float] = field(default_factory=list)
+    betas: list[float] = field(default_factory=list)
+    max_errors: list[float] = field(default_factory=list)
+    missing: list[float] = field(default_factory=list)
+    picks: list[int] = field(default_factory=list)
+    covers: list[float] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        # Settings check themselves.
+        for (radius, rate), caution in itertools.product(self.fits, self.cautions):
+            replace(self.settings, radius=radius, **caution._asdict())
+            check_range("--missing", rate, 0, 1, ends="[)")
+
+    @classmethod
+    def of(cls, settings: Settings, **options: Several) -> Self:
+        """From one value or several for each of the other fields."""
+        return cls(settings, **{name: _values(given) for name, given in options.items()})
+
+    @property
+    def fits(self) -> list[tuple[float | None, float]]:
+        """Each radius with each missing rate."""
+        radii: list[float | None] = [*self.radii] or [None]
+        return list(itertools.product(radii, self.missing or [0.0]))
+
+    @property
+    def cautions(self) -> list[Caution]:
+        """The βs, then the maximum errors."""
+        given = [Caution(beta=beta) for beta in self.betas]
+        return given + [Caution(max_error=error) for error in self.max_errors] or [Caution()]
+
+    @property
+    def wishes(self) -> list[Wish]:
+        """The picks, then the covers."""
+        return [Wish(pick=k) for k in self.picks] + [Wish(cover=p) for p in self.covers]
+
+    def parameters(self) -> dict[str, Any]:
+        """The options, for a result's record."""
+        given = self.settings.parameters()
+        return {name: given[name] for name in ("method", "k", "metric", "estimator", "seed")} | {
+            "radius": self.radii,
+            "beta": self.betas,
+            "max_error": self.max_errors,
+            "missing": self.missing or [0.0],
+            "pick": self.picks,
+            "cover": self.covers,
+        }
 
 
-def cross_validate(
-    data: Rankings,
-    *,
-    method: str = "auto",
-    radius: Several = None,
-    beta: Several = None,
-    max_error: Several = None,
-    missing: Several = 0.0,
-    folds: int = 10,
-    repeats: int = 1,
-    k: int | None = None,
-    metric: str = "euclidean",
-    rule: str | None = None,
-    counts: str = "auto",
-    seed: int = 0,
-) -> Result:
-    """The tables of ``posetra.evaluate``."""
-    radii, rates = _values(radius) or [None], _values(missing) or [0.0]
-    cautions: list[Caution] = [(b, None) for b in _values(beta)]
-    cautions = (cautions + [(None, e) for e in _values(max_error)]) or [(None, None)]
-    base = Settings(method, None, k, metric, None, None, rule, counts, seed)
-    for value, (one_beta, one_error) in itertools.product(radii, cautions):
-        replace(base, radius=value, beta=one_beta, max_error=one_error)  # Checks each of them.
-    for rate in rates:
-        check_range("--missing", rate, 0, 1, ends="[)")
+def cross_validate(data: Rankings, grid: Grid, *, folds: int, repeats: int) -> Result:
+    """Fit on all folds but one, and test on that one."""
     check_whole("--folds", folds, 2)
     check_whole("--repeats", repeats, 1)
+    rankings = as_units(data.with_sorted_labels())
+    everything = Unseen.of(rankings, Queries(rankings.features, len(rankings)))
+    tested = _splits(rankings, folds, repeats, grid.settings.seed)
 
+    def split(number: int) -> tuple[Rankings, Unseen]:
+        rest, own = np.flatnonzero(~tested[number]), np.flatnonzero(tested[number])
+        return rankings.take(rest), everything.take(own)
+
+    runs = _fit_and_judge(grid, split, len(tested))
+    facts = _sizes(rankings) | {"folds": folds, "repeats": repeats}
+    return _result(runs, grid, everything, rankings.origin, facts)
+
+
+def validate_on(data: Rankings, grid: Grid, test: Unseen) -> Result:
+    """Fit on all the data, whose labels are sorted, and test on other rows."""
+    runs = _fit_and_judge(grid, lambda _: (data, test), 1)
+    return _result(runs, grid, test, _with_test(data.origin, test), _sizes(data) | _tested(test))
+
+
+def validate_model(model: Model, grid: Grid, test: Unseen) -> Result:
+    """Test a fitted model, at its own caution unless the grid has βs."""
+    models = [
+        replace(model, summary=model.summary | {"beta": float(beta), "max_error": None})
+        for beta in grid.betas
+    ] or [model]
+    for wish in grid.wishes:
+        wish.check(len(model.labels))
+    notices = []
+    if model.baseline is None:
+        text = (
+            "This model is from an older store, so nothing shows what ignoring the features gives."
+        )
+        notices.append(Notice("no_baseline", text))
     with single_blas():
-        rankings = as_copies(data.with_sorted_labels())
-        splits = _splits(rankings, folds, repeats, seed)
-        grid = list(itertools.product(radii, rates))
-
-        def run(task: tuple[tuple[float | None, float], int]) -> _Fold:
-            (value, rate), number = task
-            rng = np.random.RandomState([seed, number])
-            return _fold(rankings, splits[number], replace(base, radius=value), cautions, rate, rng)
-
-        done = []
-        with progress(f"Cross-validating {base.chosen_method}", len(grid) * len(splits)) as advance:
-            for fold in parallel(run, itertools.product(grid, range(len(splits)))):
-                done.append(fold)
-                advance(1)
-
-    name = dataset_name(rankings)
-    rows: dict[str, list[dict[str, Any]]] = {"evaluation": [], "baseline": []}
-    for place, (_, rate) in enumerate(grid):
-        own = done[place * len(splits) : (place + 1) * len(splits)]
-        for (index, caution), table in itertools.product(enumerate(cautions), rows):
-            row = {"dataset": name, "max_error": caution[1], "missing": rate}
-            rows[table].append(row | _measures(own, index, table == "baseline"))
-    tables = {table: pa.Table.from_pylist(found, _SCHEMA) for table, found in rows.items()}
-    options = {"folds": folds, "repeats": repeats, "seed": seed}
-    tables["summary"] = summary_table(
-        dataset=name,
-        rows=int(rankings.weights.sum()),
-        labels=len(rankings.labels),
-        features=rankings.features.num_columns,
-        method=done[0].method,
-        k=k,
-        rule=base.chosen_rule,
-        **options,
-        counts=done[0].path,
-    )
-    parameters = {"method": method, "radius": _values(radius), "beta": _values(beta), "k": k}
-    parameters |= {"max_error": _values(max_error), "missing": rates, "metric": metric, **options}
-    return Result("evaluate", tables, parameters, rankings.origin.noting(*_notices(done)))
+        trial = _trial(models, grid, test, np.random.RandomState(grid.settings.seed), [])
+    origin = _with_test(model.origin.noting(*notices), test)
+    facts = {name: model.summary[name] for name in ("rows", "labels", "features")}
+    return _result([Run(0.0, [trial])], grid, test, origin, facts | _tested(test))
 
 
-def dataset_name(rankings: Rankings) -> str:
+def dataset_name(origin: Origin) -> str:
     """A short name: the file's, without its folder and extensions."""
-    name = PurePath(rankings.origin.name.removeprefix("example:")).name
+    name = PurePath(origin.name.removeprefix("example:")).name
     return re.sub(r"(?<=.)\.\w+(\.gz|\.zst)?$", "", name)
 
 
@@ -130,72 +149,121 @@ def _values(given: Several) -> list[Any]:
     return list(dict.fromkeys(given)) if isinstance(given, Iterable) else [given]
 
 
-def _splits(rankings: Rankings, folds: int, repeats: int, seed: int) -> list[Array]:
+def _splits(rankings: Rankings, folds: int, repeats: int, seed: int) -> list[Mask]:
     """Which rows each fold tests."""
-    grouped = rankings.groups is not None
-    groups = group_rows(rankings.groups)[0] if grouped else np.arange(len(rankings))
-    if (units := int(groups.max()) + 1) < folds:
+    units = units_of(rankings)
+    if (count := int(units.max()) + 1) < folds:
         raise InputError(
-            f"{counted(units, 'group' if grouped else 'row')} cannot fill {folds} folds. "
-            f"{'Lower --folds.' if units > 1 else 'Give more data.'}"
+            f"{counted(count, 'row' if rankings.groups is None else 'group')} cannot fill "
+            f"{folds} folds. {'Lower --folds.' if count > 1 else 'Give more data.'}"
         )
     rng = np.random.RandomState(seed)
-    dealt = [deal(groups, folds, rng) for _ in range(repeats)]
+    dealt = [deal(units, folds, rng) for _ in range(repeats)]
     return [fold == number for fold in dealt for number in range(folds)]
 
 
-def _fold(
-    rankings: Rankings,
-    tested: Array,
-    settings: Settings,
-    cautions: list[Caution],
-    missing: float,
+def _fit_and_judge(
+    grid: Grid, split: Callable[[int], tuple[Rankings, Unseen]], splits: int
+) -> list[Run]:
+    def run(task: tuple[tuple[float | None, float], int]) -> Trial:
+        (radius, missing), number = task
+        train, test = split(number)
+        for wish in grid.wishes:
+            wish.check(len(train.labels))
+        rng = np.random.RandomState([grid.settings.seed, number])
+        hidden = rng.random_sample((len(train), len(train.labels))) < missing
+        training = Training(train.hiding(hidden), replace(grid.settings, radius=radius))
+        picker, notices = None, []
+        if grid.wishes:
+            fit = PickerFit(training)
+            picker = fit.picker
+            notices = fit.notices + [n for w in grid.wishes for n in cover_notices(fit.picker, w)]
+        baseline = Baseline.of(training.rows)
+        models = [
+            replace(training.model(*caution, estimate=False), baseline=baseline, picker=picker)
+            for caution in grid.cautions
+        ]
+        notices += [n for m in models for n in m.origin.notices if n not in train.origin.notices]
+        return _trial(models, grid, test, rng, notices)
+
+    trials = []
+    doing = f"Evaluating {grid.settings.chosen_method}"
+    with single_blas(), progress(doing, len(grid.fits) * splits) as advance:
+        for trial in parallel(run, itertools.product(grid.fits, range(splits))):
+            trials.append(trial)
+            advance(1)
+    return [
+        Run(missing, trials[at * splits : (at + 1) * splits])
+        for at, (_, missing) in enumerate(grid.fits)
+    ]
+
+
+def _trial(
+    models: Sequence[Model],
+    grid: Grid,
+    test: Unseen,
     rng: np.random.RandomState,
-) -> _Fold:
-    train, test = rankings.take(np.flatnonzero(~tested)), rankings.take(np.flatnonzero(tested))
-    first, second = pairs(len(train.labels))
-    kept = rng.random_sample((len(train), len(train.labels))) >= missing
-    train = replace(train, outcomes=train.outcomes * (kept[:, first] & kept[:, second]))
-    training = Training(train, settings)
-    models = [training.model(beta, max_error, estimate=False) for beta, max_error in cautions]
-    model = models[0]
-
-    found: list[list[Agreement]] = []
-    for rows, evidence in evidence_blocks(model, Queries(test.features, len(test)), complete=True):
-        complete = stated_outcomes(order_of(evidence.ranks()))
-        chance = rng.random_sample(complete.shape)
-        orders = [evidence.order(m.beta, settings.chosen_rule, m.compared) for m in models]
-        stated = [complete, *map(stated_outcomes, orders)]
-        stated += [complete * (chance < m.beta) for m in models]
-        found.append([Agreement.of(s, test.outcomes[rows], test.weights[rows]) for s in stated])
-    whole, *rest = (Agreement.pooled(list(parts)) for parts in zip(*found, strict=True))
-    notices = [n for m in models for n in m.origin.notices[len(train.origin.notices) :]]
-    facts = training.method, model.summary["radius"], model.path(len(test))
-    betas = [m.beta for m in models]
-    return _Fold(*facts, whole, betas, rest[: len(models)], rest[len(models) :], notices)
+    notices: list[Notice],
+) -> Trial:
+    return Trial(
+        tally=judge(models, grid.wishes, test, rng),
+        summaries=[model.summary for model in models],
+        path=models[0].path(len(test.rankings)),
+        notices=notices,
+    )
 
 
-def _measures(folds: list[_Fold], caution: int, baseline: bool) -> dict[str, Any]:
-    found = Agreement.pooled([(f.baseline if baseline else f.partial)[caution] for f in folds])
-    radii = sorted(fold.radius for fold in folds if fold.radius is not None)
+def _sizes(rankings: Rankings) -> dict[str, Any]:
     return {
-        "method": folds[0].method,
-        "radius": radii[len(radii) // 2] if radii else None,
-        "beta": sorted(fold.betas[caution] for fold in folds)[len(folds) // 2],
-        "tau": Agreement.pooled([fold.complete for fold in folds]).tau,
-        "correctness": found.correctness,
-        "completeness": found.completeness,
-        "error_rate": found.error_rate,
+        "rows": int(rankings.weights.sum()),
+        "labels": len(rankings.labels),
+        "features": rankings.features.num_columns,
     }
 
 
-def _notices(folds: list[_Fold]) -> list[Notice]:
-    """One notice of each kind, with the number of fits that gave it."""
-    kinds: dict[str, list[Notice]] = {}
-    for fold in folds:
-        for kind, notice in {notice.code: notice for notice in fold.notices}.items():
-            kinds.setdefault(kind, []).append(notice)
+def _tested(test: Unseen) -> dict[str, Any]:
+    name, rows = dataset_name(test.rankings.origin), int(test.rankings.weights.sum())
+    return {"folds": None, "repeats": None, "test": name, "test_rows": rows}
+
+
+def _with_test(origin: Origin, test: Unseen) -> Origin:
+    own = test.rankings.origin
+    notices = [Notice(n.code, f"In the test rows: {n}") for n in own.notices]
+    description = f"{origin.description}\n{own.description}"
+    return replace(origin, description=description, inputs=origin.inputs + own.inputs).noting(
+        *notices
+    )
+
+
+def _result(
+    runs: list[Run], grid: Grid, test: Unseen, origin: Origin, facts: dict[str, Any]
+) -> Result:
+    name, first = dataset_name(origin), runs[0].trials[0]
+    tables: dict[str, pa.Table] = evaluation_tables(name, runs, grid.wishes, test)
+    tables["summary"] = summary_table(
+        dataset=name,
+        **facts,
+        method=first.summaries[0]["method"],
+        k=grid.settings.k,
+        rule=first.summaries[0]["rule"],
+        seed=grid.settings.seed,
+        counts=first.path,
+        score=test.rankings.score_name or None,
+    )
+    parameters = grid.parameters() | {key: facts[key] for key in ("folds", "repeats")}
+    trials = [trial for run in runs for trial in run.trials]
+    return Result("evaluate", tables, parameters, origin.noting(*_notices(trials)))
+
+
+def _notices(trials: list[Trial]) -> list[Notice]:
+    """One notice of each code, with the number of fits that gave it."""
+    by_code: dict[str, list[Notice]] = {}
+    for trial in trials:
+        for code, notice in {notice.code: notice for notice in trial.notices}.items():
+            by_code.setdefault(code, []).append(notice)
+    if len(trials) == 1:
+        return [found[0] for found in by_code.values()]
     return [
-        Notice(code, f"In {len(found)} of {len(folds)} fits: {found[0]}")
-        for code, found in kinds.items()
+        Notice(code, f"In {len(found)} of {len(trials)} fits: {found[0]}")
+        for code, found in by_code.items()
     ]

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from posetra.order.arrays import Array
+from posetra.order.arrays import Counts, Floats, Outcomes
 
 
 @dataclass(frozen=True)
@@ -15,31 +15,39 @@ class Agreement:
     Rows whose truth orders nothing count in no measure.
     """
 
-    right: Array
-    wrong: Array
-    ordered: Array
-    weights: Array
+    right: Counts
+    wrong: Counts
+    ordered: Counts
+    weights: Floats
 
     @classmethod
-    def of(cls, stated: Array, truth: Array, weights: Array) -> Self:
+    def of(cls, stated: Outcomes, truth: Outcomes, weights: Floats) -> Self:
         """Compare two outcomes matrices."""
         product, ordered = stated * truth, np.count_nonzero(truth, axis=1)
-        counts = (product > 0).sum(1), (product < 0).sum(1), ordered, weights
-        return cls(*(count[ordered > 0] for count in counts))
+        kept = ordered > 0
+        return cls(
+            right=(product > 0).sum(1)[kept],
+            wrong=(product < 0).sum(1)[kept],
+            ordered=ordered[kept],
+            weights=weights[kept],
+        )
 
-    @classmethod
-    def pooled(cls, parts: list[Self]) -> Self:
-        """The rows of several, together."""
-        columns = zip(*((p.right, p.wrong, p.ordered, p.weights) for p in parts), strict=True)
-        return cls(*map(np.concatenate, columns))
+    def _mean(self, values: Floats) -> float:
+        return float(self.weights @ values / (self.weights.sum() or 1))
 
-    def _mean(self, values: Array) -> float:
-        return float(self.weights @ values / max(self.weights.sum(), 1))
+    @property
+    def taus(self) -> Floats:
+        """Each row's (C - D) / M."""
+        return (self.right - self.wrong) / self.ordered
 
     @property
     def tau(self) -> float:
         """The mean of (C - D) / M."""
-        return self._mean((self.right - self.wrong) / self.ordered)
+        return self._mean(self.taus)
+
+    def utility(self, error_cost: float) -> float:
+        """The mean of (C - ``error_cost`` × D) / M."""
+        return self._mean((self.right - error_cost * self.wrong) / self.ordered)
 
     @property
     def correctness(self) -> float:
@@ -54,4 +62,10 @@ class Agreement:
     @property
     def error_rate(self) -> float:
         """ΣD / Σ(C + D), and 0 if nothing is stated."""
-        return float(self.weights @ self.wrong / max(self.weights @ (self.right + self.wrong), 1))
+        return float(self.weights @ self.wrong / (self.weights @ (self.right + self.wrong) or 1))
+
+
+def weighted_mean(values: Floats, weights: Floats) -> float | None:
+    """The mean of the values that are not NaN, or None if there is none."""
+    weights = weights * ~np.isnan(values)
+    return float(weights @ np.nan_to_num(values * 1.0) / weights.sum()) if weights.any() else None

@@ -8,10 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.order.arrays import Floats, Mask
+from posetra.ranking.baseline import Baseline
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.learners.base import Learner
 from posetra.ranking.metrics import EXACT_UP_TO, Metric, distances, mean_distance
 from posetra.ranking.neighbourhoods import Rows
+from posetra.ranking.picks.picker import Picker
 from posetra.ranking.settings import Settings
 from posetra.ranking.space import Space
 from posetra.ranking.tiles import Tiles
@@ -62,6 +64,10 @@ class Model:
     origin: Origin
     local_cycles: bool = False
     """False in a model of format 1, whose β was chosen while a cycle silenced every weaker pair."""
+    baseline: Baseline | None = None
+    """None in a model of format 1."""
+    picker: Picker | None = None
+    """Only in a model that was fitted for shortlists."""
 
     @property
     def beta(self) -> float:

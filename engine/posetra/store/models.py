@@ -6,9 +6,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from posetra.errors import StoreError
 from posetra.order.arrays import Array, blocks
+from posetra.ranking.baseline import Baseline
 from posetra.ranking.learners import registry
 from posetra.ranking.model import Frontier, Model
+from posetra.ranking.picks.cases import Cases
+from posetra.ranking.picks.chances import Chances
+from posetra.ranking.picks.cover import Calibration
+from posetra.ranking.picks.forest import Grove, ScoreForest
+from posetra.ranking.picks.picker import Picker
 from posetra.ranking.settings import Settings
 from posetra.ranking.space import Nominal, Numeric, Space
 from posetra.store.shelf import Entry, Packed
@@ -17,11 +24,18 @@ from posetra.tables.origin import Notice, Origin
 # These names, and the classes' field names, are part of the store's format.
 _PARTS: dict[str, type[Any]] = {
     **registry.PARTS,
+    "baseline": Baseline,
+    "cases": Cases,
+    "chances": Chances,
+    "cover_calibration": Calibration,
     "frontier": Frontier,
+    "grove": Grove,
     "model": Model,
     "nominal": Nominal,
     "numeric": Numeric,
     "origin": Origin,
+    "picker": Picker,
+    "score_forest": ScoreForest,
     "settings": Settings,
     "space": Space,
 }
@@ -30,6 +44,12 @@ _BYTES_PER_ROW = 1 << 26
 
 def pack_model(model: Model, columns: tuple[str, ...]) -> Packed:
     """``columns`` are the labels in the order in which ``predict`` returns them."""
+    if model.settings.estimator is not None or callable(model.settings.metric):
+        own = "metric function" if callable(model.settings.metric) else "estimator"
+        raise StoreError(
+            f"A ranker with your own {own} cannot be stored, because a store holds no code. "
+            "Store its predictions, or keep the ranker with pickle or joblib."
+        )
     part_names = {kind: name for name, kind in _PARTS.items()}
     arrays: dict[int, tuple[int, Array]] = {}
 

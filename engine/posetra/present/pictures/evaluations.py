@@ -16,6 +16,9 @@ _MARKERS = "osD^vP"
 def curves(result: Result, _: Choice) -> Figure:
     """A panel for each missing rate, and in it a curve for each radius."""
     rows, baseline = result["evaluation"].to_pylist(), result["baseline"].to_pylist()
+    # Each caution has a row for each shortlist, with the same measures of its orders.
+    lists = len({(row.get("pick"), row.get("cover")) for row in rows})
+    rows, baseline = rows[::lists], baseline[::lists]
     rates, radii = result.parameters["missing"], result.parameters["radius"] or [None]
     cautions = len(rows) // len(rates) // len(radii)
     about = f"{rows[0]['dataset']}, method {rows[0]['method']}. "

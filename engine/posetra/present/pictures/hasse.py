@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from matplotlib.axes import Axes
 
-from posetra.order.arrays import Array
+from posetra.order.arrays import Floats, Ids, Mask
 from posetra.order.intervals import covers
 from posetra.present.pictures.style import BLUE, GREY, PALE_BLUE, PALE_GREY
 
@@ -30,12 +30,12 @@ class Layout:
     """
 
     routes: list[list[int]]
-    layer: Array
-    place: Array
+    layer: Ids
+    place: Floats
     breadth: float
 
     @classmethod
-    def of(cls, before: Array) -> Self:
+    def of(cls, before: Mask) -> Self:
         """``before[a, b]`` is a strict order. Each point moves near those that it is joined to."""
         depth = np.zeros(len(before), dtype=np.int64)
         for element in np.argsort(before.sum(0), kind="stable"):
@@ -79,7 +79,8 @@ class Layout:
             for (start, start_frame), (end, end_frame) in itertools.pairwise(stops):
                 final = end_frame is boxes[last]
                 look = {"arrowstyle": "-|>" if final else "-", "color": GREY, "linewidth": 0.8}
-                look |= {"shrinkA": 3 * (start_frame is boxes[first]), "shrinkB": 4 * final}
+                look["shrinkA"] = 3 if start_frame is boxes[first] else 0
+                look["shrinkB"] = 4 if final else 0
                 axes.annotate(
                     "", end, start, end_frame, start_frame, {**look, "patchA": None}, zorder=1
                 )

@@ -1,6 +1,7 @@
 """Pictures of one prediction: its partial order, and the likelihood of one pair."""
 
 import math
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from posetra.errors import InputError, excerpt, listing
-from posetra.present.cells import number
+from posetra.present.cells import distinct_labels, number
 from posetra.present.pictures import style
 from posetra.present.pictures.hasse import BOXES, Layout
 from posetra.present.pictures.style import BLUE, GREY, ORANGE, PALE_BLUE, key, label
@@ -18,15 +19,19 @@ from posetra.present.presenter import Choice
 from posetra.tables.result import Result
 
 _LABELS = 20
+_WIDTH = 44
+_BOX_LINE = 16
 _VERDICTS = {
     "stated": "The comparison is stated.",
     "too_few": "Left out: there is too little evidence, even had it been unanimous.",
     "toss_up": "Left out: there is enough evidence, but it does not settle the pair.",
-    "overlap": "Left out: the pair leans one way, but the other labels do not bear that out.",
+    "one_sided": "Left out: the pair leans one way, but the other labels do not bear that out.",
+    "cycle": "Left out: the pair leans one way, but it is the weakest link of a cycle.",
+    "overruled": "Stated the other way round: the other labels outweigh the pair's own evidence.",
 }
 
 
-def _rows(result: Result, table: str, query: object) -> list[dict[str, Any]]:
+def rows_of(result: Result, table: str, query: object) -> list[dict[str, Any]]:
     """A table's rows for one query, by default the first."""
     names = result["orders"]["query"].cast(pa.string())
     position = 0 if query is None else pc.index(names, str(query)).as_py()
@@ -42,34 +47,47 @@ def _rows(result: Result, table: str, query: object) -> list[dict[str, Any]]:
     return rows
 
 
+def _box_text(name: str) -> str:
+    """A label in lines that break only between words."""
+    lines = textwrap.wrap(name, _BOX_LINE, break_long_words=False, break_on_hyphens=False)
+    return "\n".join(label(line, _WIDTH) for line in lines)
+
+
+def _which_query(result: Result, query: object) -> str:
+    """A consensus has one query, which needs no name."""
+    return f"Query {query}: " if "queries" in result.summary else ""
+
+
 def order(result: Result, choice: Choice) -> Figure:
     """The Hasse diagram beside the score intervals."""
-    (prediction,) = _rows(result, "orders", choice.query)[:1]
-    scores = _rows(result, "scores", choice.query)
+    (prediction,) = rows_of(result, "orders", choice.query)[:1]
+    scores = rows_of(result, "scores", choice.query)
     scores.sort(
         key=lambda r: (r["best_rank"] + r["worst_rank"], -(r["lower"] or 0) - (r["upper"] or 0))
     )
     shown = scores[: choice.top or _LABELS]
     position = {row["label"]: index for index, row in enumerate(shown)}
     better = np.zeros((len(shown), len(shown)), dtype=bool)
-    for row in _rows(result, "comparisons", choice.query):
+    for row in rows_of(result, "comparisons", choice.query):
         if row["better"] in position and row["worse"] in position:
             better[position[row["better"]], position[row["worse"]]] = True
 
-    layout, texts = Layout.of(better), [label(name, 14, 2) for name in position]
+    names = list(distinct_labels(position, _WIDTH).values())
+    layout, texts = Layout.of(better), [_box_text(name) for name in names]
     wide = 0.45 + 0.075 * max(len(line) for text in texts for line in text.split("\n"))
-    tall = 0.45 + 0.15 * any("\n" in text for text in texts)
+    tall = 0.45 + 0.15 * max(text.count("\n") for text in texts)
     sideways = layout.breadth * wide > max(7, layout.layers * (wide + 0.4))
     width = max(layout.layers * (wide + 0.4) if sideways else layout.breadth * wide, 3.2)
     height = max(tall * (layout.breadth if sideways else 1.2 * layout.layers), 0.3 * len(shown), 2)
     if not better.any():
         width, height = 3.2, max(0.3 * len(shown), 2)
-    about = f"Query {prediction['query']}: " * (result.kind == "predict")
+    about = _which_query(result, prediction["query"])
     about += f"{prediction['completeness']:.0%} of the comparisons are stated, "
     about += f"at β = {result.summary['beta']:.4g}."
-    about += f" The best {len(shown)} of {len(scores)} labels." * (len(shown) < len(scores))
-    title = "Predicted order" if result.kind == "predict" else "Consensus order"
-    picture = style.figure(width + 5.2, height + 1.1, title, about)
+    if len(shown) < len(scores):
+        about += f" The best {len(shown)} of {len(scores)} labels."
+    title = "Predicted order" if "queries" in result.summary else "Consensus order"
+    picture = style.figure(width + 4.3 + 0.07 * max(map(len, names)), height + 1.1, title, about)
     left, right = picture.subplots(1, 2, width_ratios=[width, 3.8])
 
     if better.any():
@@ -85,7 +103,7 @@ def order(result: Result, choice: Choice) -> Figure:
             right.plot(
                 [row["lower"], row["upper"]], [index] * 2, "|-", color=color, lw=3, ms=9, mew=1.5
             )
-    style.name_rows(style.tidy(right), [label(name, 24) for name in position])
+    style.name_rows(style.tidy(right), [label(name, _WIDTH) for name in names])
     right.set_xlim(-0.03 * len(scores), 1.03 * len(scores) - 1)
     right.set_xlabel("Score interval: how many other labels it beats", size=9)
     entries = [
@@ -99,7 +117,7 @@ def order(result: Result, choice: Choice) -> Figure:
 
 def pair(result: Result, choice: Choice) -> Figure:
     """The likelihood of P(a ≻ b) with its β-cut. By default, for the closest pair."""
-    rows = _rows(result, "pairs", choice.query)
+    rows = rows_of(result, "pairs", choice.query)
     if choice.pair is not None:
         labels = sorted({row[end] for row in rows for end in "ab"})
         rows = [row for row in rows if {row["a"], row["b"]} == set(map(str, choice.pair))]
@@ -119,10 +137,10 @@ def pair(result: Result, choice: Choice) -> Figure:
     log_likelihood = wins * np.log(t) + (total - wins) * np.log1p(-t)
     likelihood = np.exp(log_likelihood - log_likelihood.max())
 
-    about = f"Query {row['query']}: " * (result.kind == "predict")
-    verdict = (
-        "overlap" if row["verdict"] == "toss_up" and not low <= 0.5 <= high else row["verdict"]
-    )
+    about = _which_query(result, row["query"])
+    verdict = row["verdict"]
+    if verdict == "toss_up" and not low <= 0.5 <= high:  # A result of format 1.
+        verdict = "one_sided"
     about += f"{a} wins {number(wins)} of {number(total)} against {b}. {_VERDICTS[verdict]}"
     picture = style.figure(7.5, 3.8, "The evidence on one pair", about)
     axes = style.tidy(picture.subplots(), "y")
@@ -134,6 +152,7 @@ def pair(result: Result, choice: Choice) -> Figure:
     level = axes.axhline(beta, color=ORANGE, linestyle="--", label=f"β = {beta:.4g}")
     even = axes.axvline(0.5, color=GREY, linestyle=":", label="an even split")
     axes.set(xlim=(start, stop), ylim=(0, 1.05), ylabel="Relative likelihood")
-    axes.set_xlabel(f"Probability that {label(a, 28)} beats {label(b, 28)}")
+    first, second = (label(name, 36) for name in distinct_labels([a, b], 36).values())
+    axes.set_xlabel(f"Probability that {first} beats {second}", size=9)
     style.legend(picture, [curve, cut, level, even])
     return picture

@@ -1,0 +1,29 @@
+"""A whole ranker: the learner at its caution, with its baseline and its shortlists."""
+
+from dataclasses import replace
+
+from posetra.ranking.baseline import Baseline
+from posetra.ranking.blas import single_blas
+from posetra.ranking.model import Model
+from posetra.ranking.picks.learning import PickerFit
+from posetra.ranking.picks.picker import Wish
+from posetra.ranking.picks.shortlist import cover_notices
+from posetra.ranking.settings import Settings
+from posetra.ranking.training import Training
+from posetra.tables.rankings import Rankings
+
+
+def fit_ranker(rankings: Rankings, settings: Settings) -> Model:
+    """The model that the settings ask for, with its held-out figures in the summary."""
+    wish = Wish(settings.pick, settings.cover)
+    wish.check(len(rankings.labels))
+    with single_blas():
+        training = Training(rankings.with_sorted_labels(), settings)
+        model = training.model(settings.beta, settings.max_error, estimate=settings.beta is None)
+        model = replace(model, baseline=Baseline.of(training.rows))
+        if not settings.wants_shortlist:
+            return model
+        fit = PickerFit(training)
+        facts = wish._asdict() | {"score": fit.picker.score_name} | fit.estimates(wish)
+        origin = model.origin.noting(*fit.notices, *cover_notices(fit.picker, wish))
+        return replace(model, picker=fit.picker, summary=model.summary | facts, origin=origin)

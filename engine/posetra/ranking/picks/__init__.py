@@ -1,0 +1,1 @@
+"""Shortlists: the K labels to try, or the fewest that probably hold the best."""

@@ -1,0 +1,138 @@
+"""Randomised trees grown on the scores. The rows in a query's leaves are its neighbours."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from posetra.order.arrays import Counts, Floats, Ids, offsets_of
+from posetra.runtime import parallel
+
+_TREES_PER_FOLD = 30
+_LEAF_SIZES = (1, 4, 16, 64)
+_KNOTS = 256
+
+
+@dataclass(frozen=True)
+class Grove:
+    """The trees of one fold, as flat arrays of nodes. A leaf is both of its own children."""
+
+    roots: Ids
+    feature: Ids
+    threshold: Floats
+    children: Ids
+    """(nodes, 2): at or below the threshold, and above it."""
+    rows: Ids
+    """The rows that the trees grew on."""
+    leaves_of_rows: Ids
+    """(rows, trees)."""
+
+    @classmethod
+    def grow(
+        cls, points: Floats, targets: Floats, weights: Counts, rows: Ids, **options: int
+    ) -> Self:
+        """Extremely randomised trees on these rows. ``options`` are scikit-learn's."""
+        from sklearn.ensemble import ExtraTreesRegressor
+
+        tried = max(points.shape[1] * 3 // 10, min(points.shape[1], 5))
+        grown = ExtraTreesRegressor(_TREES_PER_FOLD, max_features=tried, **options)
+        grown.fit(points[rows], targets[rows], sample_weight=weights[rows])
+        trees = [estimator.tree_ for estimator in grown.estimators_]
+        roots = offsets_of(np.array([tree.node_count for tree in trees]))[:-1]
+        children = []
+        for tree, root in zip(trees, roots, strict=True):
+            own = np.column_stack([tree.children_left, tree.children_right])
+            children.append(root + np.where(own < 0, np.arange(len(own))[:, None], own))
+        return cls(
+            roots=roots,
+            feature=np.concatenate([tree.feature for tree in trees]).clip(0).astype(np.int32),
+            threshold=np.concatenate([tree.threshold for tree in trees]),
+            children=np.vstack(children).astype(np.int32),
+            rows=rows,
+            leaves_of_rows=(roots + grown.apply(points[rows])).astype(np.int32),
+        )
+
+    def closeness(self, points: Floats, weights: Counts) -> Any:
+        """Sparse (queries, all rows) weights: each tree shares one vote within the query's leaf."""
+        from scipy.sparse import csr_array
+
+        trees, nodes = len(self.roots), len(self.feature)
+        query, node = np.arange(len(points))[:, None], np.tile(self.roots, (len(points), 1))
+        while (self.children[node, 0] != node).any():
+            above = points[query, self.feature[node]] > self.threshold[node]
+            node = self.children[node, above.view(np.int8)]
+        leaf, row = self.leaves_of_rows.ravel(), np.repeat(self.rows, trees)
+        share = weights[row] / np.bincount(leaf, weights[row])[leaf]
+        members = csr_array((share, (leaf, row)), (nodes, len(weights)))
+        visit = np.repeat(query, trees), node.ravel()
+        return csr_array((np.full(node.size, 1 / trees), visit), (len(points), nodes)) @ members
+
+
+@dataclass(frozen=True)
+class ScoreForest:
+    """A grove for each fold, grown without that fold. So it also judges its own rows fairly."""
+
+    knots: Floats
+    """(knots, coordinates) quantiles. Trees cut among ranks, which a long tail cannot dominate."""
+    groves: tuple[Grove, ...]
+    weights: Counts
+
+    @classmethod
+    def grow(
+        cls, points: Floats, costs: Floats, weights: Counts, folds: Ids, seed: int
+    ) -> tuple[Self, Any]:
+        """The forest, and the sparse closeness of each row to the rows of the other folds.
+
+        Leaves grow larger for as long as that predicts the held-out rows better.
+        """
+        from scipy.sparse import vstack
+
+        knots = np.quantile(points, np.linspace(0, 1, _KNOTS), axis=0, method="nearest")
+        ranked, (leads, levels) = _ranked(points, knots), _targets(costs)
+        targets = np.hstack([leads, levels])
+
+        def attempt(leaf: int) -> tuple[float, Self, Any]:
+            def without(fold: int) -> tuple[Grove, Any]:
+                rest, state = np.flatnonzero(folds != fold), (seed + int(fold)) % 2**32
+                grove = Grove.grow(
+                    ranked, targets, weights, rest, min_samples_leaf=leaf, random_state=state
+                )
+                return grove, grove.closeness(ranked[folds == fold], weights)
+
+            groves, parts = zip(*parallel(without, np.unique(folds)), strict=True)
+            held_out = vstack(parts, "csr")[np.argsort(np.argsort(folds, kind="stable"))]
+            error = float(weights @ ((held_out @ leads - leads) ** 2).sum(1))
+            return error, cls(knots, groves, weights), held_out
+
+        best = attempt(_LEAF_SIZES[0])
+        for leaf in _LEAF_SIZES[1:]:
+            if (larger := attempt(leaf))[0] >= best[0]:
+                break
+            best = larger
+        return best[1], best[2]
+
+    def closeness(self, points: Floats) -> Any:
+        """Sparse (queries, rows) weights, which sum to 1 for each query."""
+        ranked = _ranked(points, self.knots)
+        parts = [grove.closeness(ranked, self.weights) for grove in self.groves]
+        return sum(parts) / len(parts)
+
+
+def _ranked(points: Floats, knots: Floats) -> Floats:
+    ranks = [
+        np.searchsorted(own, column, "left") + np.searchsorted(own, column, "right")
+        for own, column in zip(knots.T, points.T, strict=True)
+    ]
+    return np.column_stack(ranks).astype(np.float32)
+
+
+def _targets(costs: Floats) -> tuple[Floats, Floats]:
+    """Who leads within a row, by the costs' ranks over all cells; and the costs themselves.
+
+    The first sees small leads among good scores, and the second the failures that cost most.
+    """
+    from scipy.stats import rankdata
+
+    ranks = rankdata(costs).reshape(costs.shape)
+    leads, levels = ranks - ranks.mean(1, keepdims=True), costs - costs.mean()
+    return leads / (leads.std() or 1.0), levels / (levels.std() or 1.0)
