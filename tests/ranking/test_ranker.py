@@ -162,10 +162,10 @@ def test_scikit_learn_tools():
     [
         ({"method": "svm"}, "Choose one of"),
         ({"beta": 0.5, "max_error": 0.1}, "Give one"),
-        ({"beta": 1.5}, "beta is 1.5"),
-        ({"beta": float("nan")}, "beta is nan"),
+        ({"beta": 1.5}, "`beta`"),
+        ({"beta": float("nan")}, "`beta`"),
         ({"method": "rpc", "radius": 1}, "no radius"),
-        ({"k": 0}, "k is 0"),
+        ({"k": 0}, "`k`"),
     ],
 )
 def test_refusals(options, message):

@@ -35,7 +35,7 @@ class Baseline:
         return stated_outcomes(order_of(self._evidence.ranks()))
 
     def partial(self, beta: float, max_error: float | None, rule: str, compared: Mask) -> Outcomes:
-        """The one partial order: at β, or the fullest whose training error is within ``max_error``."""
+        """The one partial order: at β, or the fullest with a training error of ``max_error``."""
         evidence = self._evidence
 
         def stated_at(beta: float) -> Outcomes:

@@ -38,7 +38,8 @@ class Agreement:
     @property
     def taus(self) -> Floats:
         """Each row's (C - D) / M."""
-        return (self.right - self.wrong) / self.ordered
+        taus: Floats = (self.right - self.wrong) / self.ordered
+        return taus
 
     @property
     def tau(self) -> float:

@@ -51,9 +51,8 @@ class Calibration:
         allowed = (miss * (rows + 1) - 1) / rows + 1e-12
         if allowed < 0:
             return 0.0
-        return float(
-            self.thresholds[min(np.searchsorted(through, allowed, "right"), len(through) - 1)]
-        )
+        missed = int(np.searchsorted(through, allowed, "right"))
+        return float(self.thresholds[min(missed, len(through) - 1)])
 
     def _effective_rows(self, missed: Mask) -> float:
         sizes = np.bincount(self.units, self.weights)

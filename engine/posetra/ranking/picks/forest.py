@@ -104,9 +104,10 @@ class ScoreForest:
             error = float(weights @ ((held_out @ leads - leads) ** 2).sum(1))
             return error, cls(knots, groves, weights), held_out
 
-        best = attempt(_LEAF_SIZES[0])
+        best: tuple[float, Any, Any] = attempt(_LEAF_SIZES[0])
         for leaf in _LEAF_SIZES[1:]:
-            if (larger := attempt(leaf))[0] >= best[0]:
+            larger: tuple[float, Any, Any] = attempt(leaf)
+            if larger[0] >= best[0]:
                 break
             best = larger
         return best[1], best[2]

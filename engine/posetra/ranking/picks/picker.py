@@ -57,13 +57,15 @@ class Outlook:
     def chances(self) -> Floats:
         """(queries, labels): the chance that a label is best, alone or in a tie."""
         ranker, forest = self.opinions(self.cases.best.astype(np.float64))
-        return np.round(forest + self.trust_for_chances * (ranker - forest), 12)
+        chances: Floats = np.round(forest + self.trust_for_chances * (ranker - forest), 12)
+        return chances
 
     @cached_property
     def losses(self) -> Floats:
         """(queries, labels) expected losses."""
         ranker, forest = self.opinions(self.cases.losses)
-        return forest + self.trust_for_losses * (ranker - forest)
+        losses: Floats = forest + self.trust_for_losses * (ranker - forest)
+        return losses
 
     def picks(self, size: int) -> Mask:
         """(queries, labels) lists of this many labels, with the least expected loss."""

@@ -58,7 +58,7 @@ class Truth:
     @property
     def decided(self) -> Mask:
         """The rows in which some label is beaten, so that a list can miss."""
-        decided: Mask = (self.known & ~self.best).any(1)
+        decided: Mask = (self.known & ~self.best).sum(1) > 0
         return decided
 
     @property
@@ -69,8 +69,7 @@ class Truth:
     @property
     def judged(self) -> Mask:
         """The rows that lists are judged on: those that know every label, unless they are few."""
-        judged: Mask = self.usable if self.is_partial else self.known.all(1)
-        return judged
+        return self.usable if self.is_partial else np.asarray(self.known.all(1))
 
     def frequencies(self) -> Floats:
         """How often each label is best among the rows that know it, scaled to sum to 1."""
@@ -85,7 +84,7 @@ class Truth:
         if self.costs is not None:
             found = np.fmin.reduce(np.where(listed, self.costs, np.nan), axis=1)
             loss = found - np.fmin.reduce(self.costs, axis=1)
-        return Verdicts((listed & self.best).any(1), listed.sum(1), loss)
+        return Verdicts((listed & self.best).sum(1) > 0, listed.sum(1), loss)
 
 
 def _known_and_beaten(rankings: Rankings) -> tuple[Mask, Mask]:

@@ -1,0 +1,194 @@
+"""Picks and shortlists, beside scikit-learn's forests on the same folds.
+
+Name the parts to run: selection (--pick 1 on six ASlib scenarios), cover (--cover 0.9 on the 16
+label ranking sets and the reaction yields), simulation (the stated rates). By default, all.
+"""
+
+import csv
+import math
+import sys
+import time
+
+import numpy as np
+import pyarrow as pa
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestRegressor
+from sklearn.model_selection import GroupKFold, GroupShuffleSplit
+
+import posetra
+from common import data_file, show
+from posetra.ranking.space import Space
+
+SEED = 1
+COVER = 0.9
+MOST_ROWS = 2_000
+"""Larger label ranking sets are sampled."""
+CUTOFFS = {
+    "ASP-POTASSCO": 600,
+    "CSP-2010": 5000,
+    "MAXSAT12-PMS": 2100,
+    "QBF-2011": 3600,
+    "SAT11-HAND": 5000,
+    "SAT11-RAND": 5000,
+}
+
+
+def matrices(train: posetra.Rankings, test: posetra.Rankings) -> tuple[np.ndarray, np.ndarray]:
+    """The features for a peer: medians for gaps, flags for them, and one-hot categories."""
+    space = Space.of(train.features, "euclidean")
+    return space.points(train.features, len(train)), space.points(test.features, len(test))
+
+
+def with_mean(rows: list[list]) -> list[list]:
+    return [*rows, ["**mean**", *np.mean([row[1:] for row in rows], axis=0)]]
+
+
+def selection() -> None:
+    """(picked − best possible) / (best single solver − best possible), on the official folds."""
+    rows = []
+    for name, cutoff in CUTOFFS.items():
+        folder = data_file(f"selection/{name}")
+        data = posetra.read_rankings(
+            folder / "algorithm_runs.arff",
+            id="instance_id",
+            label="algorithm",
+            score="runtime",
+            lower_is_better=True,
+            cutoff=cutoff,
+            feature_file=[folder / "feature_values.arff", folder / "cv.arff"],
+            groups="fold",
+        )
+        # Ten groups fill the ten folds, one each.
+        ours = posetra.evaluate(data, pick=1, beta=1, seed=SEED)["evaluation"]["loss"][0].as_py()
+        losses, folds = data.scores - data.scores.min(1, keepdims=True), np.array(data.groups)
+        peer = 0.0
+        for fold in set(folds):
+            train, test = (
+                data.take(np.flatnonzero(folds != fold)),
+                data.take(np.flatnonzero(folds == fold)),
+            )
+            known, new = matrices(train, test)
+            forest = RandomForestRegressor(100, max_features="sqrt", random_state=SEED)
+            picked = forest.fit(known, train.scores).predict(new).argmin(1)
+            peer += losses[folds == fold, picked].sum() / len(data)
+        single = losses.mean(0).min()
+        rows.append([name, ours / single, peer / single])
+        print(rows[-1], file=sys.stderr, flush=True)
+    show("Normalised loss of one pick", ["scenario", "--pick 1", "random forest"], with_mean(rows))
+
+
+def best_labels(data: posetra.Rankings) -> np.ndarray:
+    return data.ranks == np.nanmin(data.ranks, axis=1, keepdims=True)
+
+
+def conformal_lists(train: posetra.Rankings, test: posetra.Rankings) -> np.ndarray:
+    """Extra-trees on three quarters of the rows or groups, and a threshold from the rest."""
+    known, new = matrices(train, test)
+    units = np.arange(len(train)) if train.groups is None else np.array(train.groups)
+    split = GroupShuffleSplit(1, test_size=0.25, random_state=SEED)
+    ((fitted, held),) = split.split(known, groups=units)
+    best = best_labels(train)
+    fitted = fitted[~best[fitted].all(1)]
+    forest = ExtraTreesClassifier(200, random_state=SEED).fit(known[fitted], best[fitted].argmax(1))
+
+    def chances(points: np.ndarray) -> np.ndarray:
+        found = np.zeros((len(points), best.shape[1]))
+        found[:, forest.classes_] = forest.predict_proba(points)
+        return found
+
+    # A row in which every label is best is held by any list, as it is for Posetra.
+    scores = np.sort(np.where(best[held].all(1), 1, (chances(known[held]) * best[held]).max(1)))
+    allowed = math.floor((1 - COVER) * (len(held) + 1) + 1e-9) - 1
+    found = chances(new)
+    listed = found >= (scores[allowed] if allowed >= 0 else 0)
+    # Posetra never gives an empty list, so neither does its peer.
+    listed[np.arange(len(found)), found.argmax(1)] = True
+    return listed
+
+
+def cover_row(name: str, data: posetra.Rankings, folds: int) -> list:
+    units = np.arange(len(data)) if data.groups is None else np.array(data.groups)
+    sums = np.zeros(4)
+    for rest, own in GroupKFold(folds, shuffle=True, random_state=SEED).split(units, groups=units):
+        train, test = data.take(rest), data.take(own)
+        (ours,) = posetra.evaluate(train, test=test, cover=COVER, beta=1)["evaluation"].to_pylist()
+        listed = conformal_lists(train, test)
+        hits = (listed & best_labels(test)).any(1).mean()
+        sums += len(own) * np.array(
+            [ours["hit_rate"], ours["shortlist_size"], hits, listed.sum(1).mean()]
+        )
+    print(name, sums / len(data), file=sys.stderr, flush=True)
+    return [name, *(sums / len(data))]
+
+
+def cover() -> None:
+    with data_file("../expected/ranking_accuracy.csv").open() as file:
+        names = [row["dataset"] for row in csv.DictReader(file)]
+    rows = []
+    for name in names:
+        data = posetra.read_rankings(data_file(f"rankings/benchmark/{name}.csv"), ranks="L*")
+        data = data.take(np.random.RandomState(SEED).permutation(len(data))[:MOST_ROWS])
+        rows.append(cover_row(name, data, folds=5))
+    yields = posetra.read_rankings(
+        data_file("rankings/other/reaction_yields.csv"),
+        id="aryl_halide,additive,base",
+        label="ligand",
+        score="yield",
+        features="aryl_halide,additive,base",
+        groups="aryl_halide",
+    )
+    halides = len(set(yields.groups.to_pylist()))
+    table = [*with_mean(rows), cover_row("yields, one halide out", yields, folds=halides)]
+    head = ["set", "hit rate", "list size", "extra-trees' hit rate", "extra-trees' list size"]
+    show(f"--cover {COVER}", head, table)
+    print(f"\nHit rate of at least 0.88: {sum(row[1] >= 0.88 for row in rows)} of {len(rows)} sets")
+
+
+def generated(
+    rng: np.random.RandomState, groups: int, size: int, copies: int = 1
+) -> posetra.Rankings:
+    """Five labels whose scores follow two of three features. A group shares most of its noise."""
+    points = rng.normal(size=(groups, 1, 3)) + 0.5 * rng.normal(size=(groups, size, 3))
+    slopes = np.array([[1.0, -1, 0.5, 0, 0], [0, 0.5, -1, 1, 0], [0, 0, 0, 0, 0]])
+    scores = points @ slopes + 0.7 * rng.normal(size=(groups, 1, 5))
+    scores += 0.3 * rng.normal(size=scores.shape)
+    columns = {f"x{i}": column for i, column in enumerate(points.reshape(-1, 3).T)}
+    columns |= {f"L{i}": column for i, column in enumerate(scores.reshape(-1, 5).T)}
+    table = pa.table(columns | {"group": np.repeat(np.arange(groups), size)})
+    table = table.take(rng.permutation(np.tile(np.arange(len(table)), copies)))
+    return posetra.read_rankings(
+        table, scores="L*", features="x*", groups="group" if size > 1 else None
+    )
+
+
+def simulation(runs: int = 100) -> None:
+    """Coverage on new rows and new groups, and how often an idle feature seems to matter."""
+    designs = {
+        "100 rows": (100, 1, 1),
+        "100 rows, each written three times": (100, 1, 3),
+        "15 groups of 10 rows": (15, 10, 1),
+    }
+    rows = []
+    for name, design in designs.items():
+        found = []
+        for run in range(runs):
+            rng = np.random.RandomState([SEED, run])
+            train, test = generated(rng, *design), generated(rng, 500, 1)
+            (row,) = posetra.evaluate(train, test=test, cover=COVER, beta=1)[
+                "evaluation"
+            ].to_pylist()
+            features = posetra.LabelRanker("rpc", beta=1).fit(train).explain()["features"]
+            idle = features["lower"][features["feature"].to_pylist().index("x2")].as_py() > 0
+            found.append([row["hit_rate"], row["shortlist_size"], idle])
+        (hits, size, idle), error = np.mean(found, axis=0), np.std(found, axis=0)[0] / runs**0.5
+        rows.append([name, hits, error, size, idle])
+        print(rows[-1], file=sys.stderr, flush=True)
+    head = ["training data", "hit rate", "standard error", "list size", "idle feature matters"]
+    show(f"--cover {COVER} and rank explain, in {runs} runs", head, rows)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (selection, cover, simulation)}
+    for chosen in sys.argv[1:] or parts:
+        start = time.process_time()
+        parts[chosen]()
+        print(f"\n{chosen}: {(time.process_time() - start) / 60:.1f} CPU minutes", flush=True)
