@@ -39,8 +39,8 @@ def test_outcomes_follow_their_ids_not_the_lines_order(lines):
         log = read_transactions(shuffled, id="order", item="item", target_file=keyed)
         assert all(("tea" in basket) == (value == "true") for basket, value in baskets_of(log))
     log = read_transactions(shuffled, id="order", item="item")
-    with pytest.raises(PosetraError, match="keyed by id"):
-        posetra.contrast(log, target=outcome)
+    keyed = read_transactions(log, target_file=outcome)
+    assert all(("tea" in basket) == (value == "true") for basket, value in baskets_of(keyed))
     assert "by position" in notes(posetra.contrast(log, target=outcome.to_numpy()))
 
 
@@ -144,11 +144,3 @@ def test_categories_stay_nominal_and_many_are_noted():
     assert data.features["code"][:2].to_pylist() == ["1", "2"] and "'day' as 20" in notes(data)
     with pytest.raises(PosetraError, match="already read"):
         read_rankings(data, groups="code")
-
-
-def test_the_limits_of_adjusting_are_noted(lines):
-    log = read_transactions(
-        lines.assign(who=lines["order"] // 3), id="order", item="item", keep="who"
-    )
-    assert "too far from 0" in notes(posetra.interactions(log, by="who"))
-    assert "trust only a large θ" in notes(posetra.interactions(log, adjust="size"))

@@ -10,15 +10,16 @@ from typing import Any, TypeAlias
 
 from posetra.errors import InputError, check_whole, listing
 from posetra.readers.detect.plans import header_notice, plan_lines, plan_table, plan_text
+from posetra.readers.scan.archives import unzipped
 from posetra.readers.scan.containers import open_container
 from posetra.readers.scan.examples import EXAMPLES, example_file
 from posetra.readers.scan.na_values import NaOption, NaValues
 from posetra.readers.scan.objects import open_object
+from posetra.readers.scan.parts import concatenate
 from posetra.readers.scan.paths import files_of, printable
 from posetra.readers.scan.raw_rows import RawRows, text_rows
 from posetra.readers.scan.table_stream import (
     TableStream,
-    concatenate,
     rows_per_batch,
     streamed_table,
 )
@@ -49,7 +50,7 @@ class Source:
 
     name: str
     openers: Sequence[Callable[[], Part]]
-    header: bool | None = None
+    options: SourceOptions = field(default_factory=SourceOptions)
     files: tuple[str, ...] | Query = ()
     defaults: dict[str, Any] = field(default_factory=dict)
     na_values: NaValues = field(default_factory=NaValues)
@@ -57,6 +58,11 @@ class Source:
     """What was guessed on the way from bytes to cells."""
     header_guesses: tuple[str, ...] = ()
     """Those of the plan by which the first part was last read."""
+
+    @property
+    def header(self) -> bool | None:
+        """The user's word on whether there is a header."""
+        return self.options.header
 
     @cached_property
     def first(self) -> Part:
@@ -116,8 +122,18 @@ class Source:
                 )
             return text_table(part, plan_table(part, first.named, names, expect_header))
 
-        whole = concatenate(first, [partial(later, opener) for opener in self.openers[1:]])
+        whole = concatenate(first, [partial(later, opener) for opener in self.openers[1:]], names)
         return replace(whole, defaults=self.defaults | whole.defaults).without(self.na_values)
+
+    def option_notices(self) -> list[Notice]:
+        """What the options did, or did not do. Ask once the rows have been read."""
+        given = {"--delimiter": self.options.delimiter, "--skip": self.options.skip}
+        given |= {"--no-header": self.header is False}
+        flags = ", ".join(flag for flag in given if given[flag])
+        if not flags or isinstance(self.first, RawRows):
+            return self.na_values.notices()
+        text = f"{self.name} is no text table, so {flags} did nothing."
+        return [*self.na_values.notices(), Notice("unused_option", text)]
 
 
 def column_words(options: Iterable[Columns]) -> list[str]:
@@ -149,10 +165,10 @@ def open_source(source: object, options: SourceOptions | None = None) -> Source:
         opened = _open_names(f"{len(source)} files", list(map(os.fspath, source)), options)
     elif isinstance(source, Query):
         opener = partial(streamed_table, "the query", source.batches(rows_per_batch(8)))
-        opened = Source("the query", [opener], files=source)
+        opened = Source("the query", [opener], options, files=source)
     else:
         part = open_object(source)
-        opened = Source(part.name, [lambda: part], options.header)
+        opened = Source(part.name, [lambda: part], options)
     if options.na_values is not None:
         opened.na_values = NaValues(options.na_values)
     return opened
@@ -164,7 +180,7 @@ def _is_file(entry: object) -> bool:
 
 
 def _open_names(title: str, names: list[str], options: SourceOptions) -> Source:
-    source = Source("standard input" if title == "-" else printable(title), [], options.header)
+    source = Source("standard input" if title == "-" else printable(title), [], options)
     if title.startswith("example:"):
         key = title.removeprefix("example:")
         files = [(example_file(key), "")]
@@ -174,7 +190,7 @@ def _open_names(title: str, names: list[str], options: SourceOptions) -> Source:
         source.files = () if title == "-" else tuple(file.name for file, _ in files)
 
     def open_file(file: File, folders: str) -> Part:
-        file = replace(file, encoding=options.encoding, guesses=source.file_guesses)
+        file = replace(unzipped(file), encoding=options.encoding, guesses=source.file_guesses)
         if part := open_container(
             file, folders, options.worksheet, options.skip, options.delimiter
         ):

@@ -20,7 +20,7 @@ def is_basket_lines(text: RawRows) -> bool:
         return True
     width, share = header.usual_width(rows)
     if share < _TABLE_SHARE or (width == 1 and share < 1):
-        return True
+        return text.delimiter == " " or not _has_stray_delimiters(rows, width, share)
     has_header = width > 1 and header.header_row(text.sample, None) is not None
     columns = [[row[i] for row in rows if len(row) == width] for i in range(width)]
     if share < 1:
@@ -32,6 +32,40 @@ def is_basket_lines(text: RawRows) -> bool:
             numeric and (has_header or (width == 2 and not one_kind(columns)))
         )
     return False
+
+
+def _has_stray_delimiters(rows: list[Row], width: int, share: float) -> bool:
+    """Whether most rows make a table, and the others are too long, as with unquoted commas."""
+    if share < 0.5 or width < 2 or min(map(len, rows)) < width or len(rows[0]) > width:
+        return False
+    even = [row for row in rows if len(row) == width]
+    ends_in_number = all(header.kind_of(row[-1]) == "number" for row in rows[1:])
+    mixed = not one_kind([list(column) for column in zip(*even, strict=True)])
+    return header.header_row(even, None) is not None or (ends_in_number and mixed)
+
+
+def starts_with_sizes(rows: list[Row]) -> bool:
+    """Whether each line starts with the number of its items, too often for that to be chance."""
+    baskets = {tuple(filter(None, row)) for row in rows if any(row)}
+    if any(basket[0] != str(len(basket) - 1) for basket in baskets):
+        return False
+    worded = not any(cell.isdecimal() for basket in baskets for cell in basket[1:])
+    return len(set(map(len, baskets))) > 1 and (worded or len(baskets) >= 10)
+
+
+def is_saved_frame(text: RawRows, start: int) -> bool:
+    """Whether the rows from ``start`` on are even, and have an index or floats as pandas saves."""
+    rows = text.sample[start:]
+    if text.is_baskets or header.usual_width(rows)[1] < 1:
+        return False
+    has_index = start > 0 and any(text.sample[start - 1]) and not text.sample[start - 1][0]
+    return has_index or is_padded_with_floats(set().union(*rows))
+
+
+def is_padded_with_floats(cells: set[str]) -> bool:
+    """Whether cells are gaps and whole numbers such as 2.0, as pandas saves short baskets."""
+    whole = all(cell.removesuffix(".0").isdecimal() for cell in cells if cell)
+    return whole and "" in cells and any(cell.endswith(".0") for cell in cells)
 
 
 def is_ragged(text: RawRows, stated: bool) -> bool:

@@ -58,8 +58,14 @@ def header_row(
         if index <= start + 3 and _names_all(rows[index], wanted, exactly=index != start):
             return index
     body = [row for row in rows[start + 1 : start + 500] if any(row)]
-    found = stated or (start < len(rows) and _is_header(rows[start], body, expected))
-    return start if found else None
+    if start < len(rows) and _is_header(rows[start], body, expected):
+        return start
+    if not stated:
+        return None
+    # What looked like a title directly above the data is then the header, as in 'items,,'.
+    above = rows[start - 1] if start else []
+    is_full = any(above) and len(above) == len(rows[start]) and not above[0].startswith("# ")
+    return start - 1 if is_full else start
 
 
 def first_row(rows: Sequence[Row]) -> int:
@@ -74,7 +80,7 @@ def first_row(rows: Sequence[Row]) -> int:
         above_gap = index + 1 < len(rows) and not any(rows[index + 1]) and len(cells) < filled - 1
         if not (narrow or above_gap or row[0].startswith("# ")) or len(cells) >= 4 * width:
             return index
-        if used_width(row) >= filled > 1 and not row[0].startswith("# ") and len(cells) > 1:
+        if used_width(row) >= filled > 1 and not row[0].startswith("# "):
             return index
         if any(cells[0] in later for later in rows[index + 1 :]) or kind_of(cells[0]) == "number":
             return index
@@ -92,6 +98,11 @@ def is_units(rows: Sequence[Row]) -> bool:
         return bool(_UNIT.fullmatch(cell)) and cell not in below and kinds == {"number"}
 
     return all(is_unit(position, cell) for position, cell in enumerate(rows[0]) if cell)
+
+
+def is_survey_header(rows: Sequence[Row]) -> bool:
+    """Whether the first two rows are the questions and ids that Qualtrics puts below a header."""
+    return len(rows) > 1 and rows[1][0].startswith('{"ImportId"')
 
 
 def _names_all(row: Row, wanted: Sequence[str], exactly: bool) -> bool:
@@ -157,4 +168,8 @@ def _numbers_columns(names: Row, body: list[Row]) -> bool:
     counting = numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
     worded = any(kind_of(cell) not in ("number", "missing") for cell in cells)
     unlike = not {str(number) for number in numbers} & cells
-    return counting and (worded or (unlike and len(body) >= 10 and "" in cells))
+    padded = len(body) >= 10 and "" in cells
+    # pandas numbers its columns from 0, saves its index without a name, and pads numbers as floats.
+    floats = any(cell.endswith(".0") for cell in cells)
+    from_pandas = numbers[0] == 0 and (not names[0] or floats or (padded and "0" not in cells))
+    return counting and (worded or from_pandas or (unlike and padded))

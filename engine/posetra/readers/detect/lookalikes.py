@@ -1,23 +1,39 @@
-"""Names that a person would take for one. They stay apart, and the user hears of them."""
+"""Names that a person would take for one, or for nothing. They stay, and the user hears of them."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.errors import counted, listing
+from posetra.errors import counted, excerpt, listing
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
 
+_NOTHING = r"(?i)^(.*=)?((?-i:NA)|<na>|#?n/a|nan|null|\\n)$|^none$"
+
+
+def placeholder_notice(items: pa.Array | pa.ChunkedArray) -> list[Notice]:
+    """The notice, if items are called what programs write for an empty cell."""
+    found = items.filter(pc.match_substring_regex(items, _NOTHING)).to_pylist()
+    if not found:
+        return []
+    listed = ",".join(dict.fromkeys(name.rpartition("=")[2] for name in found))
+    text = (
+        f"Kept {listing(found, 4)} among the items. If that stands for nothing, "
+        f"give --na-values {listed if listed.isalnum() else excerpt(listed)}."
+    )
+    return [Notice("placeholder_item", text)]
+
 
 def lookalike_notice(names: pa.StringArray, noun: str) -> list[Notice]:
-    """The notice, if distinct names differ only in case, width, spacing or a final full stop."""
-    worded = names.filter(pc.invert(pc.ascii_is_decimal(names)))
+    """The notice, if distinct names differ only in case, width, spacing or a final '.' or '.0'."""
+    has_floats = pc.any(pc.ends_with(names, ".0")).as_py()
+    worded = names if has_floats else names.filter(pc.invert(pc.ascii_is_decimal(names)))
     if len(worded) < 2:
         return []
     folded = pc.utf8_lower(pc.utf8_normalize(worded, "NFKC"))
     # A single letter's case usually means something, as in the alleles A and a.
     folded = pc.if_else(pc.match_substring_regex(folded, r"(^|=).$"), worded, folded)
-    keys = pc.dictionary_encode(pc.replace_substring_regex(folded, r"\s+|\.$", ""))
+    keys = pc.dictionary_encode(pc.replace_substring_regex(folded, r"\s+|\.0?$", ""))
     group = to_numpy(keys.indices)
     shared = np.flatnonzero(np.bincount(group) > 1)
     if not len(shared):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from posetra.errors import counted, excerpt
 from posetra.readers.detect import header
 from posetra.readers.detect.delimiter import detect_delimiter, usual_delimiter
+from posetra.readers.detect.line_formats import with_line_format
 from posetra.readers.scan.delimited import DELIMITERS, resolve_delimiter
 from posetra.readers.scan.raw_rows import RawRows, Row, TextPlan
 from posetra.readers.scan.table_stream import column_names
@@ -20,11 +21,12 @@ def plan_text(file: File, delimiter: str | None, skip: int) -> TextPlan:
     """How a file divides into cells, below its first ``skip`` lines."""
     start = next(file.chunks(), b"")
     skip += bool(re.match(rb'"?sep=[,;\t|]"?\n', start))
-    spmf = re.search(rb"(?m)^@(ITEM=|CONVERTED_FROM)", start[:4096])
     mark = resolve_delimiter(delimiter) if delimiter else detect_delimiter(file)
     obvious = delimiter or mark == usual_delimiter(file) or (mark, file.suffix) == (" ", "txt")
     guesses = [f"--delimiter {name}" for name in DELIMITERS if DELIMITERS[name] == mark]
-    return TextPlan(mark, skip, rb"(?m)^[@#%].*\n" if spmf else b"", () if obvious else (*guesses,))
+    plan = TextPlan(mark, skip, guesses=() if obvious else tuple(guesses))
+    *_, start = start.split(b"\n", skip)
+    return with_line_format(plan, start, file.suffix)
 
 
 def plan_table(
@@ -42,11 +44,22 @@ def plan_table(
         guesses = ("--no-header",) if stated is None and rows.is_text else ()
         return TablePlan(start, tuple(names), guesses=guesses, notices=notices)
     top, start = sample[found][:width], found + 1
-    if header.is_units(sample[start:]):
+    titles: Row = []
+    if header.is_survey_header(sample[start:]):
+        text = "Skipped the two rows below the header, which hold Qualtrics' questions and ids."
+        notices, titles, start = (*notices, Notice("survey_rows", text)), sample[start], start + 2
+    elif header.is_units(sample[start:]):
         text = f"Skipped the units below the header: {rows.line(sample[start])}."
-        notices, start = (*notices, Notice("units-row", text)), start + 1
+        notices, start = (*notices, Notice("units_row", text)), start + 1
     guesses = (f"the header in row {found + 1}",) if found else ()
-    return TablePlan(start, (*column_names(top, rows.name),), (*top,), guesses, notices)
+    return TablePlan(
+        start,
+        names=tuple(column_names(top, rows.name)),
+        header=tuple(top),
+        titles=tuple(titles),
+        guesses=guesses,
+        notices=notices,
+    )
 
 
 def plan_lines(rows: RawRows, stated: bool | None) -> TablePlan:
@@ -71,7 +84,7 @@ def plan_lines(rows: RawRows, stated: bool | None) -> TablePlan:
 def header_notice(row: Row) -> Notice:
     """The notice for a header that was guessed."""
     shown = excerpt(", ".join(filter(None, row)), 40)
-    return Notice("guessed-header", f"Took {shown} for a header; --no-header would keep it.")
+    return Notice("guessed_header", f"Took {shown} for a header; --no-header would keep it.")
 
 
 def _title_notice(rows: Sequence[Row]) -> tuple[Notice, ...]:

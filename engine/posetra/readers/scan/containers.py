@@ -3,25 +3,28 @@
 import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 from urllib.parse import unquote
 
 import pyarrow as pa
 
 from posetra.errors import InputError
-from posetra.readers.scan import ranking_formats, values
+from posetra.readers.scan import values
+from posetra.readers.scan.arff import arff_table
+from posetra.readers.scan.preflib import preflib_table
 from posetra.readers.scan.raw_rows import RawRows, memory_rows
 from posetra.readers.scan.table_stream import (
     SAMPLE_ROWS,
     TableStream,
     column_names,
+    in_batches,
     memory_table,
     rows_per_batch,
     streamed_table,
+    without_views,
 )
 from posetra.readers.scan.text import File, damaged
-from posetra.readers.scan.workbooks import worksheet_rows
 
 _JSON = re.compile(rb'\s*(\[\s*)?\{\s*"([^"\\]|\\.)*"\s*:')
 _JSON_LISTS = re.compile(rb'\s*(\[\s*)?\[\s*("|\]|-?\d+\s*[,\]])')
@@ -37,21 +40,26 @@ def open_container(
     if start.startswith((b"ARROW1", b"\xff\xff\xff\xff")):
         return streamed_table(file.name, _guarded(file.name, _arrow_batches(file, start)))
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from posetra.readers.scan.workbooks import worksheet_rows
+
         return worksheet_rows(file, worksheet, skip)
     if worksheet is not None:
         raise InputError(f"{file.name} is no workbook. Leave out --worksheet.")
     if start and file.suffix in ("parquet", "arrow", "feather", "xlsx"):
         raise damaged(file.name, f"it does not start as {file.suffix} files do")
-    start = next((chunk for chunk in file.chunks() if not chunk.decode().isspace()), b"")
+    start = next(
+        (block for block in file.utf8_blocks() if block.decode().strip("\x1a").strip()), b""
+    )
+    start = start[:65536].replace(b"\r", b"\n")
     if not start:
         raise InputError(f"{file.name} is empty. Give a file with data in it.")
     is_json = file.suffix in ("json", "jsonl", "ndjson")
     if is_json or (not delimiter and (_JSON.match(start) or _JSON_LISTS.match(start))):
         return _json(file)
-    if re.search(rb"(?im)^[ \t]*@attribute\s", start[:65536]):
-        return ranking_formats.xarff(file)
-    if re.search(rb"(?im)^#\s*(ALTERNATIVE NAME|NUMBER ALTERNATIVES)", start[:65536]):
-        return ranking_formats.preflib(file)
+    if file.suffix == "arff" or re.search(rb"(?im)^[ \t]*@attribute\s", start):
+        return arff_table(file)
+    if re.search(rb"(?im)^#\s*(ALTERNATIVE NAME|NUMBER ALTERNATIVES)", start):
+        return preflib_table(file)
     return None
 
 
@@ -92,10 +100,12 @@ def _parquet(file: File, folders: str) -> TableStream:
     def read(columns: list[str]) -> Iterator[pa.Table]:
         wanted = [stored_as[name] for name in columns]
         for batch in _guarded(file.name, batches(wanted, rows_per_batch(len(columns)))):
-            yield pa.table(batch).select(wanted).rename_columns(columns)
+            yield from in_batches([pa.table(batch).select(wanted).rename_columns(columns)], columns)
 
     index = tuple(name for name in names if name.startswith("__index_level_"))
-    return TableStream(file.name, pa.table(first).rename_columns(names), read, unnamed=index)
+    return TableStream(
+        file.name, without_views(pa.table(first).rename_columns(names)), read, unnamed=index
+    )
 
 
 def _arrow_batches(file: File, start: bytes) -> Iterator[pa.RecordBatch]:
@@ -111,12 +121,12 @@ def _arrow_batches(file: File, start: bytes) -> Iterator[pa.RecordBatch]:
 
 
 def _json(file: File) -> RawRows | TableStream:
-    lines = [line for line in file.lines() if line.strip()]
+    lines = [line for line in b"".join(file.utf8_blocks()).splitlines() if line.strip()]
     try:
         try:
             records = [json.loads(line) for line in lines]
         except json.JSONDecodeError:
-            records = [json.loads("\n".join(lines))]
+            records = [json.loads(b"\n".join(lines))]
     except (ValueError, RecursionError) as error:
         raise damaged(file.name, f"it is neither JSON Lines nor a JSON array: {error}") from None
     only = records[0]
@@ -147,8 +157,12 @@ def column_of(cells: Iterable[Any]) -> pa.Array:
         return pa.array(cells, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError):
         cells = list(cells)
-    many = (list, tuple, set, frozenset)
-    if any(isinstance(cell, many) for cell in cells):
-        rows = [cell if isinstance(cell, many) else [cell] for cell in cells]
+    if any(map(_is_many, cells)):
+        rows = [cell if _is_many(cell) else [cell] for cell in cells]
         return pa.array([list(map(values.text_of, row)) for row in rows], pa.list_(pa.string()))
     return pa.array(list(map(values.text_of, cells)), pa.string())
+
+
+def _is_many(cell: object) -> bool:
+    """Whether a cell is a list, a set or an array of any library."""
+    return isinstance(cell, Collection) and not isinstance(cell, str | bytes | dict)

@@ -66,11 +66,11 @@ class NaValues:
         emptied = +self._emptied
         if not emptied:
             text = f"No cell that was read holds the --na-values {listing(self.entries)}."
-            return [Notice("na-values-unused", text)]
+            return [Notice("na_values_unused", text)]
         text = f"Read {counted(emptied.total(), 'cell')} as empty, by --na-values"
         if columns := [name for name in emptied if name]:
             text += f", in {listing(columns, 8)}"
         if len(columns) > 1 and not any("=" in entry for entry in self.entries):
             example = excerpt(f"{columns[0]}={self.entries[0]}")
             text += f". A value can be kept to some columns, as in {example}"
-        return [Notice("na-values", text + ".")]
+        return [Notice("na_values", text + ".")]

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from posetra.errors import InputError, excerpt, suggestion
+from posetra.readers.scan.folders import parquet_parts
 from posetra.readers.scan.text import File
 
 
@@ -19,11 +20,7 @@ def paths_of(name: str) -> list[Path]:
     path = Path(name).expanduser()
     try:
         if name and path.is_dir():
-            found = [
-                file
-                for file in sorted(path.rglob("*.parquet"))
-                if file.is_file() and all(p[0] not in "._" for p in file.relative_to(path).parts)
-            ]
+            found = parquet_parts(path)
             if not found:
                 raise InputError(
                     f"The folder {excerpt(name)} holds no Parquet file. "

@@ -27,6 +27,7 @@ class TextPlan:
     """Lines at the top that are not read."""
     not_data: bytes = b""
     """A pattern for what a format of baskets adds to its items, such as SPMF's remarks."""
+    is_baskets: bool = False
     guesses: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
 
@@ -86,7 +87,7 @@ def text_rows(file: File, plan: TextPlan) -> RawRows:
                 left -= len(dropped)
             if plan.not_data:
                 _learn_names(chunk, names)
-                chunk = re.sub(plan.not_data, b"", chunk)
+                chunk = re.sub(plan.not_data, b"", chunk, flags=re.MULTILINE)
             yield chunk
 
     return RawRows(
@@ -94,7 +95,7 @@ def text_rows(file: File, plan: TextPlan) -> RawRows:
         lambda: delimited.whole_rows(chunks(), plan.delimiter, file.name),
         plan.delimiter,
         blank_is_basket=file.suffix == "dat" or (plan.delimiter == " " and file.suffix != "csv"),
-        is_baskets=bool(plan.not_data),
+        is_baskets=plan.is_baskets,
         item_names=names,
         notices=plan.notices,
     )

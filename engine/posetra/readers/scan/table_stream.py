@@ -16,6 +16,7 @@ from posetra.tables.names import match_columns
 from posetra.tables.origin import Notice
 
 SAMPLE_ROWS = 2000
+_BATCH_BYTES = 1 << 27
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,8 @@ class TableStream:
                 f"{seen} {listing(self.columns) or 'none'}.{hint}"
             )
 
+        if f"column {wanted}" in self.unnamed:
+            return [f"column {wanted}"]  # A saved index beside columns that are numbered.
         return match_columns(wanted, self.columns, missing)
 
     def find_one(self, wanted: Columns, flag: str) -> list[str]:
@@ -86,8 +89,7 @@ class TableStream:
             return pa.table([na_values.blank(table[name], name, count) for name in names], names)
 
         def read(columns: list[str]) -> Iterator[pa.Table]:
-            yield from (blank(table, count=True) for table in self.read(columns))
-            self.notices.extend(na_values.notices())
+            return (blank(table, count=True) for table in self.read(columns))
 
         if not na_values:
             return self
@@ -109,8 +111,8 @@ def rows_per_batch(columns: int) -> int:
 def memory_table(name: str, table: pa.Table, **details: Any) -> TableStream:
     """A table that is whole in memory."""
     table = table.rename_columns(column_names(table.column_names, name))
-    sample = table.slice(0, SAMPLE_ROWS)
-    return TableStream(name, sample, lambda columns: _in_batches([table], columns), **details)
+    sample = without_views(table.slice(0, SAMPLE_ROWS))
+    return TableStream(name, sample, lambda columns: in_batches([table], columns), **details)
 
 
 def streamed_table(name: str, batches: Iterator[pa.RecordBatch]) -> TableStream:
@@ -122,26 +124,53 @@ def streamed_table(name: str, batches: Iterator[pa.RecordBatch]) -> TableStream:
         raise InputError(f"{name} has no rows. Give a source with data in it.")
     first = memory_table(name, pa.Table.from_batches(head))
     tables = (pa.table(b).rename_columns(first.columns) for b in itertools.chain(head, batches))
-    return replace(first, read=lambda columns: _in_batches(tables, columns))
+    return replace(first, read=lambda columns: in_batches(tables, columns))
 
 
-def _in_batches(tables: Iterable[pa.Table], columns: list[str]) -> Iterator[pa.Table]:
+def in_batches(tables: Iterable[pa.Table], columns: list[str]) -> Iterator[pa.Table]:
     """These columns, with long tables cut and short ones joined."""
-    step, waiting, rows = rows_per_batch(len(columns)), [], 0
+    step, waiting, rows, size = rows_per_batch(len(columns)), [], 0, 0
     for table in tables:
         for start in range(0, len(table), step):
-            waiting.append(table.select(columns).slice(start, step))
-            rows += len(waiting[-1])
-            if rows >= step // 2:
-                yield pa.concat_tables(waiting)
-                waiting, rows = [], 0
+            part = without_views(table.select(columns).slice(start, step))
+            pieces = part.nbytes // _BATCH_BYTES + 1
+            height = -(-len(part) // pieces)
+            for piece in (part.slice(at, height) for at in range(0, len(part), height)):
+                waiting.append(piece)
+                rows, size = rows + len(piece), size + piece.nbytes
+                if rows >= step // 2 or size >= _BATCH_BYTES // 2:
+                    yield pa.concat_tables(waiting)
+                    waiting, rows, size = [], 0, 0
     if waiting:
         yield pa.concat_tables(waiting)
 
 
+def without_views(table: pa.Table) -> pa.Table:
+    """A table without the view types of Polars, which Arrow can neither filter nor take from."""
+
+    def plain(kind: pa.DataType) -> pa.DataType:
+        if pa.types.is_dictionary(kind):
+            return pa.dictionary(kind.index_type, plain(kind.value_type))
+        if values.is_list(kind) and plain(kind.value_type) != kind.value_type:
+            return pa.large_list(plain(kind.value_type))
+        if pa.types.is_string_view(kind):
+            return pa.large_string()
+        return pa.large_binary() if pa.types.is_binary_view(kind) else kind
+
+    kinds = list(map(plain, table.schema.types))
+    if kinds == table.schema.types:
+        return table
+    return table.cast(pa.schema(zip(table.column_names, kinds, strict=True)))
+
+
 def column_names(cells: Sequence[object], source: str) -> list[str]:
     """A header's names, trimmed. A column without a name is called by its position."""
-    names = [values.text_of(cell) or str(position) for position, cell in enumerate(cells, 1)]
+    given = list(map(values.text_of, cells))
+    taken = set(given)
+    names = [
+        name or (f"column {position}" if str(position) in taken else str(position))
+        for position, name in enumerate(given, 1)
+    ]
     if len(set(names)) < len(names):
         twice = next(name for position, name in enumerate(names) if name in names[:position])
         raise InputError(
@@ -149,17 +178,3 @@ def column_names(cells: Sequence[object], source: str) -> list[str]:
             "Rename one, or add --no-header if the first row is data."
         )
     return names
-
-
-def concatenate(first: TableStream, rest: Sequence[Callable[[], TableStream]]) -> TableStream:
-    """Several tables as one, with their columns matched by name. The rest open when read."""
-
-    def read(columns: list[str]) -> Iterator[pa.Table]:
-        yield from first.read(columns)
-        for opener in rest:
-            part = opener()
-            own = [part.find([name], f"the columns of {first.name}")[0] for name in columns]
-            yield from (batch.rename_columns(columns) for batch in part.read(own))
-            first.notices.extend(part.notices)
-
-    return replace(first, read=read) if rest else first

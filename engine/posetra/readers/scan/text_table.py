@@ -25,6 +25,8 @@ class TablePlan:
     names: tuple[str, ...] = ()
     header: tuple[str, ...] = ()
     """The header's cells as they stand, if there is one."""
+    titles: tuple[str, ...] = ()
+    """What a survey asked in each column."""
     guesses: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
 
@@ -54,7 +56,7 @@ def text_table(rows: RawRows, plan: TablePlan) -> TableStream:
         notices.extend(_total_notice(last, rows))
         if total:
             text = f"Skipped {counted(total, 'empty or repeated header row')}."
-            notices.append(Notice("skipped-rows", text))
+            notices.append(Notice("skipped_rows", text))
 
     first = delimited.as_text(rows.sample[plan.start :], rows.delimiter)
     return TableStream(
@@ -64,6 +66,7 @@ def text_table(rows: RawRows, plan: TablePlan) -> TableStream:
         named=bool(plan.header),
         delimiter=rows.delimiter if rows.is_text else "",
         unnamed=tuple(name for name, cell in zip(names, plan.header, strict=False) if not cell),
+        defaults={"titles": dict(zip(names, plan.titles, strict=False))} if plan.titles else {},
         notices=notices,
     )
 
@@ -82,7 +85,8 @@ def _even_columns(cells: pa.ListArray, rows: RawRows, names: list[str]) -> pa.Ta
         raise InputError(
             f"{rows.name} has {counted(width, 'column')}, but the row {rows.line(row)} has "
             f"{counted(len(row), 'cell')}. The file may be cut short, or a value that holds the "
-            "delimiter may lack its quotes. Correct that row, or give the right --delimiter."
+            "delimiter may lack its quotes. Correct that row, or give the right --delimiter. "
+            "If each line is a basket, give --layout baskets."
         )
     cells = pc.list_slice(cells, 0, width, return_fixed_size_list=True)
     return pa.table([pc.list_element(cells, at).fill_null("") for at in range(width)], names)
@@ -115,4 +119,4 @@ def _total_notice(chunk: bytes, rows: RawRows) -> list[Notice]:
     if not (named and rest and all(map(values.looks_numeric, rest))):
         return []
     text = f"The last row, {rows.line(row)}, was read as data. If it is a sum, delete it."
-    return [Notice("total-row", text)]
+    return [Notice("total_row", text)]

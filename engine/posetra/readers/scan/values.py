@@ -35,7 +35,7 @@ def text_of(value: object) -> str | None:
         value = value.strip()
         return (value if value.isascii() else unicodedata.normalize("NFC", value)) or None
     if isinstance(value, bytes):
-        return text_of(value.decode(errors="backslashreplace"))
+        return _text_of_bytes(value)
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, float | np.floating | Decimal):
@@ -45,16 +45,23 @@ def text_of(value: object) -> str | None:
     return None if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 
+def _text_of_bytes(value: bytes) -> str | None:
+    """Bytes are often ids, so that different ones must stay different."""
+    text = value.decode(errors="surrogateescape")
+    if text.isprintable() and text == text_of(text):
+        return text
+    return repr(value)[2:-1].replace(" ", r"\x20") or None
+
+
 def plain(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     """A column in one piece, without dictionary encoding, and with one type for all text."""
     column = whole(column)
-    if pa.types.is_string_view(getattr(column.type, "value_type", column.type)):
-        if pa.types.is_dictionary(column.type):
-            return column.dictionary.cast(pa.string()).take(column.indices)
-    elif pa.types.is_dictionary(column.type):
-        column = column.dictionary_decode()
-    kind = column.type
-    if pa.types.is_large_string(kind) or pa.types.is_string_view(kind) or pa.types.is_null(kind):
+    if pa.types.is_dictionary(column.type):
+        return plain(column.dictionary).take(column.indices)
+    if pa.types.is_large_string(column.type):
+        # A copy, as the offsets of a slice may lie beyond what the smaller type can hold.
+        return pa.concat_arrays([column]).cast(pa.string())
+    if pa.types.is_string_view(column.type) or pa.types.is_null(column.type):
         return column.cast(pa.string())
     return column
 
@@ -70,7 +77,7 @@ def encode(column: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.StringArray]:
     if isinstance(column.type, pa.BaseExtensionType) or pa.types.is_float16(column.type):
         column = _one_by_one(column)
     elif pa.types.is_temporal(column.type):
-        column = column.cast(pa.string())
+        column = _times_as_text(column)
     coded = pc.dictionary_encode(column, null_encoding="encode")
     names = _all_at_once(coded.dictionary)
     return to_numpy(coded.indices), _one_by_one(coded.dictionary) if names is None else names
@@ -83,6 +90,17 @@ def texts(column: pa.Array | pa.ChunkedArray) -> pa.StringArray:
         return found
     codes, names = encode(column)
     return names.take(codes)
+
+
+def _times_as_text(column: pa.Array) -> pa.StringArray:
+    offset = re.fullmatch(r"([-+])(\d\d):?(\d\d)", getattr(column.type, "tz", None) or "")
+    if not offset:
+        return column.cast(pa.string())
+    # Older versions of Arrow know zones only by name, and crash on an offset.
+    sign, hours, minutes = offset.groups()
+    shift = pa.scalar(int(f"{sign}60") * (60 * int(hours) + int(minutes)), pa.duration("s"))
+    local = pc.add(column.cast(pa.timestamp(column.type.unit)), shift)
+    return pc.binary_join_element_wise(local.cast(pa.string()), f"{sign}{hours}{minutes}", "")
 
 
 def _one_by_one(column: pa.Array) -> pa.StringArray:
@@ -143,8 +161,12 @@ def numbers(
     first_row: int = 0,
     delimiter: str = "",
     remedy: str = "Correct it, or leave the cell empty.",
+    ticks: bool = False,
 ) -> Array:
-    """A column as finite floats, with NaN for missing values. True is 1 and false is 0."""
+    """A column as finite floats, with NaN for missing values. True is 1 and false is 0.
+
+    With ``ticks``, a column that has only a letter such as x or T is true there.
+    """
     column = plain(column)
     if _is_quantity(column.type):
         values = to_numpy(column.cast(pa.float64(), safe=False))
@@ -155,18 +177,33 @@ def numbers(
         cells = with_plain_marks(cells, name, delimiter)
         valid = pc.match_substring_regex(cells, _NUMBER)
         parsed = to_numpy(pc.if_else(valid, cells, None).cast(pa.float64())).copy()
-        for index in np.flatnonzero(~to_numpy(valid)):
-            word = cells[index].as_py().lower()
-            parsed[index] = TRUTH.get(word, np.nan if word in MISSING else np.inf)
+        worded = np.flatnonzero(~to_numpy(valid))
+        words = [word.lower() for word in cells.take(worded).to_pylist()]
+        truth = _truth_values(set(words), set(np.unique(np.delete(parsed, worded))[:3]), ticks)
+        parsed[worded] = [truth.get(word, np.nan if word in MISSING else np.inf) for word in words]
         values = parsed[to_numpy(coded.indices)]
         bad = np.isinf(values)
     if bad.any():
         row = int(bad.argmax())
         raise InputError(
-            f"Column {excerpt(name)} has {excerpt(column[row].as_py())} in data row "
+            f"Column {excerpt(name)} has {_shown(column, row)} in data row "
             f"{first_row + row + 1}, which is not a plain finite number. {remedy}"
         )
     return values
+
+
+def _shown(column: pa.Array | pa.ChunkedArray, row: int) -> str:
+    return excerpt(texts(column[row : row + 1])[0].as_py() or "")
+
+
+def _truth_values(words: set[str], numbers: set[float], ticks: bool) -> dict[str, float]:
+    """The words that are 1 or 0 in a column. Among measurements, T may be 'trace' and N 'north'."""
+    if numbers:
+        return {word: TRUTH[word] for word in TRUTH if len(word) > 1 and numbers <= {0, 1}}
+    if ticks:
+        return TRUTH | {"x": 1.0}
+    paired = {"t", "f"} <= words or {"y", "n"} <= words
+    return {word: TRUTH[word] for word in TRUTH if len(word) > 1 or paired}
 
 
 def counts(
@@ -178,7 +215,7 @@ def counts(
     if bad.any():
         row = int(bad.argmax())
         raise InputError(
-            f"Column {excerpt(name)} has {excerpt(text_of(column[row].as_py()) or '')} in data row "
+            f"Column {excerpt(name)} has {_shown(column, row)} in data row "
             f"{first_row + row + 1}. A weight says how many times a row occurred: "
             "give whole numbers from 0 to 10^12."
         )

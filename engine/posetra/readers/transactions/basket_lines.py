@@ -6,6 +6,7 @@ import numpy as np
 
 from posetra.order.arrays import owners
 from posetra.readers.scan import delimited
+from posetra.readers.scan.na_values import NaValues
 from posetra.readers.scan.raw_rows import RawRows
 from posetra.readers.source import Source
 from posetra.readers.transactions.collector import Collector
@@ -25,7 +26,9 @@ def read_lines(
 
         blanks = kept = trailing = 0
         with progress(f"Reading {text.name}") as advance:
-            for baskets in parallel(partial(_parse, text, collector), text.after(start)):
+            for baskets in parallel(
+                partial(_parse, text, source.na_values, collector), text.after(start)
+            ):
                 filled = np.flatnonzero(baskets.sizes)
                 blanks += len(baskets) - len(filled)
                 advance(len(baskets))
@@ -47,12 +50,13 @@ def read_lines(
         collector.note("blank skipped", blanks - kept - trailing)
 
 
-def _parse(text: RawRows, collector: Collector, chunk: bytes) -> Baskets:
+def _parse(text: RawRows, na_values: NaValues, collector: Collector, chunk: bytes) -> Baskets:
     names = text.item_names
-    if not names and (found := split_integers(chunk, text.delimiter)):
+    if not (names or na_values) and (found := split_integers(chunk, text.delimiter)):
         offsets, items = found[0], collector.number_ids(found[1])
     else:
         offsets, cells = ragged(delimited.split(chunk, text.delimiter))
+        cells = na_values.blank(cells, "")
         items = collector.item_ids(cells, (lambda key: names.get(key, key)) if names else None)
     counts = np.ones(len(offsets) - 1, dtype=np.int64)
     return collector.gather(owners(np.diff(offsets)), items, counts)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from posetra.errors import InputError, excerpt, listing
 from posetra.order.arrays import Array, owners
 from posetra.readers.detect import header
-from posetra.readers.detect.basket_layout import one_kind
+from posetra.readers.detect.basket_layout import is_padded_with_floats, one_kind
 from posetra.readers.scan import list_text, values
 from posetra.readers.scan.delimited import rows_of
 from posetra.readers.scan.table_stream import TableStream
@@ -49,23 +49,34 @@ class ItemCells(RowLayout):
         else:
             rows = list_text.parse_lists(column, name)
         offsets, cells = ragged(rows)
-        return owners(np.diff(offsets)), batch.collector.item_ids(batch.source.blanked(cells, name))
+        if not others:
+            cells = batch.source.blanked(cells, name)
+        elif _has_floats(batch.source, batch.roles):
+            cells = pc.replace_substring_regex(cells, r"^([0-9]+)\.0$", r"\1")
+        return owners(np.diff(offsets)), batch.collector.item_ids(cells)
 
     def words(self, roles: "Roles") -> str:
         column = f" (column {listing(roles.items)})" if len(roles.items) == 1 else ""
         return f"one basket a row{column}"
 
     def doubts(self, table: TableStream, roles: "Roles") -> list[Notice]:
+        if len(roles.items) > 1 and _has_floats(table, roles):
+            text = "Read items such as '2.0' as '2', as padding turns whole numbers into floats."
+            return [Notice("float_items", text)]
         separator = roles.separator
         if not separator or any(separator in cell for cell in table.cells(roles.items[0])):
             return []
         text = f"The first rows do not hold the --separator {excerpt(separator)}."
-        return [Notice("separator-unused", text)]
+        return [Notice("separator_unused", text)]
 
 
 def holds_lists(table: TableStream, name: str) -> bool:
     """Whether a column has a whole basket in each cell."""
     return values.is_list(table.sample[name].type) or list_text.are_lists(table.cells(name))
+
+
+def _has_floats(table: TableStream, roles: "Roles") -> bool:
+    return is_padded_with_floats(set().union(*map(table.cells, roles.items)))
 
 
 def _is_padded(columns: list[list[str]]) -> bool:

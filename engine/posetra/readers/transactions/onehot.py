@@ -9,7 +9,7 @@ import pyarrow as pa
 from posetra.errors import InputError, excerpt, listing
 from posetra.order.arrays import Array
 from posetra.readers.detect.basket_layout import FLAGS, ID_NAME
-from posetra.readers.detect.header import kind_of
+from posetra.readers.detect.header import NUMBERED, kind_of
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.transactions.row_layout import RowLayout
@@ -34,10 +34,16 @@ class OneHot(RowLayout):
             return seen <= FLAGS
         if seen <= FLAGS | {"wahr", "falsch", "vrai", "faux"}:
             return True
+        declared = "nominal" in table.defaults and seen <= FLAGS | {"t", "f"}
+        if declared or any(seen == {"", mark} for mark in ("t", "x", "y", "yes")):
+            return True
         numeric = all(kind_of(cell) in ("number", "missing") for cell in seen)
         absent = [sum(map(column.count, ("", *_ZEROS))) / len(column) for column in cells]
         common = sum(share >= 0.1 for share in absent) > 0.8 * len(columns)
-        return numeric and common and not seen.isdisjoint(_ZEROS)
+        # Under names such as item1, numbers beside gaps are items, and not their quantities.
+        numbered = all(name.isdecimal() or NUMBERED.fullmatch(name) for name in columns)
+        sparse = not numbered and sum(absent) >= 0.25 * len(columns)
+        return numeric and common and (sparse or not seen.isdisjoint(_ZEROS))
 
     def leading_id(self, table: TableStream, columns: list[str]) -> list[str]:
         cells = table.cells(columns[0]) if len(columns) > 2 else []
@@ -64,7 +70,7 @@ class OneHot(RowLayout):
             f"Read {listing(full, 4)} as an item that nearly every basket holds. If it is a "
             "count, an id or a measure, name it with --weight, --id or --keep."
         )
-        return [Notice("never-zero", text)]
+        return [Notice("never_zero", text)]
 
 
 def _quantities(batch: "Batch") -> Array:
@@ -74,7 +80,7 @@ def _quantities(batch: "Batch") -> Array:
     if len({column.type for column in columns}) == 1:
         joined = pa.chunked_array([c for column in columns for c in column.chunks], columns[0].type)
         with suppress(InputError):
-            cells = values.numbers(joined, "", delimiter=batch.source.delimiter)
+            cells = values.numbers(joined, "", delimiter=batch.source.delimiter, ticks=True)
             if not (cells < 0).any():
                 return cells.reshape(len(columns), -1)
     return np.stack([_column_quantities(batch, name) for name in batch.roles.items])
@@ -87,6 +93,7 @@ def _column_quantities(batch: "Batch", name: str) -> Array:
         first_row=batch.first_row,
         delimiter=batch.source.delimiter,
         remedy=_REMEDY,
+        ticks=True,
     )
     if (cells < 0).any():
         row = int((cells < 0).argmax())

@@ -1,5 +1,7 @@
 """From the options that describe transactions to the part that each column plays."""
 
+import pyarrow as pa
+
 from posetra.errors import InputError, counted, excerpt, listing
 from posetra.readers.detect.basket_layout import ID_NAME, ITEM_NAME
 from posetra.readers.scan import values
@@ -58,6 +60,12 @@ def layout_words(layout: str, roles: Roles) -> str:
     return ROW_LAYOUTS[layout].words(roles)
 
 
+def is_padded_baskets(table: TableStream) -> bool:
+    """Whether all the cells of a table are plainly items, one in each."""
+    listed = any(holds_lists(table, name) for name in table.columns)
+    return not listed and _detect(table, table.columns)[0] == "baskets"
+
+
 def _detect(table: TableStream, free: list[str]) -> tuple[str, list[str]]:
     """The first layout that fits these columns, and the id column that it finds among them."""
     for name, layout in ROW_LAYOUTS.items() if free else ():
@@ -71,7 +79,8 @@ def _unclear(table: TableStream) -> InputError:
     names = table.columns
     key = next((excerpt(name) for name in names if ID_NAME.search(name.lower())), "COLUMN")
     item = next((excerpt(name) for name in names if ITEM_NAME.search(name.lower())), "COLUMN")
-    first = [column[0].as_py() for column in table.sample.columns if len(column)]
+    flat = [name for name in names if not pa.types.is_nested(table.sample[name].type)]
+    first = [cell for name in flat for cell in table.cells(name)[:1]]
     heading = f"named {listing(names)}" if table.named else "without a header, so named 1, 2, …"
     offers = {"one item of an order in each row": f"--id {key} --item {item}"}
     offers |= {layout.summary: f"--layout {name}" for name, layout in ROW_LAYOUTS.items()}
@@ -90,4 +99,4 @@ def _repeated_id(table: TableStream, key: list[str]) -> list[Notice]:
         f"The id {listing(key)} repeats, but each row counts as a basket of its own. "
         "To merge rows, give one item in each, for example by unnest in --sql."
     )
-    return [Notice("repeated-id", text)]
+    return [Notice("repeated_id", text)]
