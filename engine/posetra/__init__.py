@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 from posetra.errors import PosetraError
 
 if TYPE_CHECKING:
-    from posetra.api.boards import consensus
+    from posetra.api.boards import consensus, leaderboard
     from posetra.api.contrast import contrast
     from posetra.api.decompose import decompose
     from posetra.api.evaluation import compare, evaluate
     from posetra.api.interactions import explain, interactions
     from posetra.api.poset import Poset
     from posetra.api.ranker import LabelRanker
+    from posetra.api.scoring import scorer
     from posetra.readers.rankings.read import read_rankings
     from posetra.readers.transactions.read import read_transactions
     from posetra.store.store import Store
@@ -37,8 +38,10 @@ __all__ = [
     "evaluate",
     "explain",
     "interactions",
+    "leaderboard",
     "read_rankings",
     "read_transactions",
+    "scorer",
 ]
 
 # A name's module is imported on first use: scikit-learn alone takes longer than most commands.
@@ -62,6 +65,7 @@ _HOMES = {
     "leaderboard": "api.boards",
     "read_rankings": "readers.rankings.read",
     "read_transactions": "readers.transactions.read",
+    "scorer": "api.scoring",
 }
 
 if not TYPE_CHECKING:

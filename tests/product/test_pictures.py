@@ -29,7 +29,7 @@ def results():
     rng = np.random.default_rng(0)
     baskets = [NAMES[: i % 9] for i in range(200)]
     table = {"x": np.arange(40)} | {name: rng.normal(i, 1, 40) for i, name in enumerate(NAMES)}
-    rankings = posetra.read_rankings(table, ranks=NAMES)
+    rankings = posetra.read_rankings(table, scores=NAMES, lower_is_better=True)
     ranker = posetra.LabelRanker("lrt").fit(rankings)
     return {
         "decompose": posetra.decompose(baskets),

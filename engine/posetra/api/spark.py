@@ -56,13 +56,6 @@ def on_spark(model: Model, frame: Any, id: Columns, predict: Predict) -> dict[st
     return frames
 
 
-def spark_tables(
-    model: Model, frame: Any, id: Columns, beta: float | None, complete: bool
-) -> dict[str, Any]:
-    """The tables of a partial prediction."""
-    return on_spark(model, frame, id, lambda q: prediction.predict(model, q, beta, complete))
-
-
 def spark_ranks(model: Model, frame: Any, id: Columns) -> Any:
     """Complete rankings: ``query``, and a column of positions for each label."""
 
