@@ -1,11 +1,12 @@
-"""Kendall's τ on the 16 label ranking sets, beside Destercke's published table.
+"""Kendall's τ on the 16 label ranking sets, beside Destercke's table and the best known figures.
 
-Ten-fold cross-validation, repeated three times on sets under 1,000 rows. Name the parts to run:
-published (lpc, rpc, lrt), auto, missing, others, curves. By default, all.
+Ten-fold cross-validation, repeated three times on sets under 1,000 rows. Name the sections to run:
+published (lpc, rpc, lrt), auto, missing, others, curves. By default, all. The default ranker's
+table in docs/benchmarks.md is auto and missing.
 """
 
+import argparse
 import csv
-import sys
 import time
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 import posetra
 from common import data_file, show
 from posetra.ranking.comparison import friedman
+from posetra.runtime import using
 
 SEED = 1
 
@@ -22,6 +24,8 @@ with data_file("../expected/ranking_accuracy.csv").open() as file:
         for row in csv.DictReader(file)
     }
 PAPER = np.array(list(PUBLISHED.values()))
+with data_file("../expected/best_known_tau.csv").open() as file:
+    BEST_KNOWN = {row["dataset"]: float(row["tau"]) for row in csv.DictReader(file)}
 
 
 def read(name: str) -> posetra.Rankings:
@@ -29,13 +33,16 @@ def read(name: str) -> posetra.Rankings:
 
 
 def run(*measures: str, **options: object) -> np.ndarray:
-    """(sets, measures), and the time taken."""
-    start, rows = time.perf_counter(), []
+    """(sets, measures). Each set's figures and CPU time are printed as they come."""
+    print(f"\n{options}: {', '.join(measures)}")
+    start, rows = time.process_time(), []
     for name in PUBLISHED:
-        data = read(name)
+        data, before = read(name), time.process_time()
         result = posetra.evaluate(data, repeats=3 if len(data) < 1000 else 1, seed=SEED, **options)
         rows.append([result["evaluation"][measure][0].as_py() for measure in measures])
-    print(f"\n{options}: {(time.perf_counter() - start) / 60:.1f} minutes", flush=True)
+        figures = ", ".join(f"{figure:.4f}" for figure in rows[-1])
+        print(f"  {name}: {figures} in {time.process_time() - before:.0f} CPU seconds", flush=True)
+    print(f"  In all, {time.process_time() - start:.0f} CPU seconds", flush=True)
     return np.array(rows)
 
 
@@ -56,9 +63,10 @@ def published() -> None:
 
 def auto() -> None:
     found = run("tau", "error_rate", "completeness", max_error=0.05)
-    head = ["auto τ", "best published", "error rate", "completeness"]
-    by_set("auto, at --max-error 0.05", head, found[:, 0], PAPER.max(1), found[:, 1:])
-    print(f"\nWithin 0.01 of the best published: {(found[:, 0] >= PAPER.max(1) - 0.01).sum()} sets")
+    best = np.array([BEST_KNOWN[name] for name in PUBLISHED])
+    head = ["auto τ", "best known", "error rate", "completeness"]
+    by_set("auto, at --max-error 0.05", head, found[:, 0], best, found[:, 1:])
+    print(f"\nWithin 0.005 of the best known, or above: {(found[:, 0] >= best - 0.005).sum()} sets")
     print(f"Error rate at most 0.06: {(found[:, 1] <= 0.06).sum()} sets")
 
 
@@ -89,6 +97,13 @@ def curves() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (published, auto, missing, others, curves)}
-    for chosen in sys.argv[1:] or parts:
-        parts[chosen]()
+    sections = {section.__name__: section for section in (published, auto, missing, others, curves)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("section", nargs="*", help="by default, all")
+    parser.add_argument("--threads", type=int)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.section) - set(sections):
+        parser.error(f"no section {', '.join(unknown)}; choose among {', '.join(sections)}")
+    with using(arguments.threads):
+        for chosen in arguments.section or sections:
+            sections[chosen]()
