@@ -42,14 +42,42 @@ def beta_cut(wins: Floats, total: Floats, beta: float) -> tuple[Floats, Floats]:
         share = wins / np.where(total > 0, total, 1)
         return share, np.where(total > 0, share, 1.0)
     cells, inverse = _distinct(wins.ravel(), total.ravel())
+    level = level_of(beta)
+    usual = wins.dtype.kind != "f" and total.dtype.kind != "f" and 0.001 < level < 30
     parts = [
-        line.cut(cells[:, part], _WIN_LOSS, level_of(beta))
+        _cut_of_counts(*cells[:, part], level)
+        if usual
+        else line.cut(cells[:, part], _WIN_LOSS, level)
         for part in blocks(cells.shape[1], _AT_ONCE)
     ]
     lower, upper = (np.concatenate(ends) for ends in zip(*parts, strict=True))
     # Each was solved for the side with fewer wins. The other side's cut is its mirror image.
     inverse = inverse.reshape(wins.shape) + cells.shape[1] * (2 * wins > total)
     return logistic(np.append(lower, -upper))[inverse], logistic(np.append(upper, -lower))[inverse]
+
+
+def _cut_of_counts(fewer: Counts, more: Counts, level: float) -> tuple[Floats, Floats]:
+    """``line.cut`` for whole counts and a moderate level, several times faster.
+
+    At a step d in the log odds, the divergence n ln(1 + p(e^d - 1)) - npd is convex, so Newton's
+    method needs no bracket.
+    """
+    total, wins = np.maximum(fewer + more, 2), np.maximum(fewer, 1)
+    share = wins / total
+    variance = wins * (1 - share)
+    step = np.sqrt(2 * level / variance) * np.array([[-1.0], [1.0]])
+    step *= np.exp(np.clip((2 * share - 1) * step / 6, -1, 1))
+    for _ in range(50):
+        grown = share * np.expm1(step)
+        excess = total * np.log1p(grown) - wins * step - level
+        change = excess * (1 + grown) / ((total - wins) * grown)
+        step -= change
+        if not (np.abs(change) > 1e-6 * np.abs(step)).any():
+            break
+    lower, upper = np.log(share / (1 - share)) + step
+    with np.errstate(divide="ignore"):
+        never_won = np.log(np.expm1(level / more))
+    return np.where(fewer > 0, lower, -np.inf), np.where(fewer > 0, upper, never_won)
 
 
 def unanimous_cut(total: Floats, beta: float) -> Floats:

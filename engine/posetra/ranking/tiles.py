@@ -1,23 +1,28 @@
-"""Sums over each query's neighbours, as blocked matrix products on all threads.
+"""Sums over each query's neighbours, in blocks on all threads.
 
 Rows and queries are each cut into compact boxes, and boxes that are too far apart are skipped. In a
-tile, one float32 product gives reach² - distance², and its sign is the mask that a second product
-multiplies into the votes. The few entries within rounding of the boundary are redone in float64.
+tile, one float32 product gives reach² - distance², whose sign says which rows are neighbours. The
+few entries within rounding of the boundary are redone in float64. Neighbours and votes are both
+kept as bits, so a sum is a count of the bits that they share.
 """
 
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
-from posetra.order.arrays import Array
+from posetra.order.arrays import Array, Counts, Floats, Ids, Mask, blocks
 from posetra.ranking.metrics import NORMS, Metric, distances, lengths
 from posetra.runtime import parallel
 
+Bits: TypeAlias = Array
+"""(words, columns) of 64 bits, with a bit for each row of a tile."""
+
 _ROWS = 1024
 _QUERIES = 192
+_WORDS_AT_ONCE = 1 << 17
 
 
-def boxes(points: Array, most: int) -> list[Array]:
+def boxes(points: Floats, most: int) -> list[Ids]:
     """The rows in groups of at most ``most``, by splitting along the widest coordinate."""
     groups, waiting = [], [np.arange(len(points))]
     while waiting:
@@ -33,28 +38,66 @@ def boxes(points: Array, most: int) -> list[Array]:
     return groups
 
 
+def _bits(flags: Mask) -> Bits:
+    """From (columns, rows) flags."""
+    packed = np.packbits(flags, axis=1)
+    if packed.shape[1] % 8:
+        packed = np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8)))
+    return np.ascontiguousarray(np.ascontiguousarray(packed).view(np.uint64).T)
+
+
+class _Tile:
+    """Some training rows that lie close together."""
+
+    def __init__(
+        self, rows: Ids, points: Floats, votes: Mask, weights: Counts, centre: Floats
+    ) -> None:
+        self.rows = rows
+        own = np.ascontiguousarray(points.take(rows, 0).T)
+        self.low, self.high = own.min(1), own.max(1)
+        own -= centre[:, None]
+        squares = np.einsum("ij,ij->j", own, own)
+        self.extent = float(np.sqrt(squares.max()))
+        # The padding to whole words has no votes, and is out of every query's reach.
+        self.lifted = np.zeros((len(own) + 3, -(-len(rows) // 64) * 64), dtype=np.float32)
+        self.lifted[:-3, : len(rows)] = 2 * own
+        self.lifted[-3, : len(rows)] = -squares
+        self.lifted[-2, : len(rows)] = 1
+        self.lifted[-1, len(rows) :] = -2
+
+        self.votes = _bits(np.ascontiguousarray(votes.take(rows, 0).T))
+        # A weight is a sum of powers of two, and the rows that have each power are counted apart.
+        weights = weights[rows]
+        powers = (1 << power for power in range(int(weights.max()).bit_length()))
+        self.weights = [(power, _bits(weights[None] & power > 0)) for power in powers]
+
+    def add_votes(self, inside: Bits, sums: Counts) -> None:
+        """Add the weighted votes of each query's neighbours to (columns, queries) sums."""
+        for power, has_power in self.weights:
+            voters = inside & has_power
+            reached = np.flatnonzero(voters.any(0))
+            active = reached if 4 * len(reached) < 3 * inside.shape[1] else slice(None)
+            voters = np.ascontiguousarray(voters[:, active])[:, None]
+            if voters.size:
+                for part in blocks(len(sums), _WORDS_AT_ONCE // voters.size):
+                    shared = np.bitwise_count(voters & self.votes[:, part, None])
+                    sums[part, active] += shared.sum(0, dtype=np.uint16) * np.int64(power)
+
+
 class Tiles:
-    """Training rows, arranged for ``sums``. ``votes`` holds 0 or 1 in each column."""
+    """Training rows, arranged for ``sums``. ``votes`` is true or false in each column."""
 
-    def __init__(self, points: Array, votes: Array, weights: Array, metric: Metric) -> None:
+    def __init__(self, points: Floats, votes: Mask, weights: Counts, metric: Metric) -> None:
         self.points, self.metric, self.columns = points, metric, votes.shape[1]
-        self.groups = boxes(points, _ROWS)
         self.centre = points[:: len(points) // 1000 + 1].mean(0)
-        # float32 holds a tile's sums exactly unless the weights are huge.
-        self.exact: Any = np.float32 if int(weights.max()) * _ROWS < 2**24 else np.float64
-        self.weights = None if (weights == 1).all() else weights.astype(self.exact)
-        self.votes = [votes.take(rows, 0) for rows in self.groups]
-        self.low, self.high = np.empty((2, len(self.groups), points.shape[1]))
-        self.lifted, self.extent = [], 0.0
-        for index, rows in enumerate(self.groups):
-            own = np.ascontiguousarray(points.take(rows, 0).T)
-            self.low[index], self.high[index] = own.min(1), own.max(1)
-            own -= self.centre[:, None]
-            squares = np.einsum("ij,ij->j", own, own)
-            self.lifted.append(np.vstack([2 * own, -squares, np.ones(len(rows))], dtype=np.float32))
-            self.extent = max(self.extent, float(np.sqrt(squares.max())))
+        groups = boxes(points, _ROWS)
+        with np.errstate(over="ignore"):
+            self.tiles = [_Tile(rows, points, votes, weights, self.centre) for rows in groups]
+        self.low = np.array([tile.low for tile in self.tiles])
+        self.high = np.array([tile.high for tile in self.tiles])
+        self.extent = max(tile.extent for tile in self.tiles)
 
-    def sums(self, queries: Array, reach: Array) -> Array:
+    def sums(self, queries: Floats, reach: Floats) -> Counts:
         """(queries, columns) weighted votes of the rows within each query's reach."""
         sums = np.zeros((len(queries), self.columns), dtype=np.int64)
         outside = np.maximum(self.low.min(0) - queries, queries - self.high.max(0))
@@ -62,53 +105,51 @@ class Tiles:
         parts = [near[rows] for rows in boxes(queries[near], _QUERIES) if len(rows)]
         found = parallel(lambda rows: self._box_sums(queries[rows], reach[rows]), parts)
         for rows, counts in zip(parts, found, strict=True):
-            sums[rows] = counts
+            sums[rows] = counts.T
         return sums
 
-    def _at_least(self, gaps: Array) -> Array:
+    def _at_least(self, gaps: Floats) -> Floats:
         """The least distance across these gaps between boxes. Only a norm gives such a bound."""
         if self.metric not in NORMS:
             return np.zeros(len(gaps))
         return lengths(np.maximum(gaps, 0), self.metric)
 
-    def _box_sums(self, queries: Array, reach: Array) -> Array:
+    def _box_sums(self, queries: Floats, reach: Floats) -> Counts:
         gaps = np.maximum(self.low - queries.max(0), queries.min(0) - self.high)
-        close = np.flatnonzero(self._at_least(gaps) <= reach.max())
-        centred = queries - self.centre
-        squares = np.einsum("ij,ij->i", centred, centred)
-        # Each query's row is scaled so that rounding moves its products by less than 1.
-        clipped = np.minimum(reach, 2 * (np.sqrt(squares) + self.extent) + 1)
-        size = (np.sqrt(squares) + self.extent) ** 2 + clipped**2 + 1e-30
-        rounding = (queries.shape[1] + 6) * 2.0**-24 * size
-        lifted = np.column_stack([centred, np.ones(len(queries)), clipped**2 - squares])
-        lifted = (lifted / rounding[:, None]).astype(np.float32)
-
-        sums = np.zeros((len(queries), self.columns))
-        for index in close:
-            rows = self.groups[index]
-            if self.metric == "euclidean":
-                margin = lifted @ self.lifted[index]
-                inside = self._inside(margin, queries, reach, rows)
-            else:
-                inside = distances(queries, self.points[rows], self.metric) <= reach[:, None]
-            active = np.flatnonzero(inside.any(1))
-            if not len(active):
-                continue
-            votes = self.votes[index].astype(self.exact)
-            if self.weights is not None:
-                votes *= self.weights[rows, None]
-            if 4 * len(active) < 3 * len(queries):
-                sums[active] += inside[active].astype(self.exact) @ votes
-            else:
-                sums += inside.astype(self.exact) @ votes
+        close = [self.tiles[i] for i in np.flatnonzero(self._at_least(gaps) <= reach.max())]
+        sums = np.zeros((self.columns, len(queries)), dtype=np.int64)
+        if self.metric != "euclidean":
+            for tile in close:
+                away = distances(queries, self.points[tile.rows], self.metric)
+                tile.add_votes(_bits(away <= reach[:, None]), sums)
+            return sums
+        lifted = self._lifted(queries, reach)
+        # One buffer for all the products: fresh memory would cost more than they do.
+        buffer = np.empty(len(queries) * (_ROWS + 64), dtype=np.float32)
+        for tile in close:
+            margin = buffer[: len(queries) * tile.lifted.shape[1]].reshape(len(queries), -1)
+            np.matmul(lifted, tile.lifted, out=margin)
+            tile.add_votes(self._inside(margin, queries, reach, tile.rows), sums)
         return sums
 
-    def _inside(self, margin: Array, queries: Array, reach: Array, rows: Array) -> Array:
-        inside: Array = margin > 1
-        unsure = margin >= -1
-        unsure ^= inside
+    def _lifted(self, queries: Floats, reach: Floats) -> Floats:
+        """Rows whose products with a tile's are reach² - distance², in units of their rounding."""
+        centred = queries - self.centre
+        squares = np.einsum("ij,ij->i", centred, centred)
+        farthest = np.sqrt(squares) + self.extent
+        clipped = np.minimum(reach, 2 * farthest + 1)
+        rounding = (queries.shape[1] + 7) * 2.0**-24 * (farthest**2 + clipped**2 + 1e-30)
+        lifted = np.column_stack([centred, np.ones(len(queries)), clipped**2 - squares, rounding])
+        return (lifted / rounding[:, None]).astype(np.float32)
+
+    def _inside(self, margin: Floats, queries: Floats, reach: Floats, rows: Ids) -> Bits:
+        inside = np.packbits(margin > 1, axis=1)
+        unsure = np.packbits(margin >= -1, axis=1) ^ inside
         if unsure.any():
-            query, row = np.divmod(np.flatnonzero(unsure), len(rows))
-            exact = lengths(queries[query] - self.points[rows[row]], "euclidean")
-            inside[query, row] = exact <= reach[query]
-        return inside
+            query, byte = np.divmod(np.flatnonzero(unsure > 0), unsure.shape[1])
+            which, bit = np.nonzero(np.unpackbits(unsure[query, byte, None], axis=1))
+            query, byte = query[which], byte[which]
+            exact = lengths(queries[query] - self.points[rows[8 * byte + bit]], "euclidean")
+            within = np.where(exact <= reach[query], 128 >> bit, 0).astype(np.uint8)
+            np.bitwise_or.at(inside, (query, byte), within)
+        return np.ascontiguousarray(inside.view(np.uint64).T)
