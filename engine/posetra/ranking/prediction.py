@@ -1,7 +1,9 @@
 """A model's predictions as result tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,13 +15,16 @@ from posetra.ranking.blas import single_blas
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.model import Model
 from posetra.ranking.verdicts import TABLES, Judgement, overruled_notices
-from posetra.runtime import progress, resources
+from posetra.runtime import progress, resources, using
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
 from posetra.tables.queries import Queries
 from posetra.tables.result import Result, summary_table
 
 __all__ = ["TABLES", "complete_ranks", "evidence_blocks", "predict"]
+
+_MOST_PAIRS_AT_FIRST = 3_000_000
+"""Queries × pairs. With more, the two tables of pairs are built only when they are asked for."""
 
 
 def evidence_blocks(
@@ -47,12 +52,15 @@ def predict(model: Model, queries: Queries, beta: float | None, complete: bool) 
     check_range("--beta", beta, 0, 1)
     if beta is not None or complete:
         model = _at_beta(model, model.beta if beta is None else float(beta))
-    parts, overruled = [], 0
-    with single_blas():
-        for judgement in _judgements(model, queries, complete):
-            parts.append({name: judgement.table(name) for name in TABLES})
-            overruled += judgement.overruled
-    tables = {name: pa.concat_tables([part[name] for part in parts]) for name in TABLES}
+    huge = queries.rows * len(model.labels) ** 2 // 2 > _MOST_PAIRS_AT_FIRST
+    built, overruled = _tables(model, queries, complete, TABLES[:2] if huge else TABLES)
+    now = resources()
+
+    def later(name: str) -> pa.Table:
+        with using(now.threads, now.memory_limit):
+            return _tables(model, queries, complete, [name])[0][name]
+
+    tables: dict[str, Any] = {name: built.get(name, partial(later, name)) for name in TABLES}
     tables["summary"] = summary_table(
         queries=queries.rows,
         completeness=pc.mean(tables["orders"]["completeness"]).as_py(),
@@ -71,18 +79,25 @@ def predict(model: Model, queries: Queries, beta: float | None, complete: bool) 
     return Result("predict", tables, parameters, origin.noting(*notices))
 
 
-def _judgements(model: Model, queries: Queries, complete: bool) -> Iterator[Judgement]:
-    names = queries.names
-    for rows, evidence in evidence_blocks(model, queries, complete):
-        yield Judgement(
-            evidence,
-            model.labels,
-            names[rows],
-            compared=model.compared,
-            beta=model.beta,
-            rule=model.summary["rule"],
-            complete=complete,
-        )
+def _tables(
+    model: Model, queries: Queries, complete: bool, wanted: Sequence[str]
+) -> tuple[dict[str, pa.Table], int]:
+    """The wanted tables, and how many pairs are stated against their own interval."""
+    names, parts, overruled = queries.names, [], 0
+    with single_blas():
+        for rows, evidence in evidence_blocks(model, queries, complete):
+            judgement = Judgement(
+                evidence,
+                model.labels,
+                names[rows],
+                compared=model.compared,
+                beta=model.beta,
+                rule=model.summary["rule"],
+                complete=complete,
+            )
+            parts.append(judgement.tables(wanted))
+            overruled += judgement.overruled
+    return {name: pa.concat_tables([part[name] for part in parts]) for name in wanted}, overruled
 
 
 def _at_beta(model: Model, beta: float) -> Model:

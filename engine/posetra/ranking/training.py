@@ -111,6 +111,8 @@ class Training:
             facts["estimated_completeness"] = found.completeness
             if not found.completeness:
                 notices.append(Notice("abstains", self._why_silent(beta)))
+        if self.fit.learner.path(0, "tiles") and (estimate or max_error or self._tuned):
+            facts["held_out_counts"] = "tiles"
         summary = {
             "rows": int(rankings.weights.sum()),
             "labels": len(rankings.labels),
@@ -132,6 +134,11 @@ class Training:
             origin=rankings.origin.noting(*notices),
             local_cycles=True,
         )
+
+    @property
+    def _tuned(self) -> bool:
+        """Whether a method that counts neighbours had to choose its neighbourhood."""
+        return self.settings.radius is None and self.settings.k is None
 
     @cached_property
     def _frontier(self) -> Frontier | None:

@@ -2,8 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +9,9 @@ import pyarrow.compute as pc
 
 from posetra.errors import counted
 from posetra.order import intervals
-from posetra.order.arrays import Floats, Ids, Mask, Outcomes
+from posetra.order.arrays import Ids, Mask
 from posetra.ranking.evidence import Evidence, order_of, stated_outcomes
+from posetra.runtime import parallel
 from posetra.tables.columns import floats
 from posetra.tables.order_text import describe_orders
 from posetra.tables.origin import Notice
@@ -28,59 +27,53 @@ not have been enough. That of the last two excludes ½: but the labels' score in
 (``one_sided``), or the pair is the weakest link of a ``cycle``.
 """
 
+_QUERIES_IN_A_RUN = 64
 
-@dataclass(frozen=True)
+
 class Judgement:
-    """The orders that some queries' evidence supports. Each table is built when asked for."""
+    """The orders that the evidence supports for the queries called ``names``."""
 
-    evidence: Evidence
-    labels: Sequence[str]
-    names: pa.Array
-    """Of the queries."""
-    compared: Mask
-    beta: float
-    rule: str
-    complete: bool
+    def __init__(
+        self,
+        evidence: Evidence,
+        labels: Sequence[str],
+        names: pa.Array,
+        *,
+        compared: Mask,
+        beta: float,
+        rule: str,
+        complete: bool,
+    ) -> None:
+        self.evidence, self.labels, self.names = evidence, labels, names
+        self.beta, self.rule, self.shown = beta, rule, np.flatnonzero(compared | complete)
+        self._cuts = evidence.cuts(beta)
+        self._score_intervals = evidence.scores(self._cuts, compared)
+        if complete:
+            self._better = order_of(evidence.ranks())
+        elif rule == "dominance":
+            self._better = intervals.dominance(*self._score_intervals)
+        else:
+            self._better = evidence.order(beta, rule, compared)
+        self._stated = stated_outcomes(self._better)
+        above_even = self._cuts[0] > 0.5 + intervals.MARGIN
+        below_even = self._cuts[1] < 0.5 - intervals.MARGIN
+        self._own_side = above_even.view(np.int8) - below_even.view(np.int8)
 
-    def table(self, name: str) -> pa.Table:
-        """One of the ``TABLES``."""
-        builders = self._orders, self._scores, self._comparisons, self._pairs
-        return pa.table(builders[TABLES.index(name)]())
+    def tables(self, names: Sequence[str] = TABLES) -> dict[str, pa.Table]:
+        """These of the ``TABLES``."""
+        builders = {
+            "orders": self._orders,
+            "scores": self._scores,
+            "comparisons": self._comparisons,
+            "pairs": self._pairs,
+        }
+        built = parallel(lambda name: pa.table(builders[name]()), names)
+        return dict(zip(names, built, strict=True))
 
     @property
     def overruled(self) -> int:
         """How many pairs are stated against their own interval."""
         return int(np.count_nonzero(self._stated * self._own_side < 0))
-
-    @cached_property
-    def _cuts(self) -> tuple[Floats, Floats]:
-        return self.evidence.cuts(self.beta)
-
-    @cached_property
-    def _score_intervals(self) -> tuple[Floats, Floats]:
-        return self.evidence.scores(self._cuts, self.compared)
-
-    @cached_property
-    def _better(self) -> Mask:
-        if self.complete:
-            return order_of(self.evidence.ranks())
-        if self.rule == "dominance":
-            return intervals.dominance(*self._score_intervals)
-        return self.evidence.order(self.beta, self.rule, self.compared)
-
-    @cached_property
-    def _stated(self) -> Outcomes:
-        return stated_outcomes(self._better)
-
-    @cached_property
-    def _own_side(self) -> Outcomes:
-        """1 where a pair's interval lies above ½, and -1 where it lies below."""
-        above, below = (
-            self._cuts[0] > 0.5 + intervals.MARGIN,
-            self._cuts[1] < 0.5 - intervals.MARGIN,
-        )
-        side: Outcomes = above.view(np.int8) - below.view(np.int8)
-        return side
 
     def _verdicts(self) -> Ids:
         """Positions in ``VERDICTS``."""
@@ -114,11 +107,15 @@ class Judgement:
         return pa.array(self.labels, pa.string()).take(labels)
 
     def _for_each_query(self, labels: Ids) -> pa.Array:
-        return pa.concat_arrays([self._named(labels[:0]), *[self._named(labels)] * len(self.names)])
+        # Copying a run of queries' text whole is faster than looking up each label.
+        run = self._named(np.tile(labels, min(len(self.names), _QUERIES_IN_A_RUN)))
+        runs = [run] * (len(self.names) // _QUERIES_IN_A_RUN)
+        return pa.concat_arrays([*runs, run[: len(self.names) % _QUERIES_IN_A_RUN * len(labels)]])
 
     def _orders(self) -> dict[str, object]:
-        shown = np.flatnonzero(self.compared | self.complete)
-        better = self._better[:, shown[:, None], shown]
+        shown, better = self.shown, self._better
+        if len(shown) < len(self.labels):
+            better = better[:, shown[:, None], shown]
         text = describe_orders(better, [self.labels[label] for label in shown])
         stated = self._stated != 0
         return {
@@ -142,7 +139,9 @@ class Judgement:
         }
 
     def _comparisons(self) -> dict[str, object]:
-        query, winner, loser = np.nonzero(self._better)
+        size = len(self.labels)
+        query, cell = np.divmod(np.flatnonzero(self._better), size**2)
+        winner, loser = (side.ravel()[cell] for side in np.indices((size, size), np.int32))
         return {
             "query": self.names.take(query),
             "better": self._named(winner),
@@ -155,8 +154,8 @@ class Judgement:
             "query": self._each_query(len(first)),
             "a": self._for_each_query(first),
             "b": self._for_each_query(second),
-            "wins": self.evidence.wins.ravel().astype(np.float64),
-            "total": self.evidence.total.ravel().astype(np.float64),
+            "wins": self.evidence.wins.astype(np.float64, copy=False).ravel(),
+            "total": self.evidence.total.astype(np.float64, copy=False).ravel(),
             "lower": self._cuts[0].ravel(),
             "upper": self._cuts[1].ravel(),
             "verdict": pa.array(VERDICTS).take(self._verdicts().ravel()),
@@ -177,7 +176,7 @@ def tables_of(
     judgement = Judgement(
         evidence, labels, names, compared=compared, beta=beta, rule=rule, complete=complete
     )
-    return {name: judgement.table(name) for name in TABLES}
+    return judgement.tables()
 
 
 def verdict_notices(pairs_table: pa.Table) -> list[Notice]:
