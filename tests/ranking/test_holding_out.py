@@ -7,7 +7,7 @@ import pytest
 import posetra
 from helpers import assert_same
 from posetra import LabelRanker, read_rankings
-from posetra.ranking import folds
+from posetra.ranking import repeats
 from posetra.ranking.learners import kernel, utility
 from posetra.ranking.learners.lpc import Lpc
 from posetra.ranking.neighbourhoods import Rows
@@ -96,7 +96,7 @@ def test_a_weight_is_that_many_rows(method):
 def test_heavy_rows_become_a_bounded_number_of_parts(seed):
     weights = np.random.default_rng(seed).integers(1, 10 ** (2 * seed + 1), 6)
     data = read_rankings({"id": [*"uvwxyz"], "r": ["a>b"] * 6, "n": weights}, id="id", weight="n")
-    parts = folds.as_copies(data)
+    parts = repeats.as_units(data)
     owner = np.unique(parts.ids.to_pylist(), return_inverse=True)[1]
     assert (np.bincount(owner, parts.weights) == weights).all() and parts.weights.min() > 0
     assert len(parts) <= 20_006 and parts.weights.max() <= 1 + weights.sum() / 20_000
@@ -115,3 +115,90 @@ def test_too_few_groups_are_named_as_the_cause():
     assert "at least 45 groups, and the data have 3" in ranker.notices_[-1]
     with pytest.raises(posetra.PosetraError, match="one group"):
         ranker.fit(X, Y, groups=group * 0)
+
+
+def codes(fitted):
+    return [notice.code for notice in fitted.notices_]
+
+
+def written(rng, rows, times):
+    """Row numbers, each of them ``times`` times, shuffled."""
+    return rng.permutation(np.repeat(np.arange(rows), times))
+
+
+def as_rankings(X, Y):
+    columns = {f"x{i}": c for i, c in enumerate(X.T)} | {f"L{i}": c for i, c in enumerate(Y.T)}
+    return read_rankings(columns, ranks="L*")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_copies_of_noise_are_not_learned(method):
+    rng = np.random.default_rng(0)
+    X, Y = rng.random((80, 3)), rng.random((80, 4)).argsort(1) + 1
+    rows = written(rng, 80, rng.integers(2, 6, 80))
+    ranker = LabelRanker(method, max_error=0.05).fit(X[rows], Y[rows])
+    assert ranker.summary_["beta"] == 0 and ranker.summary_["rows"] == len(rows)
+    assert "copied_rows" in codes(ranker)
+
+
+def test_copies_change_neither_the_tuning_nor_the_bound_nor_the_evaluation():
+    rng = np.random.default_rng(0)
+    X, Y, _ = patients(rng, 150, 1)
+    rows = written(rng, 150, 3)
+    once, thrice = (LabelRanker("lpc", max_error=0.2).fit(X[r], Y[r]) for r in (slice(None), rows))
+    assert thrice.summary_["radius"] == once.summary_["radius"]
+    assert thrice.summary_["error_bound"] - thrice.summary_[
+        "estimated_error_rate"
+    ] == pytest.approx(
+        once.summary_["error_bound"] - once.summary_["estimated_error_rate"], abs=0.015
+    )
+    noise = as_rankings(X[rows], rng.permutation(Y)[rows] % 3 + 1)
+    assert posetra.evaluate(noise, k=1, counts="tiles")["evaluation"]["tau"][0].as_py() < 0.35
+
+
+@pytest.mark.parametrize("times", ["twice", "two to five times", "some twice"])
+@pytest.mark.parametrize("features", ["measured", "bits"])
+def test_copies_are_found(features, times):
+    rng = np.random.default_rng(0)
+    bits = 20 if times == "some twice" else 7
+    X = rng.random((80, 3)) if features == "measured" else rng.integers(0, 2, (80, bits))
+    Y = rng.random((80, 5)).argsort(1) + 1
+    counts = {"twice": 2, "some twice": rng.integers(1, 3, 80)}.get(times, rng.integers(2, 6, 80))
+    rows = written(rng, 80, counts)
+    units = repeats.as_units(as_rankings(X[rows], Y[rows]))
+    assert 78 <= len(units) <= 80 and units.weights.sum() == len(rows)
+    assert len(repeats.as_units(units)) == len(units)
+
+
+@pytest.mark.parametrize(("segments", "agreement"), [(3, 1), (30, 1), (30, 0.8), (200, 0.85)])
+def test_people_who_share_their_features_stay_apart(segments, agreement):
+    rng = np.random.default_rng(0)
+    segment = rng.integers(0, segments, 600)
+    Y = two_labels((segment % 2 == 0) == (rng.random(600) < agreement))
+    assert len(repeats.as_units(as_rankings(segment[:, None], Y))) == 600
+
+
+def test_the_advice_on_copies_and_near_copies_works():
+    rng = np.random.default_rng(0)
+    X, Y = np.repeat(rng.random((60, 2)), 4, 0), np.repeat(two_labels(rng.random(60) < 0.5), 4, 0)
+    ranker = LabelRanker("lpc", max_error=0.1)
+    assert "copied_rows" in codes(ranker.fit(X, Y))
+    assert not codes(ranker.fit(X, Y, groups=np.arange(240))) and ranker.summary_["beta"] > 0
+
+    X, Y, group = patients(rng)
+    assert "near_copies" in codes(ranker.fit(X, Y))
+    assert "near_copies" not in codes(ranker.fit(X, Y, groups=group))
+    assert "near_copies" not in codes(ranker.fit(X[::5], Y[::5]))
+
+
+@pytest.mark.parametrize("width", [1, 2, 8])
+def test_unrelated_rows_are_no_near_copies(width):
+    rng = np.random.default_rng(width)
+    outcomes = np.where(rng.random((300, 1)) < 0.5, 1, -1).astype(np.int8)
+    assert not repeats.near_copies(Rows(2, rng.random((300, width)), outcomes, np.ones(300, int)))
+
+
+def test_repeated_measurements_with_other_scores_are_no_copies():
+    rng = np.random.default_rng(0)
+    table = {"x": np.repeat(rng.random(30), 2), "a": rng.random(60), "b": 2 + rng.random(60)}
+    assert len(repeats.as_units(read_rankings(table, scores="a,b"))) == 60

@@ -1,21 +1,40 @@
 """Each learner against a slow or independent version of itself."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import optimize
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import ExtraTreeClassifier
+from threadpoolctl import threadpool_info, threadpool_limits
 
+import posetra
+from helpers import assert_same
 from posetra._datasets.generators import utility_rankings
-from posetra.ranking.evidence import Evidence
-from posetra.ranking.learners import kernel, local_models, rpc, stacking, trees, utility
+from posetra.order.blas import single_blas
+from posetra.ranking.evidence import Evidence, order_of
+from posetra.ranking.learners import (
+    additive,
+    blend,
+    classifiers,
+    kernel,
+    local_models,
+    many_labels,
+    pair_forests,
+    rpc,
+    stacking,
+    trees,
+    utility,
+)
 from posetra.ranking.learners.base import incidence
 from posetra.ranking.neighbourhoods import Rows
 from posetra.ranking.settings import Settings
-from posetra.tables.rankings import outcomes_of
+from posetra.tables.rankings import outcomes_of, square
 
 PAIRS = list(itertools.combinations(range(4), 2))
 
@@ -124,3 +143,124 @@ def test_the_blend_weighs_a_true_part_and_ignores_a_misleading_one():
     outcomes = np.where(rng.logistic(size=(3_000, 1)) < logits[0] / 2 - logits[1] / 10, 1, -1)
     weights = stacking.stack(logits, Rows(2, logits[0], outcomes, np.ones(3_000)))
     assert weights == pytest.approx([0.5, 0], abs=0.05)
+
+
+def test_additive_curves_come_near_the_least_loss_and_hold_their_fold_out(monkeypatch):
+    monkeypatch.setattr(additive, "PENALTIES", (1.0,))
+    rows, folds = make_rows(120), np.arange(120) % 2
+    model, held_out = additive.fit(rows, folds, np.arange(120))
+    design, outcomes = model.design(rows.points), rows.outcomes[folds == 1]
+
+    def loss(flat):
+        leads = design[folds == 1] @ flat.reshape(-1, 4) @ incidence(4).T
+        return np.logaddexp(0, -outcomes * leads)[outcomes != 0].sum() + flat @ flat / 2
+
+    best = optimize.minimize(loss, model.coefficients.ravel()).x.reshape(-1, 4)
+    assert held_out[folds == 0] == pytest.approx(
+        design[folds == 0] @ best @ incidence(4).T, abs=0.1
+    )
+
+
+def test_a_further_part_joins_the_blend_only_if_it_helps():
+    rng = np.random.default_rng(0)
+    truth, noise = rng.normal(size=(2, 500, 1)) * 2
+    rows = Rows(2, truth, np.where(rng.logistic(size=(500, 1)) < truth, 1, -1), np.ones(500))
+    mixture = blend._Mixture({"rough": truth + 2 * rng.normal(size=(500, 1))}, rows)
+    mixture.offer("noise", ("part", noise))
+    mixture.offer("truth", ("part", truth))
+    assert list(mixture.shares) == ["rough", "truth"] and mixture.shares["truth"] > 0.8
+
+
+@pytest.mark.parametrize("folds", [None, np.arange(200) % 2])
+def test_each_pairs_forest_learns_its_own_boundary_and_no_noise(monkeypatch, folds):
+    monkeypatch.setattr(pair_forests, "_FEWEST_ROWS", 10)
+    rng = np.random.default_rng(0)
+    points = rng.random((200, 3))
+    outcomes = np.sign(np.column_stack([points[:, :2], rng.random(200)]) - 0.5).astype(np.int8)
+    outcomes[::4, 0] = 0
+    rows = Rows(3, points, outcomes, np.ones(200, int))
+    model, held_out = pair_forests.fit(rows, folds, np.arange(200), 0)
+    right = (held_out * outcomes > 0).sum(0) / np.count_nonzero(outcomes, axis=0)
+    assert right[:2].min() > 0.9 and right[2] < 0.62
+    assert np.sign(model.logits(np.array([[0.9, 0.1, 0.5]]))[0, :2]).tolist() == [1, -1]
+
+
+def test_extra_parts_are_stored(monkeypatch):
+    monkeypatch.setattr(pair_forests, "_FEWEST_ROWS", 10)
+    monkeypatch.setattr(blend, "clearly_better", lambda *_: True)
+    monkeypatch.setattr(blend, "sway", lambda weights, _: np.ones(len(weights)))
+    X, Y = utility_rankings(60, 2, 3)
+    ranker = posetra.LabelRanker().fit(X, Y)
+    assert {"weight_additive", "weight_pair_forests"} <= set(ranker.summary_)
+    posetra.Store("s").save("model", ranker)
+    assert_same(posetra.Store("s").load("model").predict_partial(X), ranker.predict_partial(X))
+
+
+def test_by_majority_no_neighbour_is_likelier_to_win_and_no_ranking_is_worse():
+    shares = np.random.default_rng(0).random((200, 6))
+    summed = Evidence.of_shares(4, shares, np.ones(1), 1)
+    settled = replace(summed, by_majority=True)
+    chance = square(shares, 1 - shares, 4)
+    order = settled.ranks().argsort(1)
+    assert (chance[np.arange(200)[:, None], order[:, :-1], order[:, 1:]] >= 0.5).all()
+    gain = (chance * (1.0 * order_of(settled.ranks()) - order_of(summed.ranks()))).sum((1, 2))
+    assert gain.min() >= 0 and gain.max() > 0
+
+
+@pytest.mark.parametrize(("missing", "grouped"), [(0, False), (0.5, False), (0, True)])
+def test_many_labels_are_learned_with_an_honest_estimate(monkeypatch, missing, grouped):
+    monkeypatch.setattr(many_labels, "ABOVE", 8)
+    monkeypatch.setattr(trees, "_MOST_TARGETS", 8)
+    monkeypatch.setattr(trees.Growth, "usual", lambda _: trees.Growth(20, 2))
+    X, Y = utility_rankings(400, 3, 34, noise=0.3)
+    seen = np.where(np.random.default_rng(0).random((100, 34)) < missing, np.nan, Y[:100])
+    groups = np.arange(100) // 2 if grouped else None
+    ranker = posetra.LabelRanker().fit(X[:100], seen, groups=groups)
+    assert "weight_guided_forest" not in ranker.summary_ and ranker.score(X[100:], Y[100:]) > 0.5
+    posetra.Store("s").save("model", ranker)
+    stated = posetra.Store("s").load("model").predict_partial(X[100:])["comparisons"]
+    query, better, worse = (column.cast("int64").to_numpy() for column in stated.columns)
+    error = (Y[100 + query, better - 1] > Y[100 + query, worse - 1]).mean()
+    assert error == pytest.approx(ranker.summary_["estimated_error_rate"], abs=0.02)
+
+
+def test_own_classifiers_learn_each_pair_from_its_rows_and_weights():
+    rows = replace(make_rows(), weights=np.arange(80) % 3 + 1)
+    for estimator in (LogisticRegression(), make_pipeline(LogisticRegression())):
+        learner = classifiers.fit(rows, Settings(estimator=estimator), None).learner
+        for pair, outcomes in enumerate(rows.outcomes.T):
+            model = LogisticRegression().fit(
+                rows.points, outcomes > 0, rows.weights * abs(outcomes)
+            )
+            assert learner.evidence(rows.points).share[:, pair] == pytest.approx(
+                model.predict_proba(rows.points)[:, 1], abs=1e-3
+            )
+
+
+@pytest.mark.parametrize("estimator", [RidgeClassifier(), ExtraTreeClassifier()])
+def test_own_classifiers_need_no_probabilities_and_are_seeded(estimator):
+    rows = make_rows()
+    fits = [classifiers.fit(rows, Settings(estimator=estimator), None).learner for _ in range(2)]
+    first, second = (learner.evidence(rows.points + 0.1).share for learner in fits)
+    assert np.array_equal(first, second) and estimator.random_state is None
+    assert (np.sign(fits[0].evidence(rows.points).share - 0.5) * rows.outcomes).mean() > 0.2
+
+
+@pytest.mark.parametrize("estimator", [KernelRidge(), LogisticRegression, "svm"])
+def test_what_is_no_classifier_is_refused(estimator):
+    with pytest.raises(posetra.PosetraError, match="no scikit-learn classifier"):
+        classifiers.fit(make_rows(), Settings(estimator=estimator), None)
+
+
+def test_overlapping_jobs_give_blas_its_threads_back():
+    def threads():
+        return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+
+    with threadpool_limits(2, "blas"):
+        before, first, second = threads(), single_blas(), single_blas()
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)
+        assert 1 in threads()
+        second.__exit__(None, None, None)
+        assert threads() == before

@@ -129,3 +129,66 @@ def test_consensus_of_the_papers_example(rows):
         rows("rank", "consensus", "example:three-labels", "--complete")[0]["prediction"]
         == "1 > 3 > 2"
     )
+
+
+def jaccard(one, other):
+    return 1 - (one * other).sum() / either if (either := (one + other > 0).sum()) else 0.0
+
+
+def angle(one, other):
+    if not (one.any() and other.any()):
+        return float(one.any() or other.any())
+    return 1 - one @ other / np.linalg.norm(one) / np.linalg.norm(other)
+
+
+def fingerprints(rows=60):
+    """Bits with a row of zeros and one that is almost always set, and rankings that follow them."""
+    rng = np.random.default_rng(0)
+    X = (rng.random((rows, 12)) < [1, *[0.3] * 11]) * 1.0
+    X[0] = 0
+    return X, (X @ rng.normal(size=(12, 3))).argsort(1, kind="stable") + 1
+
+
+@pytest.mark.parametrize(("name", "function"), [("tanimoto", jaccard), ("cosine", angle)])
+@pytest.mark.parametrize("options", [{}, {"k": 4}, {"method": "mallows", "k": 6}])
+def test_a_named_metric_is_its_function_in_sql_too(name, function, options):
+    X, Y = fingerprints()
+    own, *named = (
+        posetra.LabelRanker(metric=metric, counts=counts, **options)
+        .fit(X, Y)
+        .predict_partial(X[:9])
+        for metric, counts in ((function, "auto"), (name, "sql"), (name, "tiles"))
+    )
+    for result, counts in zip(named, ("sql", "tiles"), strict=True):
+        assert_same(result, own)
+        assert result.summary["counts"] == counts
+
+
+def test_tanimoto_neighbours_are_those_of_the_raw_bits():
+    X, Y = (part[1:] for part in fingerprints())
+    away = np.array([[jaccard(one, other) for other in X] for one in X])
+    reach = 0.7 * away.sum() / len(X) / (len(X) - 1)
+    result = posetra.LabelRanker(metric="tanimoto", radius=0.7).fit(X, Y).predict_partial(X)
+    assert result["orders"]["neighbours"].to_pylist() == (away <= reach).sum(1).tolist()
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [(lambda a, b: 1 - jaccard(a, b), "from itself"), (lambda a, b: np.nan, "0 or more")],
+)
+def test_a_function_that_is_no_distance_is_refused(function, message):
+    with pytest.raises(posetra.PosetraError, match=message):
+        posetra.LabelRanker(metric=function).fit(*fingerprints())
+
+
+def test_the_summary_says_what_ran_in_sql(caplog):
+    X, Y = utility_rankings(40, 2, 3)
+    with caplog.at_level("DEBUG", "posetra.sql"):
+        tuned = posetra.LabelRanker("lpc", counts="sql").fit(X, Y)
+        assert "neighbourhood_counts" not in caplog.text
+        summary = tuned.predict_partial([[0.5, 0.5], [99, 99]], complete=True).summary
+        assert caplog.text.count("neighbourhood_counts") == 2
+    assert (summary["counts"], summary["held_out_counts"]) == ("sql", "tiles")
+    given = posetra.LabelRanker(radius=0.5, beta=0.5, counts="sql")
+    assert "held_out_counts" not in given.fit(X, Y).summary_
+    assert given.fit(None, Y).predict_partial({"x": [0]}).summary["counts"] is None

@@ -45,7 +45,7 @@ def beta_cut(wins: Floats, total: Floats, beta: float) -> tuple[Floats, Floats]:
     level = level_of(beta)
     usual = wins.dtype.kind != "f" and total.dtype.kind != "f" and 0.001 < level < 30
     parts = [
-        _cut_of_counts(*cells[:, part], level)
+        _cut_of_counts(cells[0, part], cells[1, part], level)
         if usual
         else line.cut(cells[:, part], _WIN_LOSS, level)
         for part in blocks(cells.shape[1], _AT_ONCE)

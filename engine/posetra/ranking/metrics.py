@@ -90,7 +90,8 @@ def _dissimilarities(a: Floats, b: Floats, metric: str) -> Floats:
     own, other = np.einsum("ij,ij->i", a, a)[:, None], np.einsum("ij,ij->i", b, b)
     whole = own + other - shared if metric == "tanimoto" else np.sqrt(own * other)
     similarity = np.where(whole > 0, shared / np.where(whole > 0, whole, 1), own == other)
-    return np.round(1 - similarity, 12)
+    rounded: Floats = np.round(1 - similarity, 12)
+    return rounded
 
 
 def mean_distance(points: Floats, weights: Counts, metric: Metric, seed: int) -> float:

@@ -140,7 +140,7 @@ class Tiles:
         clipped = np.minimum(reach, 2 * farthest + 1)
         rounding = (queries.shape[1] + 7) * 2.0**-24 * (farthest**2 + clipped**2 + 1e-30)
         lifted = np.column_stack([centred, np.ones(len(queries)), clipped**2 - squares, rounding])
-        return (lifted / rounding[:, None]).astype(np.float32)
+        return np.asarray(lifted / rounding[:, None], dtype=np.float32)
 
     def _inside(self, margin: Floats, queries: Floats, reach: Floats, rows: Ids) -> Bits:
         inside = np.packbits(margin > 1, axis=1)

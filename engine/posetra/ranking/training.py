@@ -7,9 +7,9 @@ import numpy as np
 
 from posetra.errors import InputError, counted, listing
 from posetra.order.arrays import Floats, Ids, scramble
+from posetra.order.blas import single_blas
 from posetra.order.intervals import USUAL_BETA
 from posetra.ranking import calibration
-from posetra.ranking.blas import single_blas
 from posetra.ranking.evidence import Evidence, stated_outcomes
 from posetra.ranking.folds import across_folds, deal, units_of
 from posetra.ranking.learners.base import checking_sample

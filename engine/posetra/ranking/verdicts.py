@@ -116,7 +116,7 @@ class Judgement:
         shown, better = self.shown, self._better
         if len(shown) < len(self.labels):
             better = better[:, shown[:, None], shown]
-        text = describe_orders(better, [self.labels[label] for label in shown])
+        text = describe_orders(better, [self.labels[label] for label in shown.tolist()])
         stated = self._stated != 0
         return {
             "query": self.names,

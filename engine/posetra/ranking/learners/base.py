@@ -108,7 +108,8 @@ def leads(scores: Floats) -> Floats:
 def logits_of(votes: Evidence) -> Floats:
     """The log odds of the shares, kept finite, and 0 where nobody votes."""
     share = np.where(votes.total > 0, 0.01 + 0.98 * votes.share, 0.5)
-    return np.log(share / (1 - share))
+    logits: Floats = np.log(share / (1 - share))
+    return logits
 
 
 def row_losses(logits: Floats, outcomes: Outcomes) -> Floats:

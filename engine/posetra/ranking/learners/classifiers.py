@@ -91,7 +91,7 @@ def _fitted(template: Any, points: Floats, won: Floats, weights: Floats) -> Any:
 def _chance_of_a_win(classifier: Any, points: Floats) -> Floats:
     """Scores that are no probabilities will do, as held-out rows set the caution."""
     if hasattr(classifier, "predict_proba"):
-        return np.clip(classifier.predict_proba(points)[:, 1], 0, 1)
+        return np.asarray(classifier.predict_proba(points), dtype=np.float64)[:, 1].clip(0, 1)
     if hasattr(classifier, "decision_function"):
         return logistic(np.ravel(classifier.decision_function(points)))
     return np.asarray(classifier.predict(points), dtype=np.float64)

@@ -133,7 +133,7 @@ class _Problem:
         curvature = win * (1 - win) * self.seen
         width, size = coefficients.shape
         by_pair = sum(self._products(part) @ curvature[part] for part in self.parts)
-        hessian = np.empty((width, width, size, size))
+        hessian: Floats = np.empty((width, width, size, size))
         hessian[self.upper] = hessian[self.upper[::-1]] = self._laplacians(np.asarray(by_pair))
         hessian = hessian.transpose(0, 2, 1, 3).reshape(width * size, -1)
         return slopes, curvature, hessian + penalty * np.eye(width * size)
