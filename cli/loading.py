@@ -88,7 +88,7 @@ def transactions(
     if not (master := options.pop("spark")):
         source = source_of(data, reading, store, layout) if source is None else source
         return read_transactions(source, **options)
-    from posetra.readers.transactions import spark
+    from posetra.readers.transactions import spark_session as spark
 
     if data and not stored_kind(data, store) and (paths := spark.parquet_paths(data)):
         found = read_transactions(

@@ -1,11 +1,15 @@
 """The commands on the store."""
 
 from dataclasses import asdict, replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import pyarrow as pa
 import typer
 
+from posetra.api.export import export as export_names
+from posetra.errors import InputError, counted
+from posetra.present import views
+from posetra.store.store import Store
 from posetra.tables.rankings import Rankings
 from posetra.user_sql import Query
 
@@ -14,7 +18,7 @@ from .application import app, command
 from .inputs.baskets import BasketInput, Outcome
 from .inputs.rankings import RankingInput
 from .inputs.source import Input
-from .options import Data, Printing, Quiet, StorePath, Storing, option
+from .options import RESOURCES, Data, Printing, Quiet, StorePath, Storing, option
 
 
 @command(app, "import orders.csv --id order --item product --store analysis --name shop", "import")
@@ -25,6 +29,9 @@ def import_data(
         bool, option(None, "Keep the items' order and repeats, for --poset prefix.", "--sequences")
     ] = False,
     by: Annotated[str | None, option(None, "A column to keep for --by.", metavar="COL")] = None,
+    append: Annotated[
+        bool, option(None, "Add these orders to the log that --name names.", "--append")
+    ] = False,
     reading: Input,
     baskets: BasketInput,
     outcome: Outcome,
@@ -32,8 +39,11 @@ def import_data(
     output: Storing,
 ) -> None:
     """Read transactions or rankings once, and store them under a name that stands for DATA."""
-    loading.require_store(output.store)
-    delivery.check(output, [data])
+    store = loading.require_store(output.store)
+    if append and (output.name is None or output.replace):
+        raise InputError("--append adds to a stored log. Give its --name, and no --replace.")
+    destination = replace(output, replace=True) if append else output
+    delivery.check(destination, [data])
     found = loading.either(
         data, reading, baskets, ranks, output.store, by=by, sequences=sequences, **asdict(outcome)
     )
@@ -45,10 +55,43 @@ def import_data(
         }
     else:
         sizes = {"transactions": found.total, "items": found.items.num_rows}
-    delivery.check(output, found.origin.inputs)
+    delivery.check(destination, found.origin.inputs)
     delivery.tell(found.origin, output)
-    delivery.keep(found, found.origin, output)
+    if append:
+        sizes |= _append(store, found, output)
+    else:
+        delivery.keep(found, found.origin, output)
     _present(pa.Table.from_pylist([sizes]), output)
+
+
+def _append(store: Store, found: Any, output: Storing) -> dict[str, int]:
+    name = str(output.name)
+    added = store.append(name, found)
+    skipped = sum(map(len, found.order_batches())) - added
+    if not output.quiet:
+        text = f"Added {counted(added, 'order')} to {name.lower()} in {output.store}."
+        terminal.note(f"{text} It already had the other {skipped:,}." if skipped else text)
+    return {"added": added, "skipped": skipped}
+
+
+@command(app, "export shop pairs --out findings.xlsx --store analysis")
+def export(
+    *,
+    names: Annotated[list[str], typer.Argument(help="Names in the store.", metavar="NAME...")],
+    out: Annotated[str, option(None, "A .duckdb file or an .xlsx workbook.", metavar="FILE")],
+    store: StorePath = None,
+    quiet: Quiet = False,
+    threads: Annotated[int | None, option(RESOURCES, "By default, all cores.")] = None,
+    memory_limit: Annotated[
+        str | None, option(RESOURCES, "For the whole process, such as 1GB.", metavar="SIZE")
+    ] = None,
+) -> None:
+    """Write stored names to one file: in DuckDB each is a schema, in a workbook a few sheets."""
+    source = loading.require_store(store)
+    written = export_names(names, out=out, store=source, threads=threads, memory_limit=memory_limit)
+    if not quiet:
+        terminal.show(views.plain_view(written, written.num_rows))
+        terminal.note(f"Wrote {counted(written.num_rows, 'table')} to {out}.")
 
 
 @command(app, "list --store analysis", "list")

@@ -80,7 +80,7 @@ def test_rankings_come_back_whole(store):
 
 def test_replacing_takes_a_flag_and_leaves_one_folder(store):
     other = posetra.decompose("example:ten-baskets")
-    with pytest.raises(PosetraError, match="--replace"):
+    with pytest.raises(PosetraError, match="replace=True"):
         store.save("Run", other)
     store.save("run", other, replace=True)
     assert_same(store.load("run"), other)
@@ -131,7 +131,7 @@ def test_damage_is_named_and_stays_local(store, result, pattern, how):
     if how == "gone":
         path.unlink()
     for job in (lambda: store.load("run"), lambda: store.sql("FROM run.nodes")):
-        with pytest.raises(PosetraError, match=r"'run' is damaged.*--replace"):
+        with pytest.raises(PosetraError, match=r"'run' is damaged.*replace=True"):
             job()
     assert store.sql("FROM sound.nodes").num_rows == 4 and store.catalog().num_rows == 2
     store.save("run", result, replace=True)
@@ -140,7 +140,7 @@ def test_damage_is_named_and_stays_local(store, result, pattern, how):
 
 def test_a_newer_format_is_neither_read_nor_touched(store, result):
     record = only("*/record.json")
-    record.write_text(json.dumps(json.loads(record.read_text()) | {"format_version": 2}))
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"format_version": 3}))
     for job in (store.load, store.remove, lambda name: store.save(name, result, replace=True)):
         with pytest.raises(PosetraError, match="Upgrade Posetra"):
             job("run")

@@ -1,4 +1,4 @@
-"""A table as Parquet, CSV or JSON."""
+"""A table as Parquet, CSV, JSON or a workbook."""
 
 import csv
 import io
@@ -15,7 +15,7 @@ import pyarrow as pa
 from posetra import files
 from posetra.tables.columns import free_names, python_values
 
-SUFFIXES = (".parquet", ".csv", ".json")
+SUFFIXES = (".parquet", ".csv", ".json", ".xlsx")
 
 _FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
 _SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -28,6 +28,10 @@ def write(table: pa.Table, path: Path, suffix: str) -> None:
             import pyarrow.parquet as pq
 
             pq.write_table(table.rename_columns(free_names(table.column_names)), file)
+        elif suffix == ".xlsx":
+            from posetra.store import workbook
+
+            workbook.write({"table": table}, file)
         else:
             file.writelines(
                 text.encode() for text in (as_csv if suffix == ".csv" else as_json)(table)

@@ -18,7 +18,7 @@ from posetra.ranking.picks.forest import Grove, ScoreForest
 from posetra.ranking.picks.picker import Picker
 from posetra.ranking.settings import Settings
 from posetra.ranking.space import Nominal, Numeric, Space
-from posetra.store.shelf import Entry, Packed
+from posetra.store.entry import Entry, Packed
 from posetra.tables.origin import Notice, Origin
 
 # These names, and the classes' field names, are part of the store's format.

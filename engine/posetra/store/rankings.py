@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from posetra.order.arrays import offsets_of
-from posetra.store.shelf import Entry, Packed
+from posetra.store.entry import Entry, Packed
 from posetra.tables.columns import floats, free_names, to_numpy, whole
 from posetra.tables.origin import Origin
 from posetra.tables.placings import Placings

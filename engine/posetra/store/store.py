@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace as changed
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,14 +11,18 @@ from typing import Any
 
 import pyarrow as pa
 
-from posetra import __version__, database
-from posetra.errors import InputError, StoreError, excerpt
-from posetra.store.shelf import Entry, NewerFormat, Packed, Shelf
+from posetra import __version__, database, files
+from posetra.errors import InputError, StoreError, counted, excerpt
+from posetra.store import views
+from posetra.store.entry import Entry, NewerFormat, Packed
+from posetra.store.folders import Folders, NameTaken
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.rankings import Rankings
 from posetra.tables.result import Result
 from posetra.tables.transactions import Transactions
 from posetra.user_sql import Query
+
+_SEVERAL = "several imports"
 
 _CATALOG = pa.schema(
     [
@@ -41,16 +45,21 @@ class Store:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser()
-        self._shelf = Shelf(self.path)
+        self._folders = Folders(self.path)
 
     def __repr__(self) -> str:
         return f"Store({str(self.path)!r})"
 
     def __contains__(self, name: str) -> bool:
-        return name.lower() in self._shelf.names()
+        return name.lower() in self._folders.names()
 
-    def save(self, name: str, content: Any, *, replace: bool = False) -> None:
-        """Keep a Result, Transactions, Rankings or a fitted LabelRanker."""
+    def save(self, name: str, content: Any, *, replace: bool = False, append: bool = False) -> None:
+        """Keep a Result, Transactions, Rankings or a fitted LabelRanker. See also ``append``."""
+        if append:
+            if replace:
+                raise InputError("--append adds to a name, and --replace starts it anew. Keep one.")
+            self.append(name, content)
+            return
         from posetra.store import rankings, transactions
 
         packed: Packed
@@ -73,25 +82,51 @@ class Store:
                 f"A {type(content).__name__} cannot be stored. Give a result, a fitted ranker, or "
                 "what read_transactions or read_rankings returns."
             )
-        origin: Origin = content.origin
-        record = {
-            "kind": kind,
-            "posetra": __version__,
-            "created": datetime.now(UTC).isoformat(timespec="seconds"),
-            "source": origin.name,
-            "description": origin.description,
-            "inputs": origin.inputs,
-            "notices": origin.notices,
-            "notice_codes": [notice.code for notice in origin.notices],
-            "parameters": parameters,
-            "details": packed[0],
-        }
-        self._shelf.write(name, record, packed[1], replace)
+        details, tables = packed
+        record = _record(kind, content.origin, parameters, details)
+        self._folders.write(name, record, tables, replace=replace)
+
+    def append(self, name: str, data: Transactions) -> int:
+        """Add orders to a stored log of order lines, or start one, and tell how many were new.
+
+        Orders that the log already has are skipped. If one differs from the stored order of its
+        id, nothing is added. Of two appends at once, the slower starts again, so both count.
+        """
+        if not isinstance(data, Transactions) or not data.has_orders:
+            raise InputError(
+                "--append adds order lines, which it tells apart by their order ids. "
+                "Read them with --id and --item, or leave --append out."
+            )
+        while True:
+            try:
+                with suppress(NameTaken), self._folders.lock():
+                    if self._folders.has(name):
+                        return self._extend(self._folders.open(name), data)
+                    self.save(name, data)
+                    return sum(map(len, data.order_batches()))
+            finally:
+                self._folders.sweep()
+
+    def _extend(self, entry: Entry, data: Transactions) -> int:
+        from posetra.store import appending
+
+        addition = appending.plan(entry, data)
+        if addition.new_orders or not addition.items.equals(entry.read("items")):
+            origin = _after_append(entry, data.origin, addition.details["total"], addition.items)
+            self._folders.write(
+                entry.name,
+                _record("transactions", origin, {}, addition.details),
+                addition.tables,
+                replace=True,
+                base=entry,
+                continued=addition.continued,
+            )
+        return addition.new_orders
 
     def load(self, name: str) -> Any:
         """What was saved under a name."""
-        with self._shelf.lock():
-            entry = self._shelf.open(name)
+        with self._folders.lock():
+            entry = self._folders.open(name)
             kind = entry.record["kind"]
             if kind == "model":
                 from posetra.api.ranker import LabelRanker
@@ -111,16 +146,16 @@ class Store:
 
     def kind(self, name: str) -> str:
         """``transactions``, ``rankings``, ``model``, or the analysis that gave a result."""
-        with self._shelf.lock():
-            return str(self._shelf.open(name).record["kind"])
+        with self._folders.lock():
+            return str(self._folders.open(name).record["kind"])
 
     def check_free(self, name: str, *, replace: bool = False) -> None:
         """Raise now what ``save`` would raise about this name."""
-        self._shelf.check_free(name, replace)
+        self._folders.check_free(name, replace)
 
     def remove(self, name: str) -> None:
         """Delete a name and its tables."""
-        self._shelf.remove(name)
+        self._folders.remove(name)
 
     def catalog(self) -> pa.Table:
         """A row for each name. One that cannot be opened is of kind ``damaged`` or ``newer``."""
@@ -129,18 +164,18 @@ class Store:
                 f"There is no store at {self.path}. Check --store, or save to it first."
             )
         rows: list[dict[str, Any]] = []
-        with self._shelf.lock():
-            for name in self._shelf.names():
+        with self._folders.lock():
+            for name in self._folders.names():
                 try:
-                    record = self._shelf.open(name).record
+                    entry = self._folders.open(name)
                 except StoreError as error:
                     kind = "newer" if isinstance(error, NewerFormat) else "damaged"
-                    rows += [{"name": name, "kind": kind, "source": error.message}] * (name in self)
+                    if name in self:  # It may just have been removed.
+                        rows.append({"name": name, "kind": kind, "source": error.message})
                     continue
-                sizes = [table["rows"] for table in record["tables"].values()]
-                rows.append(
-                    record | {"name": name, "tables": [*record["tables"]], "rows": sizes[0]}
-                )
+                first = next(iter(entry.record["tables"].values()))
+                tables = views.table_names(entry)
+                rows.append(entry.record | {"name": name, "tables": tables, "rows": first["rows"]})
         return pa.Table.from_pylist(rows, _CATALOG)
 
     def sql(self, query: str) -> pa.Table:
@@ -156,13 +191,58 @@ class Store:
         """Only what the query mentions is opened, so that damage elsewhere does not stop it."""
         text = query.lower()
         browsing = any(word in text for word in ("show ", "information_schema", "duckdb_"))
-        with self._shelf.lock(), database.connect({"catalog": self.catalog()}) as connection:
-            for name in self._shelf.names():
+        with self._folders.lock(), database.connect({"catalog": self.catalog()}) as connection:
+            for name in self._folders.names():
                 if browsing or re.search(rf'(?<![\w-]){re.escape(name)}"?\s*\.', text):
-                    entry = self._shelf.open(name)
-                    for table in entry.record["tables"]:
-                        database.attach_parquet(connection, name, table, str(entry.path(table)))
+                    views.attach(connection, self._folders.open(name))
             yield connection
+
+    def export(self, names: Sequence[str], out: str | os.PathLike[str]) -> pa.Table:
+        """See ``posetra.export``."""
+        from posetra.store import handover
+
+        if not names:
+            raise InputError("There is nothing to export. Give one or more names in the store.")
+        with self._folders.lock():
+            entries = [self._folders.open(name) for name in dict.fromkeys(map(str.lower, names))]
+            inputs = [path for entry in entries for path in entry.record["inputs"]]
+            path = files.check_output(out, handover.SUFFIXES, inputs)
+            return handover.write(entries, path, Path(out).suffix.lower())
+
+
+def _record(
+    kind: str, origin: Origin, parameters: dict[str, Any], details: dict[str, Any]
+) -> dict[str, Any]:
+    return {
+        "kind": kind,
+        "posetra": __version__,
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "source": origin.name,
+        "description": origin.description,
+        "inputs": origin.inputs,
+        "notices": origin.notices,
+        "notice_codes": [notice.code for notice in origin.notices],
+        "parameters": parameters,
+        "details": details,
+    }
+
+
+def _after_append(entry: Entry, new: Origin, baskets: int, items: pa.Table) -> Origin:
+    """Of the notices, each of which speaks of one import, the latest of each kind stays."""
+    old = _origin(entry)
+    notices = {n.code: n if old.name == _SEVERAL else _about(old.name, n) for n in old.notices}
+    notices |= {notice.code: _about(new.name, notice) for notice in new.notices}
+    return Origin(
+        name=_SEVERAL,
+        description=f"Order lines from {_SEVERAL}, the last of {new.name}: "
+        f"{counted(baskets, 'basket')}, {counted(items.num_rows, 'item')}.",
+        notices=tuple(notices.values()),
+        inputs=tuple(dict.fromkeys(old.inputs + new.inputs)),
+    )
+
+
+def _about(source: str, notice: Notice) -> Notice:
+    return Notice(notice.code, f"In {source}: {notice}")
 
 
 def _origin(entry: Entry) -> Origin:

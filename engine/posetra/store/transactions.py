@@ -1,7 +1,7 @@
 """Transactions as stored tables, and back."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,45 +10,74 @@ import pyarrow.parquet as pq
 
 from posetra import database
 from posetra.runtime import resources
-from posetra.store.shelf import Entry, Packed
+from posetra.store import orders
+from posetra.store.entry import Entry, Packed
 from posetra.tables.baskets import Baskets, itemset_schema
-from posetra.tables.columns import free_names
+from posetra.tables.columns import free_names, whole
 from posetra.tables.origin import Origin
 from posetra.tables.transactions import Transactions
 
+_NAMED_COLUMNS = ("target", "customer", "likely_customer", "item_column", "value")
+"""The fields that name a column of the source. Format 1 has only the first."""
+
+
+def itemset_columns(attributes: tuple[str, ...]) -> list[str]:
+    """The columns of the table ``itemsets``."""
+    return ["items", *free_names(attributes, ("items", "count")), "count"]
+
 
 def pack_transactions(data: Transactions) -> Packed:
-    """Items are numbered by name, and each distinct basket is stored once with its count."""
+    """Items are numbered by name. Order lines keep their orders, and other logs their itemsets."""
+    items = data.items.take(data.by_name)
+    items = items.set_column(0, "id", pa.array(np.arange(items.num_rows, dtype=np.int32)))
+    fields = ("total", "attributes", "sequences", *_NAMED_COLUMNS)
+    details = {field: getattr(data, field) for field in fields}
+    if not data.has_orders:
+        return details, {"items": [items], "itemsets": _itemsets(data)}
+    details["id_ranges"] = [orders.id_range(data)]
+    return details, {
+        "items": [items],
+        "orders": orders.order_rows(data),
+        "lines": orders.line_rows(data),
+    }
+
+
+def _itemsets(data: Transactions) -> Iterator[pa.Table]:
+    """Each distinct basket once, with its count."""
     new_ids, extra = data.renumbering(data.by_name), len(data.attributes)
-    names = ["items", *free_names(data.attributes, ("items", "count")), "count"]
 
     def renumbered(baskets: Baskets) -> Baskets:
         renamed = baskets.renamed(new_ids)
         return renamed if data.sequences else renamed.as_sets()
 
-    def itemsets() -> Iterator[pa.Table]:
-        with database.connect({"itemsets": data.reader(renumbered, extra)}) as connection:
-            rows = database.named(connection, "distinct_itemsets")
-            for batch in rows.to_arrow_reader(resources().batch_values // 10):
-                yield pa.table(batch).cast(itemset_schema(extra)).rename_columns(names)
-
-    items = data.items.take(data.by_name)
-    items = items.set_column(0, "id", pa.array(np.arange(items.num_rows, dtype=np.int32)))
-    details = {key: getattr(data, key) for key in ("total", "attributes", "target", "sequences")}
-    return details, {"items": [items], "itemsets": itemsets()}
+    with database.connect({"itemsets": data.reader(renumbered, extra)}) as connection:
+        rows = database.named(connection, "orders/distinct_itemsets")
+        for batch in rows.to_arrow_reader(resources().batch_values // 10):
+            table = pa.table(batch).cast(itemset_schema(extra))
+            yield table.rename_columns(itemset_columns(data.attributes))
 
 
 def unpack_transactions(entry: Entry, origin: Origin) -> Transactions:
-    """The baskets stay on disk. Their file is kept open, so --replace cannot take it away."""
-    details, file = entry.record["details"], pa.OSFile(os.fsencode(entry.path("itemsets")))
+    """The baskets stay on disk. Their files are kept open, so --replace cannot take them away."""
+    details, items = entry.record["details"], entry.read("items")
+    stored = None
+    if "orders" in entry.record["tables"]:
+        stored = orders.StoredOrders(entry, whole(items["name"]))
+    data = Transactions(
+        items,
+        details["total"],
+        stream=stored.baskets if stored else _itemset_stream(entry),
+        order_stream=stored.orders if stored else None,
+        from_lines=stored is not None,
+        attributes=tuple(details["attributes"]),
+        sequences=details["sequences"],
+        origin=origin,
+    )
+    return replace(data, **{field: details.get(field) for field in _NAMED_COLUMNS})
 
-    def stream() -> Iterator[pa.RecordBatch]:
-        parquet = pq.ParquetFile(file, pre_buffer=False)
-        batches: Iterator[pa.RecordBatch] = parquet.iter_batches(resources().batch_values // 10)
-        return batches
 
-    data = Transactions(entry.read("items"), details["total"], stream, origin=origin)
-    attributes = tuple(details["attributes"])
-    return replace(
-        data, attributes=attributes, target=details["target"], sequences=details["sequences"]
+def _itemset_stream(entry: Entry) -> Callable[[], Iterator[pa.RecordBatch]]:
+    file = pa.OSFile(os.fsencode(entry.path("itemsets")))
+    return lambda: pq.ParquetFile(file, pre_buffer=False).iter_batches(
+        resources().batch_values // 10
     )

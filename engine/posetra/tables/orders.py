@@ -1,12 +1,15 @@
 """One batch of orders: baskets that still have their ids, and what their lines are worth."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
-from posetra.order.arrays import Floats, Ids, count_by, owners, spans
+from posetra.order.arrays import Floats, Ids, count_by, owners, run_starts, spans
+from posetra.runtime import resources
 from posetra.tables.baskets import Baskets, itemset_schema
 from posetra.tables.columns import floats
 
@@ -41,12 +44,17 @@ class Orders:
         lines = spans(self.baskets.offsets[rows], taken.baskets.sizes)
         return replace(taken, values=self.values[lines])
 
-    def part(self, start: int, stop: int) -> Self:
-        """Consecutive orders, without a copy of their lines."""
-        baskets = Baskets.from_arrow(self.baskets.to_arrow()[start:stop])
-        first, last = self.baskets.offsets[[start, stop]]
-        values = None if self.values is None else self.values[first:last]
-        return type(self)(self.ids[start:stop], baskets, values)
+    def in_batches(self) -> Iterator[Self]:
+        """The same orders, in batches of the size that the job's memory allows."""
+        offsets, size = self.baskets.offsets, resources().batch_values
+        if offsets[-1] <= size:
+            yield self
+            return
+        starts = np.flatnonzero(run_starts(offsets[:-1] // size)).tolist()
+        baskets = self.baskets.to_arrow()
+        for start, stop in itertools.pairwise([*starts, len(self)]):
+            values = None if self.values is None else self.values[offsets[start] : offsets[stop]]
+            yield type(self)(self.ids[start:stop], Baskets.from_arrow(baskets[start:stop]), values)
 
     def with_id_attribute(self) -> Self:
         """The same orders, whose baskets have the id as a last attribute."""

@@ -184,5 +184,5 @@ class Transactions:
         """
         tables = {"itemsets": self.reader(change)}
         return Baskets.from_arrow(
-            database.run("basket_counts", tables, min_count=min_count, most=most)
+            database.run("orders/basket_counts", tables, min_count=min_count, most=most)
         )

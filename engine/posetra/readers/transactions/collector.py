@@ -22,6 +22,7 @@ from posetra.tables.orders import Orders
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.spool import Spool
 from posetra.tables.transactions import Transactions
+from posetra.tables.vocabulary import look_up
 
 _EVENTS = {
     "repeats": ("repeated item", "Counted {} only once: each was already in its basket."),
@@ -69,18 +70,14 @@ class Collector:
         """The id of each name, and -1 for null. ``source`` is their categorical column."""
         coded = pc.dictionary_encode(names)
         distinct = coded.dictionary
-        ids = np.full(len(distinct) + 1, -1, dtype=np.int32)
         with self._lock:
-            # Only the batch's names are hashed, so a huge vocabulary costs no extra memory.
-            places = to_numpy(pc.index_in(self._names, distinct).fill_null(-1))
-            known = np.flatnonzero(places >= 0)
-            ids[places[known]] = known
-            if len(new := np.flatnonzero(ids[:-1] < 0)):
+            ids = look_up(distinct, self._names)
+            if len(new := np.flatnonzero(ids < 0)):
                 ids[new] = len(self._names) + np.arange(len(new))
                 self._names = pa.concat_arrays([self._names, distinct.take(new)])
             if source is not None:
-                self._sources.update(dict.fromkeys(ids[:-1].tolist(), source))
-        return ids.take(to_numpy(coded.indices.fill_null(-1)))
+                self._sources.update(dict.fromkeys(ids.tolist(), source))
+        return np.append(ids, np.int32(-1)).take(to_numpy(coded.indices.fill_null(-1)))
 
     def item_ids(
         self,

@@ -5,7 +5,6 @@ The lines have the columns ``key`` and ``line_item``, perhaps ``line_value``, an
 memory go through Arrow instead, which takes a third of the time.
 """
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -32,14 +31,14 @@ class Grouper:
     weight: list[str]
 
     def in_first_line_order(self, lines: pa.Table) -> Iterator[Orders]:
-        """The orders of a whole log, in batches."""
+        """The orders of a whole log."""
         if lines.num_columns > 2:
-            yield from _in_batches(self.by_sql(lines, keep_order=True))
+            yield self.by_sql(lines, keep_order=True)
         elif _ascends(lines["key"]):
             yield from parallel(self._by_runs, _cut_between_orders(lines))
         else:
             coded = pc.dictionary_encode(whole(lines["key"]))
-            yield from _in_batches(self._bare(coded.dictionary, to_numpy(coded.indices), lines))
+            yield self._bare(coded.dictionary, to_numpy(coded.indices), lines)
 
     def _by_runs(self, lines: pa.Table) -> Orders:
         keys = to_numpy(lines["key"])
@@ -116,9 +115,3 @@ def _cut_between_orders(lines: pa.Table) -> Iterator[pa.Table]:
             stop += pc.sum(pc.equal(keys[stop : stop + 1024], last)).as_py()
         yield lines[start:stop]
         start = stop
-
-
-def _in_batches(orders: Orders) -> Iterator[Orders]:
-    batch = orders.baskets.offsets[:-1] // resources().batch_values
-    bounds = [*np.flatnonzero(run_starts(batch)).tolist(), len(orders)]
-    return (orders.part(start, stop) for start, stop in itertools.pairwise(bounds))

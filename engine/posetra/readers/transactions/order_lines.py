@@ -1,5 +1,6 @@
 """The layout with one item of one order in each row, in any order and of any size."""
 
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -37,7 +38,7 @@ def read_order_lines(
         found = parallel(grouper.by_sql, buckets.whole_orders(head, batches))
     elif any(map(len, head)):
         found = grouper.in_first_line_order(pa.Table.from_batches(head))
-    for orders in found:
+    for orders in itertools.chain.from_iterable(map(Orders.in_batches, found)):
         collector.add_orders(orders.with_id_attribute() if roles.keep_id else orders)
     collector.notices += encoder.notices()
     return fits
@@ -52,12 +53,7 @@ class _Encoder:
         self._table, self._roles, self._collector = table, roles, collector
         self._quantity = table.find_one(columns["quantity"], "--quantity")
         self._value = table.find_one(columns["value"], "--value")
-        unused = [] if self._quantity else table.others(roles.items, roles.id, roles.weight)
-        self._likely_quantity = [
-            name
-            for name in unused
-            if _QUANTITY.fullmatch(name.lower()) and not pa.types.is_nested(table.sample[name].type)
-        ][:1]
+        self._likely_quantity = [] if self._quantity else likely_quantity(table, roles)
         self._unheeded_returns: list[int] = []
         wanted = roles.columns(with_id=True) + self._quantity + self._value + self._likely_quantity
         self.columns = list(dict.fromkeys(wanted))
@@ -111,14 +107,26 @@ class _Encoder:
 
     def notices(self) -> list[Notice]:
         """What the user should know, once all rows are encoded."""
-        if not (returns := sum(self._unheeded_returns)):
-            return []
-        name = excerpt(self._likely_quantity[0])
-        text = (
-            f"Counted {counted(returns, 'line')} with 0 or less in {name} as bought. "
-            f"If those are returns, add --quantity {name}."
-        )
-        return [Notice("returns_counted", text)]
+        returns = sum(self._unheeded_returns)
+        return [returns_notice(returns, self._likely_quantity[0])] if returns else []
+
+
+def likely_quantity(table: TableStream, roles: Roles) -> list[str]:
+    """The first column without a part that is named like a quantity, if there is one."""
+    return [
+        name
+        for name in table.others(roles.items, roles.id, roles.weight)
+        if _QUANTITY.fullmatch(name.lower()) and not pa.types.is_nested(table.sample[name].type)
+    ][:1]
+
+
+def returns_notice(count: int, name: str) -> Notice:
+    """The notice that lines which look like returns were counted as purchases."""
+    return Notice(
+        "returns_counted",
+        f"Counted {counted(count, 'line')} with 0 or less in {excerpt(name)} as bought. "
+        f"If those are returns, add --quantity {excerpt(name)}.",
+    )
 
 
 def _count_zero_or_less(column: pa.ChunkedArray) -> int:

@@ -1,0 +1,43 @@
+"""Stored tables as DuckDB's views."""
+
+import glob
+from collections.abc import Iterable
+from pathlib import Path
+
+import duckdb
+
+from posetra import database
+from posetra.database import quote
+from posetra.store.entry import Entry
+
+
+def table_names(entry: Entry) -> list[str]:
+    """An entry's tables in SQL. A log with lines has its itemsets as a view of them."""
+    stored = list(entry.record["tables"])
+    if entry.record["kind"] == "transactions" and "itemsets" not in stored:
+        stored.insert(1, "itemsets")
+    return stored
+
+
+def attach(connection: database.Connection, entry: Entry) -> None:
+    """Make the entry's name a schema."""
+    schema = quote(entry.name)
+    connection.execute(f"CREATE SCHEMA {schema}")
+    for table in entry.record["tables"]:
+        attach_files(connection, f"{schema}.{quote(table)}", entry.paths(table))
+    if len(table_names(entry)) > len(entry.record["tables"]):
+        from posetra.store.transactions import itemset_columns
+
+        columns = ", ".join(map(quote, itemset_columns(entry.record["details"]["attributes"])))
+        connection.execute(f"USE {schema}")
+        query = database.named(connection, "orders/itemsets_of_lines").sql_query()
+        connection.execute(f"CREATE VIEW {schema}.itemsets ({columns}) AS {query}")
+        connection.execute("USE main")
+
+
+def attach_files(connection: database.Connection, view: str, paths: Iterable[Path]) -> None:
+    """Make Parquet files one view, whose name is given quoted. A view cannot have bound values."""
+    literals = ", ".join(str(duckdb.ConstantExpression(glob.escape(str(path)))) for path in paths)
+    connection.execute(
+        f"CREATE VIEW {view} AS FROM read_parquet([{literals}], hive_partitioning = false)"
+    )
