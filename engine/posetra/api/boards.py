@@ -78,7 +78,8 @@ def consensus(
 def _rankings(data: object, groups: Columns, **reading: Any) -> Rankings:
     """A source is read without features. For rankings already read, ``groups`` is a feature."""
     if not isinstance(data, Rankings):
-        return read_rankings(data, groups=groups, **(reading | {"features": ""}))
+        reading["features"] = ""
+        return read_rankings(data, groups=groups, **reading)
     rankings = read_rankings(data, **reading)
     if groups is None:
         return rankings

@@ -43,7 +43,8 @@ def leaderboard_of(rankings: Rankings, covariates: Columns, options: BoardOption
 
     parts: list[dict[str, pa.Table]] = []
     notices: dict[str, list[tuple[str | None, Notice]]] = {}
-    skipped, played = [], set()
+    skipped: list[str | None] = []
+    played: set[str] = set()
     games = ties = 0
     subgroups = _subgroups(rankings)
     with progress("Fitting boards", len(subgroups)) as advance:

@@ -105,7 +105,9 @@ class Schedule:
         """A side's column favours that side by 1, and a number favours the first side by itself."""
         sides = self.rankings.sides
         side = sides.index(name) if name in sides else 0
-        favours = (games.first_side == side).astype(np.float64) - (games.second_side == side)
+        favours: Floats = (games.first_side == side).astype(np.float64) - (
+            games.second_side == side
+        )
         if name not in sides:
             favours *= to_numpy(self.rankings.features[name])[games.row]
         return favours

@@ -31,7 +31,8 @@ def logits_of(parameters: Floats, meetings: Meetings) -> Floats:
     """The log odds that the first label wins."""
     effects = parameters[len(parameters) - meetings.covariates.shape[1] :]
     logits: Floats = parameters[meetings.first] - parameters[meetings.second]
-    return logits + meetings.covariates @ effects
+    logits += meetings.covariates @ effects
+    return logits
 
 
 def fit_strengths(labels: int, blocks: list[Meetings], covariates: list[str]) -> Fit:

@@ -36,7 +36,7 @@ def find_form(
     stream: TableStream, given: Mapping[str, Columns], taken: list[str]
 ) -> tuple[Form, dict[str, list[str]]]:
     """The one layout in use, and its columns by option. ``taken`` columns have another part."""
-    named = {option: columns for option, columns in given.items() if columns is not None}
+    named: dict[str, Columns] = {o: columns for o, columns in given.items() if columns is not None}
     named = named or {o: stream.defaults[o] for o in given if o in stream.defaults}
     if not named:
         named = _detect(stream, stream.others(taken))

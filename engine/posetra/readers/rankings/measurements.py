@@ -52,7 +52,7 @@ def _penalised(answers: Answers, scores: Array) -> tuple[Array, list[Notice]]:
     if answers.cutoff is None:
         if status:
             raise InputError("--status needs --cutoff, which sets what a failed run costs.")
-        return scores, []
+        return scores, _status_notices(answers, "--cutoff with the time limit, and --status")
     failed = scores >= answers.cutoff
     if status:
         words = values.texts(answers.table[status[0]])
@@ -65,7 +65,24 @@ def _penalised(answers: Answers, scores: Array) -> tuple[Array, list[Notice]]:
         failed |= ~ended_well
     penalty = _PENALTY * answers.cutoff
     text = f"Counted {counted(int(failed.sum()), 'run')} that failed or timed out as {penalty:,g}."
-    return np.where(failed, penalty, scores), [Notice("failed_runs", text)]
+    notices = [Notice("failed_runs", text)]
+    if not status:
+        notices += _status_notices(answers, "--status")
+    return np.where(failed, penalty, scores), notices
+
+
+def _status_notices(answers: Answers, remedy: str) -> list[Notice]:
+    """A warning if some column seems to mark failed runs, whose times would count as real."""
+    for name in answers.stream.columns:
+        if name.lower().endswith("status"):
+            words = pc.unique(pc.utf8_lower(values.texts(answers.stream.sample[name]))).to_pylist()
+            if "ok" in words and len(words) > 1:
+                text = (
+                    f"Column {excerpt(name)} is not always 'ok'. To count such runs as failed, "
+                    f"however soon they ended, add {remedy} {excerpt(name)}."
+                )
+                return [Notice("status_column", text)]
+    return []
 
 
 MEASUREMENTS = Form(

@@ -30,7 +30,10 @@ def _read_positions(answers: Answers) -> Found:
     notices = check_positions(
         ranks,
         names,
-        if_scores="If these are scores, name them with --scores in place of --ranks.",
+        if_scores=(
+            "If these are scores, give --scores in place of --ranks, with --lower-is-better if "
+            "the lowest wins."
+        ),
         if_unranked="If that means unranked, add --na-values {}.",
         top_lists=answers.top_lists,
     )
@@ -64,7 +67,7 @@ def check_positions(
         text = f"Some positions are 0 or below, which reads as better than 1. {remedy}"
         notices.append(Notice("zero_position", text))
     if (ranks > len(names)).any(1).mean() > 0.5:
-        text = f"Most rows have a position past {len(names)}, and the lowest wins. {if_scores}"
+        text = f"Most rows have a position past {len(names)}, though 1 is the best. {if_scores}"
         notices.append(Notice("large_positions", text))
     return notices
 
