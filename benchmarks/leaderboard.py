@@ -21,7 +21,7 @@ from posetra.ranking.leaderboard.board import Board, BoardOptions
 from posetra.tables.placings import Placings
 from posetra.tables.rankings import Rankings
 
-RUNS = 400
+RUNS = 300
 FOOTBALL_RUNS = 100
 RESAMPLES = 100
 FOOTBALL = {"sides": "home_team,away_team", "scores": "home_score,away_score"}
@@ -86,7 +86,7 @@ def rate(name: str, draw: Draw, strengths: np.ndarray, runs: int = RUNS) -> list
         better = Board.of(games, games.units(), [], BoardOptions(seed=run)).better
         wrong += (better & (strengths[:, None] <= strengths)).any()
         stated += better.sum()
-    print(name, wrong / runs, stated / runs, file=sys.stderr, flush=True)
+    print(f"{name}: {wrong} of {runs}", file=sys.stderr, flush=True)
     return [name, runs, f"{wrong / runs:.1%}", f"{stated / runs:,.1f}"]
 
 
@@ -136,7 +136,9 @@ def errors() -> None:
         rows.append(rate(name, replayed(even, equal, 0.39, shifts["shifts of 1.5"]), equal))
     for count, labels in ((10, 2), (30, 2), (8, 5), (50, 10)):
         level = np.zeros(labels)
-        rows.append(rate(f"{count} rankings of {labels} equal labels", judges(count, level), level))
+        rows.append(
+            rate(f"{count} rankings of {labels} equal labels", judges(count, level), level, 1_000)
+        )
 
     matches = posetra.read_rankings(data_file("battles/football.csv"), **FOOTBALL, features="")
     for name, strengths in (("equal", np.zeros(len(matches.labels))), ("fitted", fitted(matches))):

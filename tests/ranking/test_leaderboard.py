@@ -15,8 +15,10 @@ from posetra.present.registry import presenter_of
 from posetra.ranking.leaderboard import statements
 from posetra.ranking.leaderboard.games import Schedule, pair_counts
 from posetra.ranking.leaderboard.next_games import next_games
+from posetra.ranking.leaderboard.pooling import pooled
 from posetra.ranking.leaderboard.sandwich import spread_of_units
 from posetra.ranking.leaderboard.strengths import fit_strengths
+from posetra.ranking.leaderboard.uncertainty import Uncertainty
 from posetra.tables import placings
 
 GAMES = {"sides": "home,away", "outcome": "won"}
@@ -197,6 +199,17 @@ def test_groups_stop_the_false_statements_of_clustered_votes():
     assert wrong[0] >= 15 and wrong[1] <= 2
 
 
+def test_labels_lend_freedom_only_as_far_as_they_agree():
+    def pool(true_variances):
+        own = true_variances * np.random.default_rng(0).chisquare(12, 200) / 12
+        twelve = np.full(200, 12.0)
+        return pooled(Uncertainty(200, 0.1 * np.eye(200), np.diag(own), twelve, twelve + 1))
+
+    alike, unlike = pool(np.ones(200)), pool(np.geomspace(0.1, 10, 200))
+    assert np.diag(alike.model) == pytest.approx(1, abs=0.1)
+    assert 36 < alike.freedom[0] <= 48 and unlike.freedom[0] < 14
+
+
 def test_indirect_evidence_and_unconnected_labels():
     result = posetra.leaderboard(duels(("a", "b", 500), ("b", "c", 500), ("x", "y", 50)))
     assert stated(result) == {("a", "b"), ("b", "c"), ("a", "c"), ("x", "y")}
@@ -269,7 +282,7 @@ def test_refusals(options, message):
         posetra.leaderboard(table, **GAMES, **options)
 
 
-def test_stored_games_on_the_command_line(cli, rows):
+def test_stored_games_on_the_command_line(rows):
     table = season(home=0.5)
     posetra.Store("s").save("games", posetra.read_rankings(table, **GAMES))
     flags = "--covariates", "home,rest", "--groups", "judge", "--per-pair"
@@ -280,7 +293,8 @@ def test_stored_games_on_the_command_line(cli, rows):
     assert [row["lower"] for row in found] == pytest.approx(
         direct["leaderboard"]["lower"].to_pylist()
     )
-    assert "some statements may be false" in cli("show", "board", "--store", "s").stdout
+    stored = presenter_of(posetra.Store("s").load("board"))
+    assert "some statements may be false" in stored.method()[0]
 
 
 @pytest.mark.parametrize("by", [None, "judge"])

@@ -102,7 +102,8 @@ def test_following_the_advice_gives_the_fruit(cli, rows, write, case):
     command = "rank", "consensus", write("a.csv", content), "--beta", 1
     assert advice in " ".join(cli(*command, *flags.split(), code=code).stderr.split())
     assert rows(*command, *mended.split())[0]["prediction"] == "fig > kiwi > lime"
-    assert "Note" not in cli(*command, *mended.split()).stderr
+    notes = cli(*command, *mended.split()).stderr.split("Note: ")[1:]
+    assert all("as empty, by --na-values" in " ".join(note.split()) for note in notes)
 
 
 @pytest.mark.parametrize(
@@ -136,6 +137,11 @@ def test_numbered_choices_could_be_either(cli, write):
 def test_a_repeated_choice_keeps_its_first_place():
     found = read_rankings({"r": [["fig", "kiwi", "fig", "lime"]]}, ranking="r")
     assert preferences_of(found) == [FRUIT] and codes(found) == ["repeated_choice"]
+
+
+@pytest.mark.parametrize("cell", ["['fig', 'kiwi', 'lime']", 'c("fig", "kiwi", "lime")'])
+def test_lists_as_python_and_r_print_them(cell):
+    assert preferences_of(read_rankings({"r": [cell]}, ranking="r")) == [FRUIT]
 
 
 def test_single_labels_with_commas():

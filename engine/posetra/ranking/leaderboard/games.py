@@ -126,7 +126,8 @@ def covariate_names(rankings: Rankings, wanted: Columns) -> list[str]:
 
     def missing(name: str) -> InputError:
         return InputError(
-            f"There is no column {excerpt(name)} for --covariates. Choose from {listing(known)}."
+            f"{excerpt(name)} is no side and no feature, and so cannot be one of --covariates. "
+            f"Those that were read are {listing(known)}."
         )
 
     names = match_columns(wanted, known, missing, positions=False)

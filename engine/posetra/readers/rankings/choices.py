@@ -9,6 +9,7 @@ from posetra.order.arrays import Array, offsets_of, owners
 from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.rankings.text import read_text
 from posetra.readers.scan import values
+from posetra.readers.scan.list_text import are_lists, parse_lists
 from posetra.tables.columns import ragged, to_numpy
 from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
@@ -26,6 +27,8 @@ def _read(answers: Answers) -> Found:
             return _read_choices(*_side_by_side(list(answers.labels("ranking").values())))
     elif answers.separator is not None:
         column = pc.split_pattern(values.texts(column), answers.separator)
+    elif are_lists(answers.stream.cells(name)):
+        column = parse_lists(column, name)
     else:
         _refuse_lists(values.texts(column), name)
         return read_text(column, answers.stream.defaults.get("labels", ()))

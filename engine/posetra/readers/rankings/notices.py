@@ -39,7 +39,7 @@ def described(rankings: Rankings, reading: str, layout: str) -> Rankings:
         # A tie is an ordinary result of a game.
         silent &= np.isnan(rankings.placings.place).reshape(len(rankings), -1).any(1)
     if silent.any():
-        text = f"No two labels are compared in {counted(int(silent.sum()), 'row')}."
+        text = f"No label is preferred to another in {counted(int(silent.sum()), 'row')}."
         origin = origin.noting(Notice("uncompared_rows", text))
     alike = lookalike_notice(pa.array(rankings.labels), "labels")
     rankings = replace(rankings, origin=origin.noting(*alike, *_category_notices(rankings)))

@@ -1,18 +1,18 @@
 """``read_rankings``: from any source and layout to a ``Rankings``."""
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from posetra.errors import InputError, check_choice, check_range, counted, listing
+from posetra.errors import InputError, counted, listing
 from posetra.readers.rankings.features import feature_texts, usable_features
 from posetra.readers.rankings.form import Answers, Form, Found, direction_notices
 from posetra.readers.rankings.instances import Instances, Rows, all_columns
 from posetra.readers.rankings.layout import find_form
 from posetra.readers.rankings.notices import described
+from posetra.readers.rankings.options import Options
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import Columns, TableStream
 from posetra.readers.source import Source, SourceOptions, open_source
@@ -20,44 +20,6 @@ from posetra.tables.origin import Notice, Origin
 from posetra.tables.queries import group_rows
 from posetra.tables.rankings import Rankings
 from posetra.tables.transactions import Transactions
-
-
-@dataclass(frozen=True)
-class _Options:
-    """The options of ``read_rankings`` that name neither the rankings' columns nor the source."""
-
-    id: Columns = None
-    features: Columns = None
-    feature_file: object = None
-    nominal: Columns = None
-    weight: Columns = None
-    groups: Columns = None
-    covariates: Columns = None
-    separator: str | None = None
-    unranked: str = "unknown"
-    lower_is_better: bool = False
-    tie_tolerance: float = 0.0
-    cutoff: float | None = None
-
-    def check(self, columns: Mapping[str, list[str]]) -> None:
-        """Refuse values out of range, and options that the layout with these columns lacks."""
-        check_choice("--unranked", self.unranked, ("unknown", "last"))
-        check_range("--tie-tolerance", self.tie_tolerance, 0, math.inf, ends="[)")
-        check_range("--cutoff", self.cutoff, 0, math.inf, ends="()")
-        if (self.lower_is_better or self.tie_tolerance) and not columns.keys() & {
-            "score",
-            "scores",
-        }:
-            raise InputError(
-                "--lower-is-better and --tie-tolerance describe a --score or --scores. "
-                "Leave them out."
-            )
-        if self.cutoff is not None and not (self.lower_is_better and "score" in columns):
-            raise InputError("--cutoff limits a time. Give it with --score and --lower-is-better.")
-        if self.separator is not None and not (self.separator and "ranking" in columns):
-            raise InputError("--separator is the text between the labels of a --ranking cell.")
-        if self.feature_file is not None and self.id is None:
-            raise InputError("--feature-file needs --id: the columns that both tables have.")
 
 
 def read_rankings(
@@ -124,7 +86,7 @@ def read_rankings(
     given = {"ranks": ranks, "scores": scores, "ranking": ranking}
     given |= {"label": label, "score": score, "status": status, "winner": winner, "loser": loser}
     given |= {"sides": sides, "outcome": outcome, "best": best, "worst": worst}
-    options = _Options(
+    options = Options(
         id=id,
         features=features,
         feature_file=feature_file,
@@ -151,20 +113,20 @@ def read_rankings(
     if not isinstance(source, Rankings):
         return _read(open_source(source, text), given, options, by)
     named = any(option is not None for option in [*given.values(), feature_file])
-    if named or options != _Options() or text != SourceOptions():
+    if named or options != Options() or text != SourceOptions():
         raise InputError(
             "These rankings are already read, so no option can apply. Read their source again."
         )
     return source if by is None else replace(source, by=feature_texts(source, by, "--by"))
 
 
-def _read(source: Source, given: Mapping[str, Columns], options: _Options, by: Columns) -> Rankings:
+def _read(source: Source, given: Mapping[str, Columns], options: Options, by: Columns) -> Rankings:
     joining = options.feature_file is not None
     wanted = [*given.values(), options.id, options.weight, None if joining else options.groups]
     stream = source.table(wanted)
     key = stream.find(options.id, "--id")
     weight = stream.find_one(options.weight or stream.defaults.get("weight"), "--weight")
-    files = _feature_files(options.feature_file)
+    files = [replace(file, na_values=source.na_values) for file in _open_all(options.feature_file)]
     others = [file.table([key]) for file in files]
     everything = all_columns(stream, others, key)
     groups, subgroups = everything.find(options.groups, "--groups"), everything.find(by, "--by")
@@ -203,6 +165,7 @@ def _read(source: Source, given: Mapping[str, Columns], options: _Options, by: C
         notices.append(_grouping_notice(groups))
     inputs = tuple(name for opened in (source, *files) for name in opened.inputs)
     read_notices = [notice for opened in (stream, *others) for notice in opened.notices]
+    read_notices += source.option_notices()
     rankings = Rankings(
         tuple(found.labels),
         placings=found.placings,
@@ -222,7 +185,7 @@ def _read(source: Source, given: Mapping[str, Columns], options: _Options, by: C
     return described(rankings, source.reading, found.words)
 
 
-def _feature_files(given: object) -> list[Source]:
+def _open_all(given: object) -> list[Source]:
     if given is None:
         return []
     if isinstance(given, list | tuple) and not any(isinstance(row, dict) for row in given):
@@ -247,7 +210,7 @@ def _rows(
     return Rows(stream, table, instance, first), ids.take(first), notices
 
 
-def _oriented(found: Found, scored: list[str], options: _Options) -> Found:
+def _oriented(found: Found, scored: list[str], options: Options) -> Found:
     """Turn scores into places, of which the lowest wins, and complete top-t lists."""
     if scored:
         placings = replace(found.placings, tolerance=options.tie_tolerance)

@@ -1,0 +1,30 @@
+"""The files of docs/leaderboard.md."""
+
+import csv
+
+import numpy as np
+
+
+def save(name, head, rows):
+    with open(name, "w", newline="") as file:
+        csv.writer(file).writerows([head.split(","), *rows])
+
+
+def prepare():
+    rng = np.random.default_rng(0)
+    names = np.array(["atlas", "birch", "comet", "delta", "ember", "flint"])
+    strength = np.array([1.0, 0.8, 0.1, 0.0, -0.2, -1.2])
+    votes, matches, trials = [], [], []
+    for row in range(900):
+        met = rng.permutation(6)[:3]
+        merit = strength[met] + rng.gumbel(size=3)
+        lead = merit[0] - merit[1]
+        winner = "tie" if abs(lead) < 0.3 else "left" if lead > 0 else "right"
+        votes.append([row % 60, ["code", "prose"][row % 2], *names[met[:2]], winner])
+        neutral = row % 4 == 0
+        goals = rng.poisson(np.exp(strength[met[:2]] / 2 + [0 if neutral else 0.3, 0]))
+        matches.append([*names[met[:2]], *goals, neutral])
+        trials.append([*names[met], "ABC"[merit.argmax()], "ABC"[merit.argmin()]])
+    save("votes.csv", "prompt,topic,left,right,winner", votes)
+    save("matches.csv", "home,away,home_goals,away_goals,neutral", matches)
+    save("farms.csv", "a,b,c,best,worst", trials)
