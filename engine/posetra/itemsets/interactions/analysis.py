@@ -41,7 +41,7 @@ def find_interactions(
     strong = np.abs(to_numpy(table["theta"])) >= options.min_effect
     table = table.filter(strong & to_numpy(table["asked"])).drop_columns("asked")
     table = table.take(reading_order(whole(table["items"]), to_numpy(table["log10_p"]).round(9)))
-    if getattr(subject.data, "value", None):
+    if subject.data.value:
         table = table.append_column("value", pa.array(values_of(subject.data, table["ids"])))
     table = table.append_column("finding", pa.array(np.arange(1, table.num_rows + 1)))
     members = _members(subject.data, table)

@@ -44,7 +44,7 @@ def explain_itemset(subject: Items, options: Options, items: list[str], *, direc
         same = rows_like(findings, subsets["items"].to_pylist())
         for column in ("direct", "theta_direct", "explained_by"):
             subsets = subsets.append_column(column, same[column])
-    if getattr(data, "value", None):
+    if data.value:
         subsets = subsets.append_column("value", pa.array(values_of(data, subsets["ids"])))
     settings = asdict(options) | {"tests": screening.tests}
     subsets = with_verdicts(subsets, settings).drop_columns("ids")
@@ -101,7 +101,7 @@ def explanation(
 
 def orders_of(data: Transactions, members: Ids) -> pa.Table | None:
     """The orders that hold an itemset, if the log has orders."""
-    if not getattr(data, "has_orders", False):
+    if not data.has_orders:
         return None
     tables = {"orders": data.orders(), "lines": data.lines()}
     orders = database.run("findings/orders", tables, items=members.tolist())

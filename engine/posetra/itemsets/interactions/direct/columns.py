@@ -24,17 +24,19 @@ def with_direct(table: pa.Table, screening: Screening) -> pa.Table:
     direct, theta = np.zeros(table.num_rows, dtype=bool), np.full(table.num_rows, np.nan)
     explained_by: list[list[str]] = [[] for _ in range(table.num_rows)]
     if len(rows):
+        alone = to_numpy(table["theta"])[rows]
         joint = fit_jointly(
             subject.data,
             findings=[tuple(sorted(ids)) for ids in table["ids"].take(rows).to_pylist()],
-            theta=to_numpy(table["theta"])[rows],
+            theta=alone,
             sources=subject.tags[:, 0],
             background=_background(screening),
         )
         log_p = np.maximum(joint.log_p, to_numpy(table["log10_p"])[rows] * pvalues.LN_10)
         correction = cast(pvalues.Correction, options.correction)
         direct[rows] = pvalues.adjust(log_p, screening.tests, correction) <= math.log(options.alpha)
-        theta[rows] = joint.theta
+        # Where a cell is empty, only the regressions' prior kept the estimate finite.
+        theta[rows] = np.where(direct[rows] & np.isinf(alone), alone, joint.theta)
         names = subject.data.items["name"].to_pylist()
         for row, items in zip(rows, joint.explained_by, strict=True):
             if not direct[row]:

@@ -13,7 +13,7 @@ from posetra.errors import LimitError, excerpt
 from posetra.itemsets.interactions.direct.regression import Fit, Regression
 from posetra.itemsets.interactions.direct.sample import Background, Sample
 from posetra.itemsets.interactions.direct.terms import Itemset, Terms
-from posetra.order.arrays import Array
+from posetra.order.arrays import Floats, Ids, LogP
 from posetra.order.pvalues import normal_log_two_sided
 from posetra.runtime import parallel, progress
 from posetra.tables.transactions import Transactions
@@ -28,9 +28,9 @@ _ANCHORS = 0.05
 class Joint(NamedTuple):
     """Each finding in the joint model."""
 
-    theta: Array
+    theta: Floats
     """The mean over its items' regressions. NaN if no basket tells of it."""
-    log_p: Array
+    log_p: LogP
     """The largest in its items' regressions, unadjusted, and 0 if its sign turns in one."""
     explained_by: list[list[int]]
     """The items that take most of it away, the chief one first."""
@@ -39,16 +39,16 @@ class Joint(NamedTuple):
 class _Answer(NamedTuple):
     """What one item's regression says of the findings that hold the item."""
 
-    theta: Array
-    z: Array
+    theta: Floats
+    z: Floats
     carriers: list[dict[int, float]]
 
 
 def fit_jointly(
     data: Transactions,
     findings: Sequence[Itemset],
-    theta: Array,
-    sources: Array,
+    theta: Floats,
+    sources: Ids,
     background: Background,
 ) -> Joint:
     """Fit all the findings at once.
@@ -85,9 +85,10 @@ def fit_jointly(
 
     joint = sums / [len(finding) for finding in findings]
     weakened = joint * np.sign(theta) < (1 - _NOTABLE) * np.abs(theta)
-    named = [_chief(found) if weak else [] for found, weak in zip(carriers, weakened, strict=True)]
-    # The prior is all that kept these finite.
-    joint = np.where(np.isinf(theta) & (least_z > 0), theta, joint)
+    named = [
+        _chief(carriers[row], sources, findings[row]) if weakened[row] else []
+        for row in range(len(findings))
+    ]
     return Joint(joint, normal_log_two_sided(least_z), named)
 
 
@@ -101,8 +102,13 @@ def _check_size(data: Transactions, terms: dict[int, Terms]) -> None:
         )
 
 
-def _chief(carriers: dict[int, float]) -> list[int]:
-    ordered = sorted(carriers, key=lambda item: -carriers[item])[:_MOST_NAMED]
+def _chief(carriers: dict[int, float], sources: Ids, finding: Itemset) -> list[int]:
+    """The items that carry most, with one value at most of a column, and none of the finding's."""
+    ordered, seen = [], set(sources[list(finding)])
+    for item in sorted(carriers, key=lambda item: -carriers[item]):
+        if sources[item] not in seen and len(ordered) < _MOST_NAMED:
+            ordered.append(item)
+            seen.add(sources[item])
     return [item for item in ordered if carriers[item] >= _NOTABLE * carriers[ordered[0]]]
 
 
@@ -110,10 +116,10 @@ def _chief(carriers: dict[int, float]) -> list[int]:
 class _Model:
     data: Transactions
     sample: Sample
-    sources: Array
+    sources: Ids
     clustered: bool
 
-    def answer(self, item: int, terms: Terms, alone: Array) -> _Answer:
+    def answer(self, item: int, terms: Terms, alone: Floats) -> _Answer:
         """Fit one item. ``alone`` is each finding's θ on its own, and z is signed to agree."""
         rests = terms.rests
         neighbour = self.data.renumbering(terms.neighbours)
@@ -144,7 +150,7 @@ class _Model:
             shrinkage * theta[asked], z, _largest(carried * np.sign(alone)[:, None], terms)
         )
 
-    def _contrasts(self, item: int, terms: Terms, fit: Fit) -> Array:
+    def _contrasts(self, item: int, terms: Terms, fit: Fit) -> Floats:
         counts, pairs = self.data.item_counts, len(terms.neighbours)
         contrasts = np.zeros((len(terms), len(fit.coefficients)))
         contrasts[:, : len(terms)] = terms.contrasts(self.sources, counts / self.data.total)
@@ -157,20 +163,20 @@ class _Model:
         return contrasts
 
 
-def _likelihood_ratio(regression: Regression, fit: Fit, contrast: Array) -> float:
+def _likelihood_ratio(regression: Regression, fit: Fit, contrast: Floats) -> float:
     if not contrast.any():
         return 0.0
     return max(2 * (fit.objective - regression.fit(fit, pinned=contrast).objective), 0.0)
 
 
-def _given_background(fit: Fit, terms: int) -> Array:
+def _given_background(fit: Fit, terms: int) -> Floats:
     """The information on the first coefficients when the others are unknown."""
     cross, background = fit.information[terms:, :terms], fit.information[terms:, terms:]
-    given: Array = fit.information[:terms, :terms] - cross.T @ np.linalg.solve(background, cross)
+    given: Floats = fit.information[:terms, :terms] - cross.T @ np.linalg.solve(background, cross)
     return given
 
 
-def _largest(carried: Array, terms: Terms) -> list[dict[int, float]]:
+def _largest(carried: Floats, terms: Terms) -> list[dict[int, float]]:
     top = np.argsort(-carried, axis=1)[:, : 2 * _MOST_NAMED]
     items, parts = terms.neighbours[top].tolist(), np.take_along_axis(carried, top, 1).tolist()
     return [

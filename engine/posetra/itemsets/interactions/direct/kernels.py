@@ -6,14 +6,14 @@ A matrix of zeros and ones is given by its rows: row i has its ones in the colum
 
 import numpy as np
 
-from posetra.order.arrays import Array
+from posetra.order.arrays import Floats, Ids, Offsets
 from posetra.order.compiled import compiled
 
 
 @compiled
 def terms_held(
-    offsets: Array, items: Array, rows: Array, neighbour: Array, child: Array, effects: Array
-) -> tuple[Array, Array]:
+    offsets: Offsets, items: Ids, rows: Ids, neighbour: Ids, child: Ids, effects: Ids
+) -> tuple[Offsets, Ids]:
     """The matrix of the terms that these baskets hold, followed by each one's ``effects``.
 
     ``neighbour`` numbers the items that are in a term, and is negative for the rest. ``child[t,
@@ -44,7 +44,7 @@ def terms_held(
 
 
 @compiled
-def gram(offsets: Array, columns: Array, weights: Array, width: int) -> Array:
+def gram(offsets: Offsets, columns: Ids, weights: Floats, width: int) -> Floats:
     """XᵀWX."""
     half = np.zeros((width, width))
     for row, weight in enumerate(weights):
@@ -58,8 +58,8 @@ def gram(offsets: Array, columns: Array, weights: Array, width: int) -> Array:
 
 @compiled
 def squares_by_unit(
-    offsets: Array, columns: Array, values: Array, units: Array, scales: Array, width: int
-) -> Array:
+    offsets: Offsets, columns: Ids, values: Floats, units: Offsets, scales: Floats, width: int
+) -> Floats:
     """Σ scale · ssᵀ over the units, where s = Xᵀ values over the rows ``units[u]:units[u + 1]``."""
     half = np.zeros((width, width))
     sums, touched = np.zeros(width), np.empty(width, np.int32)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from posetra.itemsets.interactions.direct import kernels
-from posetra.order.arrays import Array
+from posetra.order.arrays import Counts, Floats, Ids, Mask, Offsets
 
 RIDGE = 0.01
 """A prior with a standard deviation of 10. It only keeps aliased and infinite effects finite."""
@@ -25,11 +25,11 @@ _CONVERGED = 0.01
 class Fit(NamedTuple):
     """A regression's maximum."""
 
-    coefficients: Array
-    intercepts: Array
+    coefficients: Floats
+    intercepts: Floats
     objective: float
     """The log likelihood, less the prior's penalty."""
-    information: Array
+    information: Floats
     """The coefficients' information matrix, given the intercepts and with the prior's."""
 
 
@@ -38,17 +38,17 @@ class Regression:
     """Rows are sorted by unit, and each unit has both outcomes."""
 
     design: csr_array
-    present: Array
+    present: Mask
     """Each row's outcome, as a flag."""
-    counts: Array
-    units: Array
+    counts: Counts
+    units: Offsets
     """Unit u has the rows ``units[u]:units[u + 1]``."""
 
     @cached_property
-    def _ones(self) -> tuple[Array, Array]:
+    def _ones(self) -> tuple[Offsets, Ids]:
         return self.design.indptr.astype(np.uint64), self.design.indices.astype(np.uint32)
 
-    def fit(self, start: Fit | None = None, pinned: Array | None = None) -> Fit:
+    def fit(self, start: Fit | None = None, pinned: Floats | None = None) -> Fit:
         """The maximum. With ``pinned``, the one at which that contrast of coefficients is 0."""
         width = self.design.shape[1]
         penalty = RIDGE * np.eye(width)
@@ -82,7 +82,7 @@ class Regression:
                 break
         return Fit(coefficients, intercepts, objective=objective, information=information)
 
-    def clustered_scores(self, fit: Fit) -> Array:
+    def clustered_scores(self, fit: Fit) -> Floats:
         """Σ ssᵀ over the units, where s is a unit's score: the middle of the sandwich."""
         residuals = self.counts * (self.present - self._chances(fit))
         scales = np.ones(len(fit.intercepts))
@@ -98,7 +98,7 @@ class Regression:
         weights = self._by_unit(self.counts * chances * (1 - chances))
         return 1 - float(np.average(1 / self._by_unit(self.counts), weights=weights))
 
-    def variances_alone(self, fit: Fit, effects: Array) -> tuple[Array, Array]:
+    def variances_alone(self, fit: Fit, effects: Floats) -> tuple[Floats, Floats]:
         """Two variances of the first coefficients, each as if all else were known.
 
         The first is the usual one, at the estimate. The second is effect² / G, where G is the
@@ -116,16 +116,16 @@ class Regression:
         tiny = effects**2 * information < 1
         return 1 / information, np.where(tiny, 1 / information, effects**2 / np.maximum(g, 1e-9))
 
-    def _by_unit(self, values: Array) -> Array:
-        sums: Array = np.add.reduceat(values, self.units[:-1])
+    def _by_unit(self, values: Floats) -> Floats:
+        sums: Floats = np.add.reduceat(values, self.units[:-1])
         return sums
 
-    def _chances(self, fit: Fit) -> Array:
+    def _chances(self, fit: Fit) -> Floats:
         return self._objective(fit.coefficients, fit.intercepts, 0 * fit.information)[1]
 
     def _objective(
-        self, coefficients: Array, intercepts: Array, penalty: Array
-    ) -> tuple[float, Array]:
+        self, coefficients: Floats, intercepts: Floats, penalty: Floats
+    ) -> tuple[float, Floats]:
         logits = self.design @ coefficients + np.repeat(intercepts, np.diff(self.units))
         np.clip(logits, -30, 30, out=logits)
         odds = np.exp(logits)
@@ -133,8 +133,8 @@ class Regression:
         return float(likelihood - coefficients @ penalty @ coefficients / 2), odds / (1 + odds)
 
     def _newton(
-        self, coefficients: Array, chances: Array, penalty: Array
-    ) -> tuple[Array, Array, float, Array]:
+        self, coefficients: Floats, chances: Floats, penalty: Floats
+    ) -> tuple[Floats, Floats, float, Floats]:
         """The steps of the coefficients and intercepts, twice their gain, and the information."""
         width, sizes = self.design.shape[1], np.diff(self.units)
         weights = self.counts * chances * (1 - chances)

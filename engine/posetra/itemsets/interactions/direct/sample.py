@@ -13,7 +13,7 @@ from posetra.errors import LimitError
 from posetra.itemsets.counting.size_classes import size_edges
 from posetra.itemsets.interactions.direct import kernels
 from posetra.itemsets.interactions.direct.regression import Regression
-from posetra.order.arrays import Array, owners, run_starts
+from posetra.order.arrays import Counts, Ids, Mask, owners, run_starts
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets, join
 from posetra.tables.columns import to_numpy
@@ -38,17 +38,17 @@ class Sample:
     """Only the items of the findings are kept. Equal baskets with equal backgrounds are one row."""
 
     baskets: Baskets
-    sizes: Array
+    sizes: Counts
     """Each basket's size, with all its items."""
-    units: Array
+    units: Ids
     """Each basket's customer, or else its value of ``--by``. Ascending."""
-    groups: Array
+    groups: Ids
     """(baskets, columns): with a customer, the values of each column of ``--by``."""
-    size_edges: Array | None
+    size_edges: Counts | None
     """The least number of other items in each class of size, if size is held fixed."""
 
     @classmethod
-    def of(cls, data: Transactions, items: Array, background: Background) -> Self:
+    def of(cls, data: Transactions, items: Ids, background: Background) -> Self:
         """Read the log once."""
         _check_room(data, items)
         new_ids = np.full(data.items.num_rows, -1)
@@ -83,10 +83,10 @@ class Sample:
         )
 
     @cached_property
-    def _owners(self) -> Array:
+    def _owners(self) -> Ids:
         return owners(self.baskets.sizes)
 
-    def regression(self, item: int, neighbour: Array, child: Array) -> Regression | None:
+    def regression(self, item: int, neighbour: Ids, child: Ids) -> Regression | None:
         """An item's presence on its terms and then its background, if any basket tells of it.
 
         ``kernels.terms_held`` describes the arguments.
@@ -127,20 +127,20 @@ class Sample:
         )
 
 
-def _codes(column: pa.Array) -> Array:
+def _codes(column: pa.Array) -> Ids:
     """A number for each distinct text. An empty value is a value of its own."""
     return to_numpy(column.fill_null("").dictionary_encode().indices)
 
 
-def _varies(factor: Array, present: Array) -> Array:
+def _varies(factor: Ids, present: Mask) -> Mask:
     """The rows whose value of the factor occurs both with the item and without it."""
     rows = np.bincount(factor)
     hits = np.bincount(factor[present], minlength=len(rows))
-    varies: Array = ((hits > 0) & (hits < rows))[factor]
+    varies: Mask = ((hits > 0) & (hits < rows))[factor]
     return varies
 
 
-def _check_room(data: Transactions, items: Array) -> None:
+def _check_room(data: Transactions, items: Ids) -> None:
     now = resources()
     if now.memory_limit is None:
         return

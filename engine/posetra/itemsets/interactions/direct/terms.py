@@ -9,7 +9,7 @@ from typing import Self, TypeAlias
 import numpy as np
 from scipy.sparse import csc_array
 
-from posetra.order.arrays import Array
+from posetra.order.arrays import Floats, Ids, Mask
 
 Itemset: TypeAlias = tuple[int, ...]
 """Item ids, ascending."""
@@ -41,26 +41,26 @@ class Terms:
         return len(self.position)
 
     @cached_property
-    def neighbours(self) -> Array:
+    def neighbours(self) -> Ids:
         """The items that are in any term, ascending."""
         return np.array([term[0] for term in self.position if len(term) == 1])
 
     @cached_property
-    def holds(self) -> Array:
+    def holds(self) -> Mask:
         """(terms, neighbours) flags."""
         holds = np.zeros((len(self), len(self.neighbours)), dtype=bool)
         for term, at in self.position.items():
             holds[at, [self.position[item,] for item in term]] = True
         return holds
 
-    def children(self) -> Array:
+    def children(self) -> Ids:
         """The tree that ``kernels.terms_held`` walks."""
         child = np.full((len(self) + 1, len(self.neighbours)), -1, dtype=np.int32)
         for term, at in self.position.items():
             child[self.position.get(term[:-1], -1), self.position[term[-1:]]] = at
         return child
 
-    def contrasts(self, sources: Array, shares: Array) -> Array:
+    def contrasts(self, sources: Ids, shares: Floats) -> Floats:
         """(terms, terms): each term's θ as a combination of the coefficients.
 
         For plain items it is the term's own coefficient. The values of a categorical column have no
@@ -83,7 +83,7 @@ class Terms:
             contrasts *= factor[np.ix_(value, value)]
         return contrasts
 
-    def carried(self, information: Array, coefficients: Array) -> Array:
+    def carried(self, information: Floats, coefficients: Floats) -> Floats:
         """(rests, neighbours): how much of each finding's own θ arrives through each other item.
 
         This is the formula for omitted variables. Left out of the regression, a term adds its
