@@ -1,6 +1,6 @@
-"""The ``interactions`` and ``explain`` commands."""
+"""The ``interactions``, ``explain`` and ``changes`` commands."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any, Literal
 
 import typer
@@ -19,7 +19,7 @@ from .options import DATA_HELP, Alpha, Counts, Data, MinCount, MinSupport, Outpu
 
 @dataclass(frozen=True)
 class Search:
-    """The options of ``interactions`` and ``explain``."""
+    """The options that the three commands share."""
 
     min_support: MinSupport = None
     min_count: MinCount = None
@@ -45,18 +45,20 @@ class Search:
 Direct = Annotated[
     bool, option(None, "Mark the findings that hold with the others held fixed.", "--direct")
 ]
+Containing = Annotated[
+    list[str] | None, option(None, "Report only combinations with this item.", metavar="ITEM")
+]
+All = Annotated[bool, option(None, "Report every test, significant or not.", "--all")]
 
 
-@command(app, "interactions orders.csv --id order --item product --adjust size")
+@command(app, "interactions orders.csv --id order --item product --customer household")
 def interactions(
     *,
     data: Data = None,
     search: Search,
     direct: Direct = False,
-    containing: Annotated[
-        list[str] | None, option(None, "Report only combinations with this item.", metavar="ITEM")
-    ] = None,
-    all: Annotated[bool, option(None, "Report every test, significant or not.", "--all")] = False,
+    containing: Containing = None,
+    all: All = False,
     reading: Input,
     baskets: BasketInput,
     ranks: RankingInput,
@@ -64,17 +66,16 @@ def interactions(
 ) -> None:
     """Find items that occur together more, or less, than their smaller combinations explain.
 
-    Every proper subset of a candidate must reach the threshold. On rankings, the items are
-    preferences such as `a>b`. DATA may be a stored run, which `--containing` and `--min-effect`
-    narrow without a new search.
+    With `--customer`, only what holds for customers in general is reported. On rankings, the items
+    are preferences such as `a>b`. DATA may be a stored run, which `--containing` and
+    `--min-effect` narrow without a new search.
     """
     delivery.check(output, [data])
     source = _stored_run(data, output.store, reading, baskets, ranks)
     if source is None:
         source = loading.either(data, reading, baskets, ranks, output.store, by=search.by)
-    result = posetra.interactions(
-        source, containing=containing or (), all=all, direct=direct, **asdict(search)
-    )
+    options = asdict(search) | {"customer": _customer(source, baskets), "direct": direct}
+    result = posetra.interactions(source, containing=containing or (), all=all, **options)
     delivery.deliver(result, output)
 
 
@@ -103,15 +104,51 @@ def explain(
         source = loading.either(data, reading, baskets, ranks, output.store, by=search.by)
     elif loading.stored_kind(source.origin.name, output.store) == "transactions":
         log = loading.require_store(output.store).load(source.origin.name)
-    result = posetra.explain(source, items, direct=direct, log=log, **asdict(search))
+    options = asdict(search) | {"customer": _customer(source, baskets), "direct": direct}
+    delivery.deliver(posetra.explain(source, items, log=log, **options), output)
+
+
+@command(app, "changes orders.csv --id order --item product --between month --customer household")
+def changes(
+    *,
+    data: Data = None,
+    between: Annotated[
+        str, option(None, "The column of periods or segments to compare.", metavar="COL")
+    ],
+    search: Search,
+    containing: Containing = None,
+    all: All = False,
+    reading: Input,
+    baskets: BasketInput,
+    ranks: RankingInput,
+    output: Output,
+) -> None:
+    """Find the interactions whose strength differs between periods or segments.
+
+    `--min-effect` applies to the difference between the highest θ and the lowest.
+    """
+    delivery.check(output, [data])
+    kept = f"{search.by},{between}" if search.by else between
+    source = loading.either(data, reading, baskets, ranks, output.store, by=kept)
+    options = asdict(search) | {"customer": _customer(source, baskets), "between": between}
+    result = posetra.changes(source, containing=containing or (), all=all, **options)
     delivery.deliver(result, output)
 
 
-def _stored_run(data: str | None, store: str | None, *layouts: Any) -> Any:
+def _customer(source: Any, baskets: BasketInput) -> str | None:
+    """The column of ``--customer`` by its name: the flag may have given its position."""
+    if baskets.customer is not None and isinstance(source, posetra.Transactions):
+        return source.customer
+    return baskets.customer
+
+
+def _stored_run(
+    data: str | None, store: str | None, reading: Input, baskets: BasketInput, ranks: RankingInput
+) -> Any:
     """The run of ``interactions`` that DATA names, or None."""
     if loading.stored_kind(data, store) != "interactions":
         return None
-    if flags := loading.given_flags(*layouts):
+    if flags := loading.given_flags(reading, replace(baskets, customer=None), ranks):
         raise InputError(
             f"{excerpt(data)} is a stored run, so {', '.join(flags)} cannot apply. Leave that out."
         )

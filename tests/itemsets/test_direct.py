@@ -135,3 +135,16 @@ def test_refusals_name_a_remedy_that_works(monkeypatch):
     with pytest.raises(posetra.PosetraError, match="max_size=2"):
         posetra.interactions(log, direct=True)
     assert posetra.interactions(log, direct=True, max_size=2).summary["direct"] == 3
+
+
+def test_within_customers_habits_are_no_link_and_a_chain_keeps_its_own():
+    rng = np.random.default_rng(7)
+    customer = np.arange(9_000) % 300
+    onehot = chain(rng, rows=9_000, items=3, noise=17)
+    onehot[:, 3:5] &= (customer % 2 == 0)[:, None]
+    table = as_baskets(onehot).append_column("who", pa.array(customer))
+    table = table.append_column("week", pa.array(np.arange(9_000) // 3_000))
+    found = found_in(table, customer="who", by="week", max_size=2)
+    assert direct_ones(found) == {"01", "12"} and found["0", "2"]["explained_by"] == ["1"]
+    assert found["0", "1"]["theta_direct"] == pytest.approx(math.log(21), abs=0.2)
+    assert 290 < found["0", "1"]["customers"] <= 300

@@ -152,7 +152,7 @@ def test_explain_lists_the_orders_and_a_report_does_not(shop, lines):
 def test_suggestions_match_parts_of_names(shop):
     with pytest.raises(posetra.PosetraError, match="Did you mean 'BEERS/ALES'"):
         posetra.explain(shop, ["beer", "Cider"])
-    with pytest.raises(posetra.PosetraError, match="2 items are called 'Eggs'. Give one of '3'"):
+    with pytest.raises(posetra.PosetraError, match=r"are called 'Eggs'\. Give one of '3'"):
         posetra.interactions(shop, containing="Eggs")
     assert posetra.explain(shop, ["BEERS/ALES", "Cider"]).summary["reported"]
 

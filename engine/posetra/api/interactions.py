@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from posetra.errors import InputError
 from posetra.itemsets.common import comma_list
@@ -33,6 +33,7 @@ def interactions(
     containing: str | Iterable[str] = (),
     adjust: str | None = None,
     by: str | Iterable[str] | None = None,
+    customer: str | None = None,
     direct: bool = False,
     all: bool = False,
     counts: str = "auto",
@@ -52,6 +53,7 @@ def interactions(
         containing: Report only itemsets with all of these items. Neither filter changes a p-value.
         adjust: ``size`` compares only baskets with about as many other items.
         by: Test one common θ across the values of this attribute, or of several.
+        customer: Test within each value of this attribute, with customers as the independent units.
         direct: Mark the findings that hold when all the others are held fixed.
         all: Report every test, significant or not.
         counts: ``sql``, or ``tiles`` for the tuned path to the same counts.
@@ -62,7 +64,6 @@ def interactions(
         as ``complements``, ``substitutes`` and ``variety``.
         A row is a ``mirror`` if another says the same of the other value of a two-valued column.
     """
-    by = comma_list(by)
     options = Options(
         min_support=min_support,
         min_count=min_count,
@@ -72,7 +73,8 @@ def interactions(
         beta=beta,
         min_effect=min_effect,
         adjust=adjust,
-        by=by,
+        by=comma_list(by),
+        customer=customer,
         counts=counts,
     )
     with using(threads, memory_limit):
@@ -80,7 +82,7 @@ def interactions(
         if isinstance(data, Result):
             _check_as_run(data, asdict(options) | {"all": all, "direct": direct})
             return stored.narrowed(data, wanted=wanted, min_effect=min_effect)
-        subject = _subject_of(data, by)
+        subject, options = subject_of(data, options)
         return find_interactions(subject, options, wanted=wanted, all=all, direct=direct)
 
 
@@ -97,6 +99,7 @@ def explain(
     min_effect: float = 0.0,
     adjust: str | None = None,
     by: str | Iterable[str] | None = None,
+    customer: str | None = None,
     direct: bool = False,
     log: object = None,
     counts: str = "auto",
@@ -114,7 +117,6 @@ def explain(
         itemset, then its subsets of two or more, each with a ``reason``) and ``summary``. For a
         log of order lines also ``orders``: those that hold the itemset.
     """
-    by = comma_list(by)
     options = Options(
         min_support=min_support,
         min_count=min_count,
@@ -124,7 +126,8 @@ def explain(
         beta=beta,
         min_effect=min_effect,
         adjust=adjust,
-        by=by,
+        by=comma_list(by),
+        customer=customer,
         counts=counts,
     )
     with using(threads, memory_limit):
@@ -135,7 +138,7 @@ def explain(
             return stored.explain_from_run(data, names, searched, min_effect=min_effect)
         if log is not None:
             raise InputError("`log` goes with a result of interactions. Leave it out here.")
-        return explain_itemset(_subject_of(data, by), options, names, direct=direct)
+        return explain_itemset(*subject_of(data, options), names, direct=direct)
 
 
 def _check_as_run(run: Result, given: dict[str, object]) -> None:
@@ -157,8 +160,14 @@ def item_names(items: str | Iterable[str] | None) -> list[str]:
     return [str(values.text_of(item)) for item in given]
 
 
-def _subject_of(data: object, by: str | None) -> Items:
-    if not isinstance(data, Rankings):
-        return Items(read_transactions(data, keep=by))
-    kept = memory_table("The rankings' table of features", data.features).find(by, "--by")
-    return Preferences(data, {name: values.texts(data.features[name]) for name in kept})
+def subject_of(data: object, options: Options, also: str | None = None) -> tuple[Items, Options]:
+    """The data with the columns of ``by`` and ``also``, and ``customer`` as the data spell it."""
+    kept = ",".join(filter(None, [options.by, also])) or None
+    if isinstance(data, Rankings):
+        features = memory_table("The rankings' table of features", data.features)
+        names = [*features.find(options.by, "--by"), *features.find(also, "--between")]
+        return Preferences(
+            data, {name: values.texts(data.features[name]) for name in names}
+        ), options
+    log = read_transactions(data, keep=kept, customer=options.customer)
+    return Items(log), replace(options, customer=None if options.customer is None else log.customer)

@@ -102,9 +102,14 @@ class Wording:
         if facts["by"]:
             controls.append(excerpt(facts["by"]))
         adjusted = f", adjusted for {' and '.join(controls)}" if controls else ""
+        covered, least = [counted(facts["frequent_items"], "item")], facts["min_count"]
+        for size in range(3, facts["max_size"] + 1):
+            if (facts.get(f"min_count_{size}") or 0) > least:
+                least = facts[f"min_count_{size}"]
+                covered.append(f"{least} for sets of {size}")
         return (
             f"Searched up to {facts['max_size']} items at --min-count {facts['min_count']} "
-            f"({counted(facts['frequent_items'], 'item')}){adjusted}."
+            f"({'; '.join(covered)}){adjusted}."
         )
 
 

@@ -1,5 +1,7 @@
 """``interactions``: the itemsets that occur more or less than their smaller parts explain."""
 
+import functools
+from collections.abc import Callable
 from dataclasses import asdict
 
 import numpy as np
@@ -8,7 +10,7 @@ import pyarrow.compute as pc
 
 from posetra.errors import InputError
 from posetra.itemsets.common import reading_order
-from posetra.itemsets.counting.candidates import Family
+from posetra.itemsets.counting.families import Family
 from posetra.itemsets.interactions.cautions import cautions
 from posetra.itemsets.interactions.lookup import find_item
 from posetra.itemsets.interactions.options import Options
@@ -39,15 +41,17 @@ def find_interactions(
         summary["direct"] = pc.sum(table["direct"], min_count=0).as_py()
 
     strong = np.abs(to_numpy(table["theta"])) >= options.min_effect
-    table = table.filter(strong & to_numpy(table["asked"])).drop_columns("asked")
-    table = table.take(reading_order(whole(table["items"]), to_numpy(table["log10_p"]).round(9)))
+    order = reading_order(whole(table["items"]), to_numpy(table["log10_p"]).round(9))
+    table = table.drop_columns("asked").take(order[(strong & to_numpy(table["asked"]))[order]])
     if subject.data.value:
         table = table.append_column("value", pa.array(values_of(subject.data, table["ids"])))
     table = table.append_column("finding", pa.array(np.arange(1, table.num_rows + 1)))
-    members = _members(subject.data, table)
+    members = functools.partial(_members, subject.data, table.select(["finding", "ids"]))
     table = ranked(table, same_tables(subject, table)).drop_columns("ids")
 
-    tables = {**findings_tables(table, members), **_offsets(screening)}
+    tables = findings_tables(table, members)
+    if (offsets := screening.offsets_table()) is not None:
+        tables["offsets"] = offsets
     tables["summary"] = summary_table(**summary, reported=table.num_rows)
     parameters = asdict(options) | {"containing": wanted, "all": all, "direct": direct}
     origin = subject.data.origin.noting(*screening.notices, *cautions(screening))
@@ -66,21 +70,19 @@ def check_direct(subject: Items) -> None:
 def findings_of(
     screening: Screening, *, pinned: list[int], everything: bool, direct: bool
 ) -> pa.Table:
-    """The rows that were ``asked`` for, and the other findings that those depend on."""
+    """The rows that were ``asked`` for, and with ``direct`` all other findings too."""
     subject, parts = screening.subject, []
     tested = zip(screening.families, screening.log_p, screening.log_adjusted, strict=True)
     for family, log_p, log_adjusted in tested:
         significant = is_significant(log_adjusted, screening.options.alpha)
         asked = ~np.isnan(log_p) if everything else significant
         asked = asked & holding(subject, family.members, pinned)
-        # A larger itemset is worded by its pairs, and the joint model takes every finding.
-        needed = direct or (family.members.shape[1] == 2 and len(screening.families) > 1)
-        rows = np.flatnonzero(asked | significant if needed else asked)
+        rows = np.flatnonzero(asked | significant if direct else asked)
         worded = _worded(screening, family, rows, pinned)
         part = result_table(screening, worded, log_p[rows], log_adjusted[rows])
         parts.append(part.append_column("asked", pa.array(asked[rows])))
     table = pa.concat_tables(parts or [_no_findings(screening)])
-    table = table.append_column("relation", relations(table))
+    table = table.append_column("relation", relations(table, screening))
     if not direct:
         return table
     from posetra.itemsets.interactions.direct.columns import with_direct  # It loads Numba.
@@ -88,7 +90,7 @@ def findings_of(
     return with_direct(table, screening)
 
 
-def findings_tables(table: pa.Table, members: pa.Table) -> dict[str, pa.Table]:
+def findings_tables(table: pa.Table, members: Callable[[], pa.Table]) -> dict[str, pa.Table]:
     """The main table, with groups its pairs by their relation, and ``members``."""
     tables = {"interactions": table}
     if "groups" in table.column_names:
@@ -99,7 +101,7 @@ def findings_tables(table: pa.Table, members: pa.Table) -> dict[str, pa.Table]:
 
 def search_facts(screening: Screening) -> dict[str, object]:
     """What the summary says of a search."""
-    return facts(screening) | {"unit": unit_of(screening.subject)}
+    return screening.facts() | {"unit": unit_of(screening.subject)}
 
 
 def unit_of(subject: Items) -> str:
@@ -124,8 +126,7 @@ def _worded(screening: Screening, family: Family, rows: Ids, pinned: list[int]) 
 
 
 def _no_findings(screening: Screening) -> pa.Table:
-    cells = np.zeros((4, screening.confounders.classes, 0), dtype=np.int64)
-    nothing = Family(np.zeros((0, 2), dtype=np.int32), lambda _: cells)
+    nothing = Family.counted(np.zeros((0, 2), dtype=np.int32), np.zeros((4, 0), dtype=np.int64))
     table = result_table(screening, nothing, np.zeros(0), np.zeros(0))
     return table.append_column("asked", pa.array([], pa.bool_()))
 
@@ -150,43 +151,3 @@ def same_tables(subject: Items, table: pa.Table) -> Ids | None:
     offsets, ids = ragged(table["ids"])
     itemsets = Baskets(offsets, to_numpy(ids), np.ones(table.num_rows, dtype=np.int64))
     return itemsets.renamed(keys - keys.min()).as_sets().grouped()[1]
-
-
-def facts(screening: Screening) -> dict[str, object]:
-    """What the summary says of a search."""
-    options, data = screening.options, screening.subject.data
-    offsets = {f"offset_{size}": mean for size, (_, mean) in screening.offsets.items()}
-    sizes = range(2, len(screening.families) + 2) if options.adjust else ()
-    return {
-        "transactions": data.total,
-        "items": data.items.num_rows,
-        "frequent_items": screening.frequent_items,
-        "min_count": screening.min_count,
-        "min_support": screening.min_count / data.total,
-        "max_size": options.max_size,
-        "candidates": sum(len(family.members) for family in screening.families),
-        "tests": screening.tests,
-        **{f"tests_{size}": tests for size, tests in enumerate(screening.tests_by_size, 2)},
-        "significant": sum(
-            int(is_significant(p, options.alpha).sum()) for p in screening.log_adjusted
-        ),
-        "alpha": options.alpha,
-        "correction": options.correction,
-        "beta": options.beta,
-        "by": options.by,
-        "adjust": options.adjust,
-        "strata": screening.confounders.strata,
-        **{f"offset_{size}": 0.0 for size in sizes},
-        **offsets,
-        "counts": "tiles" if screening.counter.tuned else "sql",
-    }
-
-
-def _offsets(screening: Screening) -> dict[str, pa.Table]:
-    others = screening.confounders.others
-    if others is None:
-        return {}
-    sizes = np.array(list(screening.offsets), dtype=np.int64)
-    values = [offsets for offsets, _ in screening.offsets.values()]
-    columns = {"size": np.repeat(sizes, len(others)), "other_items": np.tile(others, len(sizes))}
-    return {"offsets": pa.table(columns | {"offset": np.concatenate([*values, np.zeros(0)])})}

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from posetra import database, limits
 from posetra.errors import InputError, listing
-from posetra.itemsets.counting.candidates import Family
+from posetra.itemsets.counting.families import Family
 from posetra.itemsets.interactions.analysis import check_direct, findings_of, search_facts
 from posetra.itemsets.interactions.lookup import find_item
 from posetra.itemsets.interactions.options import Options
@@ -32,13 +32,13 @@ def explain_itemset(subject: Items, options: Options, items: list[str], *, direc
     if direct:
         check_direct(subject)
     data, members = subject.data, members_of(subject, items)
-    screening = Screening(subject, options, exhaustive=True, widest=len(members))
+    screening = Screening(subject, options, exhaustive=True)
     families = [
         subject.family_of(screening.counter, np.array([*itertools.combinations(members, size)]))
         for size in range(len(members), 1, -1)
     ]
     subsets = pa.concat_tables([_results(screening, family) for family in families])
-    subsets = subsets.append_column("relation", relations(subsets))
+    subsets = subsets.append_column("relation", relations(subsets, screening))
     if direct:
         findings = findings_of(screening, pinned=[], everything=False, direct=True)
         same = rows_like(findings, subsets["items"].to_pylist())
@@ -49,7 +49,7 @@ def explain_itemset(subject: Items, options: Options, items: list[str], *, direc
     settings = asdict(options) | {"tests": screening.tests}
     subsets = with_verdicts(subsets, settings).drop_columns("ids")
 
-    observed = families[0].cells(np.arange(1)).sum((1, 2))
+    observed = families[0].tables(np.arange(1))[:, 0]
     tables = explanation(subsets, observed, search_facts(screening), orders_of(data, members))
     parameters = asdict(options) | {"items": subsets["items"][0].as_py(), "direct": direct}
     return Result("explain", tables, parameters, data.origin.noting(*screening.notices))
@@ -175,9 +175,9 @@ def _obstacle(screening: Screening, members: Ids) -> str:
         np.isin(subject.identity(subject.eligible), subject.identity(members))
     ]
     subsets = np.array([*itertools.combinations(members, len(members) - 1)])
-    counts = screening.counter.supports(subsets).sum(1)
+    counts = screening.counter.count(subsets)
     rarest = subject.data.items["name"].take(subsets[counts.argmin()]).to_pylist()
     return (
         f"Not a candidate: the count of its subset {listing(rarest)} is {counts.min():,}, below "
-        f"--min-count {screening.min_count:,}."
+        f"--min-count {screening.threshold(len(members)):,}."
     )

@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from posetra.itemsets.interactions.screening import Screening
+from posetra.itemsets.interactions.table import is_significant
 from posetra.order.arrays import Ids, Mask
 from posetra.tables.columns import ragged, to_numpy
 
@@ -13,8 +15,8 @@ SECTIONS = {"complements": "complement", "substitutes": "substitute", "variety":
 """The tables that a run with groups also has, and the relation of each one's rows."""
 
 
-def relations(table: pa.Table) -> pa.Array:
-    """Null where a row is not significant. The table must have all the significant pairs.
+def relations(table: pa.Table, screening: Screening) -> pa.Array:
+    """Null where a row is not significant.
 
     Fewer shared baskets mean substitutes only within a group. Across groups they more often mean
     different errands, such as fuel and food.
@@ -25,7 +27,9 @@ def relations(table: pa.Table) -> pa.Array:
     if "same_group" in table.column_names:
         same = to_numpy(table["same_group"].fill_null(False))
         across = to_numpy(pc.invert(table["same_group"]).fill_null(False))
-    overlap = _made_of(table, significant & ~pair & ~more, pairs=significant & pair & more)
+    overlap = significant & ~pair & ~more
+    if overlap.any():
+        overlap[overlap] = _made_of(table["ids"].filter(overlap), _positive_pairs(screening))
     cases = {
         "complement": pair & more & across,
         "variety": pair & more & same,
@@ -40,20 +44,25 @@ def relations(table: pa.Table) -> pa.Array:
     return pa.array(list(cases)).take(pa.array(first, mask=~significant))
 
 
-def _made_of(table: pa.Table, asked: Mask, pairs: Mask) -> Mask:
-    """Which of the asked rows have all their pairs among the rows ``pairs``."""
-    found = np.zeros(table.num_rows, dtype=bool)
-    if not asked.any():
-        return found
-    offsets, values = ragged(table["ids"])
-    ids, starts, sizes = to_numpy(values).astype(np.int64), offsets[:-1], np.diff(offsets)
+def _positive_pairs(screening: Screening) -> Ids:
+    pairs = screening.families[0]
+    rows = np.flatnonzero(is_significant(screening.log_adjusted[0], screening.options.alpha))
+    scores = screening.scores(pairs, rows)
+    return pairs.members[rows[scores.count > scores.expected]]
 
-    def keys(rows: Ids, first: int, second: int) -> Ids:
-        return ids[starts[rows] + first] << 32 | ids[starts[rows] + second]
 
-    known = keys(np.flatnonzero(pairs), 0, 1)
-    for size in np.unique(sizes[asked]):
-        rows = np.flatnonzero(asked & (sizes == size))
-        own = [keys(rows, *pair) for pair in itertools.combinations(range(size), 2)]
-        found[rows] = np.isin(own, known).all(0)
+def _made_of(itemsets: pa.ChunkedArray, pairs: Ids) -> Mask:
+    """Which lists of ids have all their pairs among these."""
+    offsets, values = ragged(itemsets)
+    ids, sizes = to_numpy(values), np.diff(offsets)
+    known, found = _keys(pairs), np.zeros(len(sizes), dtype=bool)
+    for size in np.unique(sizes):
+        members = ids[offsets[:-1][sizes == size, None] + np.arange(size)]
+        own = [_keys(members[:, pair]) for pair in itertools.combinations(range(size), 2)]
+        found[sizes == size] = np.isin(own, known).all(0)
     return found
+
+
+def _keys(pairs: Ids) -> Ids:
+    keys: Ids = pairs.min(1).astype(np.int64) << 32 | pairs.max(1)
+    return keys

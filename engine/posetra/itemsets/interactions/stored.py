@@ -38,8 +38,8 @@ def narrowed(run: Result, *, wanted: list[str], min_effect: float) -> Result:
     same_table = None
     if "mirror_of" in table.column_names:
         same_table = to_numpy(pc.coalesce(table["mirror_of"], table["finding"]))
-    members = members.filter(pc.is_in(members["finding"], table["finding"]))
-    tables = findings_tables(ranked(table, same_table), members)
+    own = pc.is_in(members["finding"], table["finding"])
+    tables = findings_tables(ranked(table, same_table), lambda: members.filter(own))
     if "offsets" in run:
         tables["offsets"] = run["offsets"]
     tables["summary"] = summary_table(**run.summary | {"reported": table.num_rows})

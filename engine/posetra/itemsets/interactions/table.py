@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.itemsets.common import p_columns
-from posetra.itemsets.counting.candidates import Family
+from posetra.itemsets.counting.families import Family
 from posetra.itemsets.interactions.screening import Screening
 from posetra.order.arrays import Array, Counts, Floats, Ids, LogP, Mask
 from posetra.order.intervals import level_of
@@ -41,10 +41,10 @@ def result_table(screening: Screening, family: Family, log_p: LogP, log_adjusted
         "g": floats(2 * fit.divergence),
         **{name: floats(column) for name, column in p_columns(log_p, log_adjusted).items()},
         "significant": is_significant(log_adjusted, options.alpha),
-        **{name: floats(column) for name, column in measures(family.cells(rows).sum(1)).items()},
+        **{name: floats(column) for name, column in measures(family.tables(rows)).items()},
         "excess": count - expected,
     }
-    if getattr(options, "customer", None):
+    if options.customer:
         columns["customers"] = screening.customers_of(family, rows)
     return pa.table(columns)
 

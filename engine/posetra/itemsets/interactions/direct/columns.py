@@ -50,9 +50,8 @@ def with_direct(table: pa.Table, screening: Screening) -> pa.Table:
 
 def _background(screening: Screening) -> Background:
     data, options = screening.subject.data, screening.options
-    customer = getattr(options, "customer", None)
     return Background(
         by=() if options.by is None else data.find_attributes(options.by),
-        customer=None if customer is None else data.find_attribute(customer),
-        size=bool(options.adjust or customer),
+        customer=data.find_attribute(options.customer) if options.customer else None,
+        size=bool(options.adjust or options.customer),
     )

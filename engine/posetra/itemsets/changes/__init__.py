@@ -1,0 +1,1 @@
+"""``changes``: the interactions whose θ differs between periods or segments."""

@@ -1,0 +1,70 @@
+"""The baskets of each value of ``--between``, as a log of their own."""
+
+import copy
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from posetra import limits
+from posetra.errors import InputError, LimitError, excerpt
+from posetra.itemsets.interactions.subjects import Items
+from posetra.order.arrays import Counts, count_by
+from posetra.tables.baskets import Baskets
+from posetra.tables.columns import to_numpy
+from posetra.tables.transactions import Transactions, attribute_key
+
+
+def split(subject: Items, between: str) -> dict[str, Items]:
+    """The subject at each level, by the level's name, with numbers in their order."""
+    data = subject.data
+    attributes = data.find_attributes(between)
+    keys = sorted(data.levels(attributes).to_pylist(), key=_natural)
+    if len(keys) > limits.CHANGE_LEVELS:
+        raise LimitError(
+            f"--between {excerpt(between)} has {len(keys):,} values, and the limit is "
+            f"{limits.CHANGE_LEVELS}. Give a coarser column, such as the month in place of the day."
+        )
+    levels = {}
+    for key in keys:
+        part = copy.copy(subject)
+        part.data = _log_of(data, attributes, key)
+        if part.data.total:
+            levels[", ".join(value or "(empty)" for value in key.split("\0"))] = part
+    if len(levels) < 2:
+        raise InputError(
+            f"Every basket has the same {excerpt(between)}, so there is nothing to compare. "
+            "Give --between a column with two values or more."
+        )
+    return levels
+
+
+def _natural(key: str) -> list[tuple[int, str]]:
+    return [(len(part) if part.isdecimal() else 1 << 30, part) for part in key.split("\0")]
+
+
+def _log_of(data: Transactions, attributes: Sequence[int], key: str) -> Transactions:
+    def own(batch: Baskets) -> Baskets:
+        keys = attribute_key([batch.attributes[at] for at in attributes])
+        return batch.take(np.flatnonzero(to_numpy(pc.equal(keys, key))))
+
+    def stream() -> Iterator[pa.RecordBatch]:
+        return (part.to_arrow() for part in map(own, data.batches()) if len(part))
+
+    def totals(batch: Baskets) -> Counts:
+        part = own(batch)
+        by_item = count_by(part.items, np.repeat(part.counts, part.sizes), item_count)
+        return np.append(by_item, part.counts.sum())
+
+    item_count = data.items.num_rows
+    counts = data.tally(totals)
+    items = data.items.set_column(data.items.column_names.index("count"), "count", [counts[:-1]])
+    return Transactions(
+        items=items,
+        total=int(counts[-1]),
+        stream=stream,
+        attributes=data.attributes,
+        customer=data.customer,
+        origin=data.origin,
+    )

@@ -1,0 +1,116 @@
+"""The words, tables and picture of ``changes``."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from posetra.errors import counted
+from posetra.present import views
+from posetra.present.cells import number
+from posetra.present.finding_words import Wording, amount
+from posetra.present.interactions import EXPECTED
+from posetra.present.presenter import Draw, Presenter
+from posetra.present.views import Row
+from posetra.tables.result import Result
+
+_HEADLINES = 5
+_SIDE_BY_SIDE = 4
+"""With more levels than this, the table has only the highest θ and the lowest."""
+
+
+class ChangesPresenter(Presenter):
+    """The changes, smallest p first, without those that restate another."""
+
+    title = "What changed"
+    key = (
+        "θ is the strength of a link: for a pair, the log of the odds ratio. "
+        "An item that only sells more, or less, changes no θ."
+    )
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.wording = Wording(self.facts, result["changes"])
+        self.between: str = self.facts["between"]
+        self.question = f"Which links between items differ by {self.between}?"
+        self.levels: list[str] = result["levels"]["level"][: self.facts["levels"]].to_pylist()
+
+    def at_levels(self, row: Row) -> dict[str, Row]:
+        """A change's rows of ``levels``, by level."""
+        start = (row["finding"] - 1) * len(self.levels)
+        own = self.result["levels"].slice(start, len(self.levels)).to_pylist()
+        return {level["level"]: level for level in own}
+
+    def headlines(self) -> list[str]:
+        table = self.rows("changes")
+        rows = table.filter(table["significant"]).slice(0, _HEADLINES).to_pylist()
+        if not rows and self.facts["tests"] and not self.facts["significant"]:
+            return [f"No link between items differs by {self.between} more than chance allows."]
+        return list(map(self._sentence, rows))
+
+    def _sentence(self, row: Row) -> str:
+        levels, wording = self.at_levels(row), self.wording
+        high, low = levels[row["highest"]], levels[row["lowest"]]
+        basis = wording.basis if row["size"] == 2 else "their smaller combinations"
+        return (
+            f"{wording.listed(row['items'])} go together more where {self.between} is "
+            f"{high['level']} than where it is {low['level']}: "
+            f"{counted(high['count'], f'shared {wording.unit}')} where {basis} predict "
+            f"{amount(high['expected'])}, against {low['count']:,} where they predict "
+            f"{amount(low['expected'])}."
+        )
+
+    def findings(self) -> list[str]:
+        facts, parameters = self.facts, self.result.parameters
+        verb = "differs" if 1 in (facts["tests"], facts["significant"]) else "differ"
+        found = (
+            f"{facts['significant']:,} of {counted(facts['tests'], 'tested combination')} {verb} "
+            f"between the {facts['levels']} values of {self.between} "
+            f"(α = {facts['alpha']:g}, {facts['correction']})"
+        )
+        if parameters["containing"] or parameters["min_effect"]:
+            found += f"; the filters leave {facts['reported']:,}"
+        return [f"{found}."]
+
+    def method(self) -> list[str]:
+        return [self.wording.search()]
+
+    def report_tables(self) -> list[str]:
+        return ["changes", "levels"]
+
+    def rows(self, name: str) -> pa.Table:
+        table, changes = self.result[name], self.result["changes"]
+        shown = changes.filter(pc.invert(changes["mirror"]))["finding"]
+        return table.filter(pc.is_in(table["finding"], shown))
+
+    def columns(self, name: str) -> list[views.Column] | None:
+        if name == "levels":
+            return [
+                self.wording.column(),
+                views.plain("level", self.between),
+                views.COUNT,
+                EXPECTED,
+                views.THETA,
+                views.interval("interval", "theta_lower", "theta_upper"),
+            ]
+        if len(self.levels) <= _SIDE_BY_SIDE:
+            thetas = [self._theta_at(level) for level in self.levels]
+        else:
+            thetas = [self._extreme("highest"), self._extreme("lowest")]
+        difference = views.figures("difference", ".2f")
+        return [self.wording.column(), *thetas, difference, views.ADJUSTED_P]
+
+    def _theta_at(self, level: str) -> views.Column:
+        def text(row: Row) -> str:
+            return number(self.at_levels(row)[level]["theta"], "+.2f")
+
+        return views.Column(f"θ at {level}", "highest", text)
+
+    def _extreme(self, end: str) -> views.Column:
+        def text(row: Row) -> str:
+            return f"{number(self.at_levels(row)[row[end]]['theta'], '+.2f')} at {row[end]}"
+
+        return views.Column(f"{end} θ", end, text)
+
+    def pictures(self) -> dict[str, Draw]:
+        from posetra.present.pictures import changes
+
+        return {"levels": changes.levels}
