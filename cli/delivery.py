@@ -14,7 +14,7 @@ from posetra import files
 from posetra.errors import InputError
 from posetra.present import views
 from posetra.present.registry import presenter_of
-from posetra.store import export
+from posetra.store import export, workbook
 from posetra.store.store import Store
 from posetra.tables.origin import Origin
 from posetra.tables.result import Result
@@ -29,6 +29,8 @@ def check(options: Printing, inputs: Iterable[str | None] = ()) -> None:
     """Refuse a bad destination, so that no work is wasted on it."""
     if options.out is not None:
         files.check_output(options.out, export.SUFFIXES, filter(None, inputs))
+        if options.out.lower().endswith(".xlsx"):
+            workbook.library()
     if options.store and os.path.isfile(options.store):
         raise InputError(f"The store {options.store} is a file. Give a folder.")
     if isinstance(options, Storing) and options.name is not None:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from posetra.api.contrast import contrast
     from posetra.api.decompose import decompose
     from posetra.api.evaluation import compare, evaluate
+    from posetra.api.export import export
     from posetra.api.interactions import explain, interactions
     from posetra.api.poset import Poset
     from posetra.api.ranker import LabelRanker
@@ -37,6 +38,7 @@ __all__ = [
     "decompose",
     "evaluate",
     "explain",
+    "export",
     "interactions",
     "leaderboard",
     "read_rankings",

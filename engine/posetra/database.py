@@ -4,7 +4,6 @@ Set the logger ``posetra.sql`` to DEBUG to trace them.
 """
 
 import functools
-import glob
 import logging
 import os
 import tempfile
@@ -29,16 +28,6 @@ _in_use: set[Connection] = set()
 def quote(identifier: str) -> str:
     """A name as an SQL identifier, whatever it holds."""
     return '"' + identifier.replace('"', '""') + '"'
-
-
-def attach_parquet(connection: Connection, schema: str, table: str, path: str) -> None:
-    """Make a Parquet file the view ``schema.table``. A view cannot have bound values."""
-    literal = duckdb.ConstantExpression(glob.escape(path))
-    connection.execute(f"CREATE SCHEMA IF NOT EXISTS {quote(schema)}")
-    connection.execute(
-        f"CREATE VIEW {quote(schema)}.{quote(table)} AS "
-        f"FROM read_parquet({literal}, hive_partitioning = false)"
-    )
 
 
 def _open(threads: int, memory: int | None) -> Connection:

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import posetra
-from helpers import ROOT, assert_same, baskets_of, random_baskets
+from helpers import ROOT, assert_same, baskets_of, notes, random_baskets
 from posetra._datasets import generators
 
 pytestmark = pytest.mark.spark
@@ -162,13 +162,14 @@ def test_no_cell_of_an_order_line_reaches_the_driver(spark, monkeypatch):
 
     received, gather = [], reader.gather
     monkeypatch.setattr(reader, "gather", lambda *a: received.extend(found := gather(*a)) or found)
-    lines = {"o": ["private"] * 3, "i": list("abc"), "q": [1, -1, None], "email": ["secret"] * 3}
+    lines = {"o": ["private"] * 3, "i": list("abc"), "qty": [1, -1, None], "email": ["secret"] * 3}
     frame = spark.createDataFrame(pa.table(lines))
     for method in ("toArrow", "toPandas"):
         monkeypatch.setattr(type(frame), method, lambda _: pytest.fail("rows were collected"))
-    log = posetra.read_transactions(frame, id="o", item="i", quantity="q")
+    log = posetra.read_transactions(frame, id="o", item="i", quantity="qty")
     assert received and not [m for m in received if b"private" in m or b"secret" in m]
     assert baskets_of(log) == {("a", "c"): 1}
+    assert "--quantity 'qty'" in notes(posetra.read_transactions(frame, id="o", item="i"))
 
 
 CONNECT = """

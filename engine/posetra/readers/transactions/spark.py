@@ -19,6 +19,7 @@ from posetra.readers.transactions.basket_tables import Batch, Roles
 from posetra.readers.transactions.collector import Collector
 from posetra.readers.transactions.customers import special_columns
 from posetra.readers.transactions.grouping import varies_within_order
+from posetra.readers.transactions.order_lines import likely_quantity, returns_notice
 from posetra.readers.transactions.roles import assign_roles, layout_words
 from posetra.tables.baskets import Baskets, itemset_schema
 from posetra.tables.names import Columns
@@ -46,6 +47,7 @@ class _Plan:
     layout: str
     roles: Roles
     quantity: list[str]
+    likely_quantity: list[str]
     special: dict[str, Any]
     notices: list[Notice]
     item_cells: bytes
@@ -140,6 +142,7 @@ def _detect(
         layout=layout,
         roles=roles,
         quantity=quantity,
+        likely_quantity=[] if quantity else likely_quantity(table, roles)[:1],
         special=special_columns(table, columns, roles),
         notices=table.notices,
         item_cells=packed(cells),
@@ -180,19 +183,21 @@ def _orders(frame: Any, plan: _Plan, collector: Collector) -> tuple[Kept, Any]:
 
     roles = plan.roles
     has_id = functools.reduce(operator.or_, (cleaned(name).isNotNull() for name in roles.id))
-    returned = unreadable = sql.lit(False)
+    returned = unreadable = unheeded = sql.lit(False)
     for name in plan.quantity:
         number = cleaned(name).try_cast("double")
         returned = sql.coalesce(number <= 0, returned)
         unreadable = cleaned(name).isNotNull() & number.isNull()
-    tests = ~has_id & ~returned, returned, unreadable
-    without_id, returns, not_numbers = frame.agg(*map(sql.count_if, tests)).first()
+    for name in plan.likely_quantity:
+        unheeded = cleaned(name).try_cast("double") <= 0
+    tests = ~has_id & ~returned, returned, unreadable, unheeded
+    without_id, returns, not_numbers, counted_returns = frame.agg(*map(sql.count_if, tests)).first()
     if not_numbers:
-        raise InputError(
-            f"--quantity holds {not_numbers:,} cells that are no number. Correct them."
-        )
+        raise InputError(f"{not_numbers:,} cells of --quantity hold no number. Correct them.")
     collector.note("no id", without_id)
     collector.note("returned", returns)
+    if counted_returns:
+        collector.notices.append(returns_notice(counted_returns, plan.likely_quantity[0]))
 
     keys = [cleaned(name).alias(f"key{position}") for position, name in enumerate(roles.id)]
     others = roles.columns(with_id=False)[1:]
