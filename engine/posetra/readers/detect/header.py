@@ -25,7 +25,10 @@ def usual_width(rows: Sequence[Row]) -> tuple[int, float]:
 
 def used_width(row: Row) -> int:
     """The position of the last cell that is not empty."""
-    return max((position for position, cell in enumerate(row, 1) if cell), default=0)
+    width = len(row)
+    while width and not row[width - 1]:
+        width -= 1
+    return width
 
 
 @lru_cache(maxsize=4096)
@@ -127,10 +130,10 @@ def _is_header(row: Row, body: list[Row], expected: bool) -> bool:
     if len(names) > 1 and all(NUMBERED.fullmatch(name) for name in names):
         return not any(names[0] in other for other in body)
     columns = [[other[i] for other in body if i < len(other)] for i in range(len(names))]
-    kinds = [Counter(map(kind_of, column)) for column in columns]
     if all(name.isdecimal() or not name for name in names):
         return _numbers_columns(names, body)
-    for name, kind in zip(names, kinds, strict=True):
+    for name, column in zip(names, columns, strict=True):
+        kind = Counter(map(kind_of, column))
         typed = kind.total() - kind["missing"] - kind["text"]
         if kind_of(name) == "text" and typed > 4 * kind["text"]:
             return True

@@ -107,7 +107,7 @@ def _below_title(rows: list[Row]) -> int:
     if any(map(any, rows[:start])):
         return start
     filled = [index for index, row in enumerate(rows) if any(row)]
-    worded = [i for i in filled if not all(cell.isdecimal() or not cell for cell in rows[i])]
+    worded = [index for index in filled if not "".join(rows[index]).isdecimal()]
     gaps = [index for index in range(filled[-1] if filled else 0) if not any(rows[index])]
     if worded and worded == filled[: len(worded)] and len(worded) <= min(5, len(filled) / 6):
         return filled[len(worded)]

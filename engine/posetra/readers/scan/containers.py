@@ -11,8 +11,6 @@ import pyarrow as pa
 
 from posetra.errors import InputError
 from posetra.readers.scan import values
-from posetra.readers.scan.arff import arff_table
-from posetra.readers.scan.preflib import preflib_table
 from posetra.readers.scan.raw_rows import RawRows, memory_rows
 from posetra.readers.scan.table_stream import (
     SAMPLE_ROWS,
@@ -33,7 +31,10 @@ _JSON_LISTS = re.compile(rb'\s*(\[\s*)?\[\s*("|\]|-?\d+\s*[,\]])')
 def open_container(
     file: File, folders: str, worksheet: str | None, skip: int, delimiter: str | None
 ) -> RawRows | TableStream | None:
-    """The content, unless it is delimited text. ``folders`` may name Parquet's partitions."""
+    """The content, unless it is delimited text. ``folders`` may name Parquet's partitions.
+
+    The rarer formats are imported when they are met, as start-up is half of a small run.
+    """
     start = next(file.blocks(), b"")
     if start.startswith(b"PAR1"):
         return _parquet(file, folders)
@@ -57,8 +58,12 @@ def open_container(
     if is_json or (not delimiter and (_JSON.match(start) or _JSON_LISTS.match(start))):
         return _json(file)
     if file.suffix == "arff" or re.search(rb"(?im)^[ \t]*@attribute\s", start):
+        from posetra.readers.scan.arff import arff_table
+
         return arff_table(file)
     if re.search(rb"(?im)^#\s*(ALTERNATIVE NAME|NUMBER ALTERNATIVES)", start):
+        from posetra.readers.scan.preflib import preflib_table
+
         return preflib_table(file)
     return None
 

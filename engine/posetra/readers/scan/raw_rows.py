@@ -56,7 +56,7 @@ class RawRows:
         cells = 0
         for chunk in self.chunks():
             for row in delimited.python_rows(chunk, self.delimiter):
-                rows.append([values.text_of(cell) or "" for cell in row])
+                rows.append(values.trimmed(row))
                 cells += len(row) if any(rows[-1]) else 0
                 if len(rows) >= SAMPLE_ROWS or (cells > 50_000 and len(rows) >= 50):
                     return rows

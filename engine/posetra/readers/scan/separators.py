@@ -10,6 +10,8 @@ _SPACES = "[ '\u00a0\u202f]"
 
 def with_plain_marks(cells: pa.StringArray, name: str, delimiter: str) -> pa.StringArray:
     """The distinct cells of the column ``name``, with decimal points and no grouping."""
+    if not _any_match(cells, f"{_SPACES}|,|[.]" if delimiter == ";" else f"{_SPACES}|,"):
+        return cells
     return _with_decimal_points(_without_grouping(cells, delimiter), name, delimiter)
 
 

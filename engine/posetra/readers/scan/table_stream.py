@@ -48,7 +48,9 @@ class TableStream:
     def cells(self, column: str) -> list[str]:
         """The sample of a column, as trimmed text."""
         if column not in self._cells:
-            self._cells[column] = values.texts(self.sample[column]).fill_null("").to_pylist()
+            cells = self.sample[column]
+            texts = cells if pa.types.is_string(cells.type) else values.texts(cells)
+            self._cells[column] = values.trimmed([cell or "" for cell in texts.to_pylist()])
         return self._cells[column]
 
     def others(self, *used: Sequence[str]) -> list[str]:

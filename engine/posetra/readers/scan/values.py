@@ -45,6 +45,13 @@ def text_of(value: object) -> str | None:
     return None if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 
+def trimmed(cells: list[str]) -> list[str]:
+    """What ``text_of`` gives for some text cells, with '' for None."""
+    if all(map(str.isascii, cells)):
+        return list(map(str.strip, cells))
+    return [text_of(cell) or "" for cell in cells]
+
+
 def _text_of_bytes(value: bytes) -> str | None:
     """Bytes are often ids, so that different ones must stay different."""
     text = value.decode(errors="surrogateescape")
@@ -172,8 +179,8 @@ def numbers(
         values = to_numpy(column.cast(pa.float64(), safe=False))
         bad = np.isinf(values)
     else:
-        coded = pc.dictionary_encode(texts(column).fill_null(""))
-        cells = pc.replace_substring(coded.dictionary, "−", "-")
+        codes, distinct = encode(column)
+        cells = pc.replace_substring(distinct.fill_null(""), "−", "-")
         cells = with_plain_marks(cells, name, delimiter)
         valid = pc.match_substring_regex(cells, _NUMBER)
         parsed = to_numpy(pc.if_else(valid, cells, None).cast(pa.float64())).copy()
@@ -181,7 +188,7 @@ def numbers(
         words = [word.lower() for word in cells.take(worded).to_pylist()]
         truth = _truth_values(set(words), set(np.unique(np.delete(parsed, worded))[:3]), ticks)
         parsed[worded] = [truth.get(word, np.nan if word in MISSING else np.inf) for word in words]
-        values = parsed[to_numpy(coded.indices)]
+        values = parsed[codes]
         bad = np.isinf(values)
     if bad.any():
         row = int(bad.argmax())

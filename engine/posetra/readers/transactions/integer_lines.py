@@ -5,42 +5,41 @@ It gives what ``delimited.split`` would, without making a string for each item.
 
 import numpy as np
 
-from posetra.order.arrays import Array
+from posetra.order.arrays import Ids
 
 MOST_DIGITS = 7
 
-_DIGIT_BITS = np.array([0x0F0F0F0F0F0F0F0F >> 8 * (8 - n) << 8 * (8 - n) for n in range(8)], "u8")
-_LEAST = np.array([0, 0, *(10**n for n in range(1, MOST_DIGITS))], dtype=np.int64)
 
-
-def split_integers(chunk: bytes, delimiter: str) -> tuple[Array, Array] | None:
+def split_integers(chunk: bytes, delimiter: str) -> tuple[Ids, Ids] | None:
     """Whole lines as offsets and numbers, or None if any item is other than its number's text."""
     if delimiter.isdigit() or chunk.translate(None, b"0123456789\n" + delimiter.encode()):
         return None
-    padded = b"0" * 8 + chunk
-    text = np.frombuffer(padded, np.uint8)[8:]
-    ends = np.flatnonzero((text == ord(delimiter)) | (text == ord("\n")))
-    lengths = ends.copy()
-    lengths[1:] -= ends[:-1]
-    lengths[1:] -= 1
-    if lengths.max() > MOST_DIGITS:
+    padded = b"\n" + chunk + b"0" * 8
+    marks = np.flatnonzero(np.frombuffer(padded, np.uint8) - np.uint8(ord("0")) > 9)
+    widths = np.diff(marks)
+    if widths.max() > 1 + MOST_DIGITS:
         return None
-    offsets = np.append(0, np.flatnonzero(text.take(ends) == ord("\n")) + 1)
-    if not lengths.all():
-        filled = lengths > 0
-        offsets -= np.flatnonzero(~filled).searchsorted(offsets)
-        ends, lengths = ends[filled], lengths[filled]
 
-    # The eight bytes before each end are one word. Its digits add up in pairs, fours and eights.
-    words = np.ndarray(len(text), "<u8", padded, strides=(1,))[ends]
-    words &= _DIGIT_BITS.take(lengths)
-    for bits, scale, mask in (
-        (8, 10, 0x00FF00FF00FF00FF),
-        (16, 100, 0x0000FFFF0000FFFF),
-        (32, 10_000, 0xFFFFFFFF),
-    ):
+    # Each cell is one little-endian word: the mark before it, its digits, and what follows.
+    words = np.ndarray(len(chunk), "<u8", padded, strides=(1,))[marks[:-1]]
+    first_two = words.astype(np.uint16)
+    offsets = np.append(np.flatnonzero(first_two.astype(np.uint8) == ord("\n")), len(words))
+    if (widths[first_two >> 8 == ord("0")] > 2).any():
+        return None
+    if widths.min() == 1:
+        filled = widths > 1
+        offsets -= np.flatnonzero(~filled).searchsorted(offsets)
+        words, widths = words[filled], widths[filled]
+
+    # Only the digits' values stay, at the top. They then add up in pairs, fours and eights.
+    words &= np.uint64(0x0F0F0F0F0F0F0F00)
+    widths *= -8
+    widths += 64
+    words <<= widths.view(np.uint64)
+    for bits, scale, mask in ((8, 10, 0x00FF00FF00FF00FF), (16, 100, 0x0000FFFF0000FFFF)):
         words *= np.uint64(1 + (scale << bits))
         words >>= np.uint64(bits)
         words &= np.uint64(mask)
-    numbers = words.view(np.int64)
-    return None if (numbers < _LEAST.take(lengths)).any() else (offsets, numbers)
+    words *= np.uint64(1 + (10_000 << 32))
+    words >>= np.uint64(32)
+    return offsets, words.view(np.int64)
