@@ -28,3 +28,13 @@ def prepare():
     save("votes.csv", "prompt,topic,left,right,winner", votes)
     save("matches.csv", "home,away,home_goals,away_goals,neutral", matches)
     save("farms.csv", "a,b,c,best,worst", trials)
+
+
+def prepare_layouts():
+    """With the files above, those for the layouts of rankings in docs/inputs.md."""
+    prepare()
+    save("accuracy.csv", "set,model_a,model_b", [["u", 0.94, 0.83], ["v", 0.71, 0.77]])
+    save("form.csv", "age,fruit", [[30, "fig;kiwi;lime;"], [40, "kiwi;fig;lime;"]])
+    runs = [[n, *run] for n in range(20) for run in (("quick", min(5 * n, 60)), ("steady", 30))]
+    save("runs.csv", "task,solver,time", runs)
+    save("tasks.csv", "task,size", [[n, 100 * n] for n in range(20)])

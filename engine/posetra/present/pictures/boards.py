@@ -91,7 +91,7 @@ def _promise(result: Result) -> str:
     settled = f"The games settle {facts['stated']:,} of {facts['pairs']:,} pairs"
     if facts["per_pair"]:
         return f"{settled}, each tested alone."
-    return f"{settled}, and the ranges of rank hold together with {_level(result)} confidence."
+    return f"{settled}, and a board's ranks hold together with {_level(result)} confidence."
 
 
 def _level(result: Result) -> str:
