@@ -32,6 +32,13 @@ def contrast(
     max_size: Annotated[
         int | None, option(None, "Bound the search: test all itemsets of up to this many items.")
     ] = None,
+    by: Annotated[
+        str | None,
+        option(None, "Compare only baskets that agree in these columns.", metavar="COL"),
+    ] = None,
+    adjust: Annotated[
+        Literal["size"] | None, option(None, "Compare only baskets of the same size.")
+    ] = None,
     seed: Seed = 0,
     reading: Input,
     baskets: BasketInput,
@@ -40,7 +47,7 @@ def contrast(
     """Find the combinations of items that go with an outcome, with false discoveries controlled."""
     delivery.check(output, [data, outcome.target_file])
     result = posetra.contrast(
-        loading.transactions(data, reading, baskets, output.store, **asdict(outcome)),
+        loading.transactions(data, reading, baskets, output.store, by=by, **asdict(outcome)),
         target=outcome.target if loading.stored_kind(data, output.store) else None,
         positive=positive,
         method=method,
@@ -48,6 +55,8 @@ def contrast(
         permutations=permutations,
         alpha=alpha,
         max_size=max_size,
+        by=by,
+        adjust=adjust,
         seed=seed,
     )
     delivery.deliver(result, output)

@@ -1,3 +1,5 @@
+import os
+import runpy
 from fractions import Fraction
 
 import numpy as np
@@ -6,6 +8,7 @@ import pytest
 import literal
 import posetra
 from helpers import assert_same, by_items, random_baskets
+from posetra.itemsets.contrast import closed_kernels, search
 
 ALTERNATIVES = ["two-sided", "greater", "less"]
 
@@ -107,8 +110,8 @@ def test_outcomes_keyed_by_id_in_any_order(rows, write):
     ("options", "message"),
     [
         ({"target": [1, 1, 1]}, "only the class '1'"),
-        ({"target": [0, 1, 2]}, "3 classes.*--positive"),
-        ({"target": ["e", "p", "p"]}, "--positive"),
+        ({"target": [0, 1, 2]}, "3 classes.*`positive`"),
+        ({"target": ["e", "p", "p"]}, "`positive`"),
         ({"target": [0, 1]}, "2 outcomes.* 3 baskets"),
         ({"target": [0, 1, 1], "positive": "x"}, "not a class"),
         (
@@ -121,3 +124,44 @@ def test_outcomes_keyed_by_id_in_any_order(rows, write):
 def test_refusals(options, message):
     with pytest.raises(posetra.PosetraError, match=message):
         posetra.contrast([["a"], ["b"], ["a", "b"]], **options)
+
+
+@pytest.mark.parametrize("common", [0, 3])
+@pytest.mark.parametrize("max_size", [None, 3])
+def test_rare_and_common_items_are_searched_alike(monkeypatch, common, max_size):
+    baskets, labels = case(2)
+    options = {"target": labels, "max_size": max_size, "method": "westfall-young", "alpha": 0.5}
+    in_words = posetra.contrast(baskets, **options)
+    monkeypatch.setattr(closed_kernels, "COMMON_ITEMS", common)
+    assert_same(in_words, posetra.contrast(baskets, **options), ignore=())
+    tests = literal.lamp(literal.hypotheses(baskets, max_size), labels, "two-sided", 0.05)[1]
+    lamp = posetra.contrast(baskets, target=labels, max_size=max_size)
+    assert lamp.summary["correction_factor"] == tests
+
+
+def test_lamp_says_which_options_it_does_not_use():
+    baskets, labels = case(0)
+    result = posetra.contrast(baskets, target=labels, permutations=50, seed=1)
+    assert "without --permutations and --seed" in result.notices[0]
+    assert_same(result, plain := posetra.contrast(baskets, target=labels))
+    assert "unused-option" not in [notice.code for notice in plain.notices]
+
+
+def test_a_long_search_suggests_a_bound(cli, monkeypatch):
+    monkeypatch.setattr(search, "_PATIENCE", -1)
+    run = cli("contrast", "example:titanic", "--target", "survived")
+    assert run.stderr.count("Still searching") == 1 and "--max-size 3" in run.stderr
+
+
+def test_a_damaged_cache_is_compiled_again(write, tmp_path):
+    source = "from posetra.order.compiled import compiled\n@compiled\ndef f(x): return x + 1\n"
+    write("kernel.py", source)
+
+    def call():
+        return runpy.run_path("kernel.py", run_name="__main__")["f"](1)
+
+    assert call() == 2
+    for suffix, size in (("nbi", 0), ("nbc", 40)):
+        (path,) = tmp_path.rglob(f"*.{suffix}")
+        os.truncate(path, size)
+        assert call() == 2 and path.stat().st_size > size

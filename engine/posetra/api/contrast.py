@@ -2,22 +2,28 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 
 from posetra.errors import InputError, check_choice, check_range, check_seed, check_whole
+from posetra.itemsets.common import comma_list
 from posetra.itemsets.contrast.analysis import find_contrasts
 from posetra.itemsets.contrast.classes import classes_of
 from posetra.order.arrays import Mask
+from posetra.order.exact import Alternative
 from posetra.readers.scan import values
 from posetra.readers.scan.containers import column_of
 from posetra.readers.transactions.read import read_transactions
 from posetra.readers.transactions.targets import Outcomes, with_outcomes
 from posetra.runtime import using
 from posetra.tables.columns import to_numpy
+from posetra.tables.origin import Notice
 from posetra.tables.result import Result
 from posetra.tables.transactions import Transactions
+
+_USUAL_PERMUTATIONS = 1000
 
 
 def contrast(
@@ -28,9 +34,11 @@ def contrast(
     positive: object = None,
     method: str = "lamp",
     alternative: str = "two-sided",
-    permutations: int | Iterable[Any] = 1000,
+    permutations: int | Iterable[Any] = _USUAL_PERMUTATIONS,
     alpha: float = 0.05,
     max_size: int | None = None,
+    by: str | Iterable[str] | None = None,
+    adjust: str | None = None,
     seed: int = 0,
     threads: int | None = None,
     memory_limit: int | str | None = None,
@@ -46,10 +54,13 @@ def contrast(
         alternative: ``two-sided``, ``greater`` (more often positive) or ``less``.
         permutations: How many to draw from ``seed``, or the permuted outcomes, one in each row.
         max_size: Test all itemsets of up to this many items, in place of the closed ones.
+        by: Compare only baskets that agree in these columns.
+        adjust: ``size`` compares only baskets with the same number of items.
 
     Returns:
         The tables ``patterns`` (the significant ones, smallest p first) and ``summary``. A pattern
         is ``informative`` if its p is below that of each significant sub-pattern of its direction.
+        With ``by`` or ``adjust``, ``odds_ratio`` is the one that the strata have in common.
     """
     check_choice("--method", method, ("lamp", "westfall-young"))
     check_choice("--alternative", alternative, ("two-sided", "greater", "less"))
@@ -57,17 +68,21 @@ def contrast(
     check_whole("--max-size", max_size, 1)
     check_whole("--permutations", None if isinstance(permutations, Iterable) else permutations, 1)
     check_seed(seed)
+    if adjust is not None:
+        check_choice("--adjust", adjust, ("size",))
+    by = comma_list(by)
     with using(threads, memory_limit):
-        log, name = _with_target(data, target, target_file)
-        classes = classes_of(
-            log, name, None if positive is None else values.text_of(positive) or ""
-        )
+        log, name = _with_target(data, target, target_file, by)
+        if method == "lamp":
+            log = replace(log, origin=log.origin.noting(*_unused_options(permutations, seed)))
+        wanted = None if positive is None else values.text_of(positive) or ""
+        classes = classes_of(log, name, wanted, by=by, adjust=adjust)
         if isinstance(permutations, Iterable):
             permutations = (_is_positive(row, classes.positive) for row in permutations)
         return find_contrasts(
             classes,
             method=method,
-            alternative=alternative,
+            alternative=cast(Alternative, alternative),
             permutations=permutations,
             alpha=alpha,
             max_size=max_size,
@@ -75,13 +90,32 @@ def contrast(
         )
 
 
-def _with_target(data: object, target: Any, target_file: object) -> tuple[Transactions, str]:
+def _unused_options(permutations: object, seed: int) -> list[Notice]:
+    flags = []
+    if isinstance(permutations, Iterable) or permutations != _USUAL_PERMUTATIONS:
+        flags.append("--permutations")
+    if seed:
+        flags.append("--seed")
+    if not flags:
+        return []
+    text = (
+        f"LAMP permutes nothing, so the result is the same without {' and '.join(flags)}. "
+        "For a permutation test, add --method westfall-young."
+    )
+    return [Notice("unused-option", text)]
+
+
+def _with_target(
+    data: object, target: Any, target_file: object, by: str | None
+) -> tuple[Transactions, str]:
     """The log, and the name of its outcome. ``target`` is a name, or the outcomes themselves."""
     named = target is None or isinstance(target, str | int)
     keyed = isinstance(target, Mapping) or (hasattr(target, "iloc") and target.index.name)
     if isinstance(target, os.PathLike) or keyed:
         target, target_file, named = None, target, True
-    log = read_transactions(data, target=target if named else None, target_file=target_file)
+    log = read_transactions(
+        data, keep=by, target=target if named else None, target_file=target_file
+    )
     if not named:
         log = with_outcomes(log, Outcomes("the target", values.texts(column_of(target))))
     name = str(target) if isinstance(data, Transactions) and named and target else log.target

@@ -1,99 +1,141 @@
 """A log with a two-class outcome, as distinct baskets with a count for each class."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra import limits
-from posetra.errors import InputError, LimitError, counted, excerpt, listing
-from posetra.order.arrays import Array, count_by
-from posetra.runtime import progress
+from posetra.errors import InputError, counted, excerpt, listing
+from posetra.order.arrays import Counts, Ids, Mask, count_by
 from posetra.tables.baskets import Baskets, join
 from posetra.tables.columns import to_numpy
-from posetra.tables.transactions import Transactions
+from posetra.tables.origin import Notice
+from posetra.tables.transactions import Transactions, attribute_key
 
 _USUALLY_POSITIVE = ("1", "1.0", "true", "yes")
 
 
+class Labelled(NamedTuple):
+    """The log's rows that have an outcome, in its order."""
+
+    basket: Ids
+    """Each one's place in ``Classes.baskets``."""
+    counts: Counts
+    is_positive: Mask
+    customers: pa.Array | None
+
+
 @dataclass(frozen=True)
 class Classes:
-    """``baskets`` number their items by rising count; ``item_ids`` leads back to the log's ids."""
+    """The distinct baskets of each stratum, one stratum after another.
+
+    ``baskets`` number their items by rising count, and ``item_ids`` leads back to the log's ids.
+    """
 
     log: Transactions
     target: str
     positive: str
+    by: str | None
+    adjust: str | None
     baskets: Baskets
-    positives: Array
-    item_ids: Array
-    rows: Array
-    """The distinct basket of each labelled row of the log, in its order."""
-    row_counts: Array
-    row_is_positive: Array
+    positives: Counts
+    strata: Ids
+    item_ids: Ids
+    rows: Labelled
 
-    def permuted(self, permutations: int | Iterable[Any], seed: int) -> Array:
-        """(distinct baskets, permutations) counts of positives."""
-        given = None if isinstance(permutations, int | np.integer) else list(permutations)
-        number = int(permutations) if given is None else len(given)  # type: ignore[arg-type]
-        if not 0 < int(self.row_counts.sum()) * number <= limits.PERMUTED_ROWS:
-            raise LimitError(
-                f"{self.row_counts.sum():,} rows × {number:,} permutations is outside the limit of "
-                f"1 to {limits.PERMUTED_ROWS:,}. Change --permutations, or use --method lamp."
-            )
-        rows = np.repeat(self.rows, self.row_counts)
-        truth = np.repeat(self.row_is_positive, self.row_counts)
-        rng = np.random.RandomState(seed)
-        drawn = (rng.permutation(truth) for _ in range(number))
-        matrix = np.empty(
-            (len(self.baskets), number), np.min_scalar_type(self.baskets.counts.max())
-        )
-        with progress("Permuting the outcomes", number) as advance:
-            for column, labels in enumerate(
-                drawn if given is None else self._checked(given, truth)
-            ):
-                matrix[:, column] = np.bincount(rows, labels, len(matrix))
-                advance(1)
-        return matrix
+    @property
+    def counts(self) -> Counts:
+        """How often each distinct basket occurs."""
+        return self.baskets.counts
 
-    def _checked(self, permutations: list[Any], truth: Array) -> Iterator[Array]:
-        for number, permutation in enumerate(permutations):
-            labels = np.asarray(permutation)
-            if labels.shape != truth.shape or labels.sum() != truth.sum():
-                raise InputError(
-                    f"Permutation {number} is not a rearrangement of the outcomes. Give "
-                    f"{len(truth):,} values in each, of which {truth.sum():,} are the positive one."
-                )
-            yield labels
+    @property
+    def stratified(self) -> bool:
+        """Whether strata were asked for."""
+        return self.by is not None or self.adjust is not None
+
+    def stratum_totals(self) -> tuple[Counts, Counts]:
+        """The baskets of each stratum, and the positive ones."""
+        return count_by(self.strata, self.counts, 1), count_by(self.strata, self.positives, 1)
 
 
-def classes_of(log: Transactions, name: str, positive: str | None) -> Classes:
+def classes_of(
+    log: Transactions, name: str, positive: str | None, *, by: str | None, adjust: str | None
+) -> Classes:
     """The baskets that have a value of the attribute ``name``."""
     attribute = log.find_attribute(name)
+    by_attributes = () if by is None else log.find_attributes(by)
     rows = join(list(log.as_sets().batches()))
-    outcome = rows.attributes[attribute]
-    if unlabelled := int(rows.counts[to_numpy(outcome.is_null())].sum()):
-        origin = log.origin.noting(f"Dropped {counted(unlabelled, 'basket')} without an outcome.")
-        log = replace(log, origin=origin)
-    rows = rows.take(np.flatnonzero(to_numpy(outcome.is_valid()) & (rows.counts > 0)))
+    labelled = to_numpy(rows.attributes[attribute].is_valid())
+    if unlabelled := int(rows.counts[~labelled].sum()):
+        dropped = f"Dropped {counted(unlabelled, 'basket')} without an outcome."
+        log = replace(log, origin=log.origin.noting(Notice("no-outcome", dropped)))
+    rows = rows.take(np.flatnonzero(labelled & (rows.counts > 0)))
     outcome = rows.attributes[attribute]
     chosen = _positive_value(pc.unique(outcome).sort(), positive)
     is_positive = to_numpy(pc.equal(outcome, chosen))
+
     item_ids = log.by_name[np.argsort(log.item_counts[log.by_name], kind="stable")]
-    baskets, group = rows.renamed(log.renumbering(item_ids)).as_sets().grouped()
-    positives = count_by(group, rows.counts * is_positive, len(baskets))
-    name = log.attributes[attribute]
-    return Classes(log, name, chosen, baskets, positives, item_ids, group, rows.counts, is_positive)
+    distinct, basket = rows.renamed(log.renumbering(item_ids)).as_sets().grouped()
+    stratum = _strata(rows, by_attributes, adjust)
+    pairs, basket = np.unique(stratum * len(distinct) + basket, return_inverse=True)
+    counts = count_by(basket, rows.counts, len(pairs))
+    customers = None if log.customer is None else rows.attributes[log.find_attribute(log.customer)]
+    classes = Classes(
+        log=log,
+        target=log.attributes[attribute],
+        positive=chosen,
+        by=",".join(log.attributes[at] for at in by_attributes) or None,
+        adjust=adjust,
+        baskets=replace(distinct.take(pairs % len(distinct)), counts=counts),
+        positives=count_by(basket, rows.counts * is_positive, len(pairs)),
+        strata=pairs // len(distinct),
+        item_ids=item_ids,
+        rows=Labelled(basket, rows.counts, is_positive, customers),
+    )
+    _check_strata(classes)
+    return classes
+
+
+def _strata(rows: Baskets, attributes: tuple[int, ...], adjust: str | None) -> Ids:
+    """Each row's stratum, numbered in the order of the values.
+
+    A stratum of size is one exact number of items, the pattern's own included. If the outcome
+    follows size alone, only such baskets can swap their outcomes: within a range of sizes the
+    larger ones still hold more patterns and more positives.
+    """
+    keys = np.zeros(len(rows), dtype=np.int64)
+    if attributes:
+        values = attribute_key([rows.attributes[at] for at in attributes])
+        keys += to_numpy(pc.index_in(values, pc.unique(values).sort()))
+    if adjust is not None:
+        if rows.sizes.min() == rows.sizes.max():
+            raise InputError(
+                f"Every basket has {counted(int(rows.sizes[0]), 'item')}, so there is no size to "
+                "adjust for. Leave out --adjust size."
+            )
+        keys = keys * (rows.sizes.max() + 1) + rows.sizes
+    return np.unique(keys, return_inverse=True)[1].astype(np.int64)
+
+
+def _check_strata(classes: Classes) -> None:
+    rows, positives = classes.stratum_totals()
+    if ((positives == 0) | (positives == rows)).all():
+        remedy = "--adjust size" if classes.by is None else "--by, or give a coarser column"
+        raise InputError(
+            "No stratum holds both classes, so nothing can be compared within one. "
+            f"Leave out {remedy}."
+        )
 
 
 def _positive_value(found: pa.Array, positive: str | None) -> str:
     classes: list[str] = found.to_pylist()
     if len(classes) < 2:
+        held = f"the class {listing(classes)}" if classes else "empty values"
         raise InputError(
-            f"The outcome has only {f'the class {listing(classes)}' if classes else 'empty values'}"
-            ", so nothing can be contrasted. Give an outcome with two classes."
+            f"The outcome has only {held}, so nothing can be contrasted. "
+            "Give an outcome with two classes."
         )
     if positive is None:
         usual = [name for name in classes if name.lower() in _USUALLY_POSITIVE]
@@ -103,10 +145,9 @@ def _positive_value(found: pa.Array, positive: str | None) -> str:
                 "Say with --positive which one to contrast with the rest."
             )
         return usual[0]
-    wanted = positive
-    matches = [name for name in classes if name.casefold() == wanted.casefold()]
-    if wanted not in classes and len(matches) != 1:
+    matches = [name for name in classes if name.casefold() == positive.casefold()]
+    if positive not in classes and len(matches) != 1:
         raise InputError(
-            f"--positive {excerpt(wanted)} is not a class. Choose one of: {listing(classes)}."
+            f"--positive {excerpt(positive)} is not a class. Choose one of: {listing(classes)}."
         )
-    return wanted if wanted in classes else matches[0]
+    return positive if positive in classes else matches[0]

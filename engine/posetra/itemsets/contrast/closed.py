@@ -1,14 +1,18 @@
 """A search for closed itemsets whose threshold may rise while it runs."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from posetra.itemsets.contrast import closed_kernels as kernels
-from posetra.itemsets.contrast.closed_kernels import FOUND, OUT_ITEMS, OUT_ROWS, TASKS
-from posetra.order.arrays import Array, offsets_of
+from posetra.itemsets.contrast.classes import Classes
+from posetra.itemsets.contrast.closed_kernels import FOUND, OUT_ITEMS, OUT_ROWS, TASKS, Bounds
+from posetra.order.arrays import Counts, Ids, offsets_of, row_sums
 from posetra.tables.baskets import Baskets
+
+_FIRST_BATCH = 16
+_HOLDERS_AT_ONCE = 1 << 21
 
 
 @dataclass(frozen=True)
@@ -16,50 +20,97 @@ class Patterns:
     """A batch of itemsets, with their counts."""
 
     itemsets: Baskets
-    positives: Array
-    holders: Baskets | None
-    """For each itemset, the rows of the baskets that hold it, in the place of items."""
+    positives: Counts
+    holders: Baskets
+    """For each itemset, in the place of items, the ascending rows of the baskets that hold it.
+    They are left out unless the search is asked for them."""
+
+    def take(self, rows: Ids) -> "Patterns":
+        """These patterns."""
+        return Patterns(self.itemsets.take(rows), self.positives[rows], self.holders.take(rows))
+
+    def without_holders(self) -> "Patterns":
+        """The same patterns, lighter."""
+        none = Baskets(
+            np.zeros_like(self.holders.offsets), self.holders.items[:0], self.holders.counts
+        )
+        return replace(self, holders=none)
 
 
 def find_patterns(
-    baskets: Baskets,
-    positives: Array,
-    min_count: Callable[[], int],
-    max_size: int | None,
-    *,
-    most: int = 1 << 14,
-    with_holders: bool = False,
+    classes: Classes, bounds: Callable[[], Bounds], *, most: int, with_holders: bool
 ) -> Iterator[Patterns]:
-    """The non-empty closed itemsets, or with ``max_size`` all itemsets up to it, in batches.
+    """The non-empty closed itemsets, or all itemsets up to a size, in batches of at most ``most``.
 
-    ``min_count`` is asked before each batch, and may only rise. The search is fastest where item
-    ids rise with their counts. Batches start small, so that the threshold moves early, and each
-    takes a fraction of a second, so that the caller can show progress and be stopped.
+    ``bounds`` is asked before each batch, and may only tighten. Batches start small, so that the
+    threshold moves early, and each takes a fraction of a second, so that the caller can show
+    progress and be stopped.
     """
-    items, filled = int(baskets.items.max(initial=0)) + 1, len(baskets.items)
-    state = np.array([1, 0, 0, 0, 0])
-    tasks = np.zeros((2 * items + 2, 5), dtype=np.int64)
-    tasks[0] = -1, 0, len(baskets), baskets.counts.sum(), 0
-    rows = np.resize(np.arange(len(baskets), dtype=np.int32), len(baskets) + 2 * filled)
-    path, in_path = np.zeros(items, dtype=np.int64), np.zeros(items, dtype=bool)
-    # Fresh arrays of fixed types, so that one compiled version serves every caller.
-    offsets, weights = baskets.offsets.astype(np.int64), baskets.counts.astype(np.int64)
-    members, positives = baskets.items.astype(np.int32), positives.astype(np.int64)
-    batch = 16
-    while state[TASKS]:
-        found = np.empty((batch, 4), dtype=np.int64)
-        out_items = np.empty(items + 32 * batch, dtype=np.int32)
-        out_rows = np.empty((len(baskets) + (1 << 21)) * with_holders, dtype=np.int32)
-        state[FOUND:] = 0
-        buffers = state, tasks, rows, path, in_path, found, out_items, out_rows
-        kernels.search(offsets, members, weights, positives, min_count(), max_size or 0, *buffers)
-        sizes, lengths, counts, hits = found[: state[FOUND]].T
-        holders = Baskets(offsets_of(lengths), out_rows[: state[OUT_ROWS]], counts)
-        itemsets = Baskets(offsets_of(sizes), out_items[: state[OUT_ITEMS]], counts)
-        yield Patterns(itemsets, hits, holders if with_holders else None)
-
+    baskets, items = classes.baskets, max(len(classes.item_ids), 1)
+    data = _rows(classes, items)
+    stack = _first_stack(data, items, closed=bounds().max_size == 0)
+    room = len(baskets) + _HOLDERS_AT_ONCE if with_holders else 0
+    batch = _FIRST_BATCH
+    while stack.used[TASKS]:
+        stack = _with_room(stack, data)
+        found = kernels.Found(
+            records=np.empty((batch, 4), dtype=np.int64),
+            items=np.empty(items + 32 * batch, dtype=np.int32),
+            rows=np.empty(room, dtype=np.uint32),
+        )
+        stack.used[FOUND:] = 0
+        kernels.search(data, bounds(), stack, found)
+        sizes, lengths, counts, hits = found.records[: stack.used[FOUND]].T.copy()
+        if not with_holders:
+            lengths[:] = 0
+        yield Patterns(
+            itemsets=Baskets(offsets_of(sizes), found.items[: stack.used[OUT_ITEMS]], counts),
+            positives=hits,
+            holders=Baskets(offsets_of(lengths), found.rows[: stack.used[OUT_ROWS]], counts),
+        )
         batch = min(2 * batch, most)
-        if state[TASKS] + items > len(tasks):
-            tasks = np.resize(tasks, (2 * len(tasks), 5))
-        if tasks[state[TASKS] - 1, kernels.START : kernels.COUNT].sum() + filled > len(rows):
-            rows = np.resize(rows, len(rows) + 2 * filled)
+
+
+def _rows(classes: Classes, items: int) -> kernels.Rows:
+    """Fresh arrays of fixed types, so that one compiled version serves every caller."""
+    baskets, first_common = classes.baskets, max(items - kernels.COMMON_ITEMS, 0)
+    ids = np.arange(items)
+    bit = np.where(ids < first_common, 0, 1 << np.maximum(ids - first_common, 0))
+    rare = baskets.renamed(np.where(ids < first_common, ids, -1))
+    return kernels.Rows(
+        offsets=rare.offsets.astype(np.int64),
+        rare=rare.items.astype(np.uint32),
+        words=row_sums(bit[baskets.items], baskets.offsets),
+        first_common=first_common,
+        filled=len(baskets.items),
+        counts=baskets.counts.astype(np.int64),
+        positives=classes.positives.astype(np.int64),
+        strata=classes.strata.astype(np.int64),
+    )
+
+
+def _first_stack(data: kernels.Rows, items: int, *, closed: bool) -> kernels.Stack:
+    """A stack with one task: the empty pattern, which all rows hold."""
+    tasks = np.zeros((1, kernels.TASK_FIELDS), dtype=np.int64)
+    tasks[0, kernels.ITEM] = -1
+    tasks[0, kernels.LENGTH], tasks[0, kernels.COUNT] = len(data.counts), data.counts.sum()
+    if closed:
+        tasks[0, kernels.WORD] = np.bitwise_and.reduce(data.words)
+    return kernels.Stack(
+        used=np.array([1, 0, 0, 0, 0], dtype=np.int64),
+        tasks=tasks,
+        rows=np.arange(len(data.counts), dtype=np.uint32),
+        path=np.zeros(items, dtype=np.int64),
+        in_path=np.zeros(items, dtype=bool),
+    )
+
+
+def _with_room(stack: kernels.Stack, data: kernels.Rows) -> kernels.Stack:
+    """The stack, grown so that at least its next task fits."""
+    tasks, rows = stack.tasks, stack.rows
+    if (needed := stack.used[TASKS] + len(stack.path)) > len(tasks):
+        tasks = np.resize(tasks, (2 * needed, kernels.TASK_FIELDS))
+    start, length = tasks[stack.used[TASKS] - 1, [kernels.START, kernels.LENGTH]]
+    if (needed := start + length + data.filled) > len(rows):
+        rows = np.resize(rows, needed + data.filled)
+    return stack._replace(tasks=tasks, rows=rows)

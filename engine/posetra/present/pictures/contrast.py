@@ -13,7 +13,7 @@ _ROWS = 20
 
 
 def patterns(result: Result, choice: Choice) -> Figure:
-    """Each informative pattern's share of positives, against that of all baskets."""
+    """Each informative pattern's share of positives, against that of the baskets it is compared with."""
     presenter, title = ContrastPresenter(result), "Patterns that go with the outcome"
     table, facts = presenter.rows("patterns"), result.summary
     rows = table.slice(0, choice.top or _ROWS).to_pylist()
@@ -29,12 +29,21 @@ def patterns(result: Result, choice: Choice) -> Figure:
     axes = style.tidy(picture.subplots())
     for index, row in enumerate(rows):
         share = row["positives"] / row["count"]
-        axes.plot([overall, share], [index] * 2, **POINTS[share > overall], markevery=[1], lw=1)
-    axes.axvline(overall, color=GREY, ls="--", lw=1)
+        expected = presenter.expected_share(row)
+        axes.plot([expected, share], [index] * 2, **POINTS[share > expected], markevery=[1], lw=1)
+        if presenter.stratified:
+            axes.plot(expected, index, color=GREY, marker="|", ms=9)
+    baseline = key(label(presenter.peers, 50), marker="|", ms=9, ls="")
+    if not presenter.stratified:
+        axes.axvline(overall, color=GREY, ls="--", lw=1)
+        baseline = key(f"all baskets: {overall:.0%}", ls="--", lw=1)
     style.name_rows(axes, [f"{itemset_label(row['items'])} ({row['count']:,})" for row in rows])
     outcome = label(presenter.outcome)
-    axes.set(xlim=(-0.02, 1.02), xlabel=f"Share of the pattern's baskets with {outcome}")
+    right = min(1.1 * axes.dataLim.x1, 1.0)
+    axes.set(
+        xlim=(-0.02 * right, 1.02 * right), xlabel=f"Share of the pattern's baskets with {outcome}"
+    )
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     entries = [key("goes with it", **POINTS[True]), key("goes against it", **POINTS[False])]
-    style.legend(picture, [*entries, key(f"all baskets: {overall:.0%}", ls="--", lw=1)])
+    style.legend(picture, [*entries, baseline])
     return picture
