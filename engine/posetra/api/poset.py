@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import FloatsLike
 
 from posetra import limits
 from posetra.errors import InputError, LimitError, excerpt
@@ -14,6 +14,7 @@ from posetra.order import mobius
 from posetra.order.arrays import Array
 
 Distribution: TypeAlias = ArrayLike | Mapping[Any, float]
+Chain: TypeAlias = Iterable[Iterable[Hashable]]
 
 
 class Poset:
@@ -70,19 +71,19 @@ class Poset:
         hasse, names = self._lattice.hasse, self.elements
         return [(names[a], names[b]) for a, b in zip(hasse.below, hasse.above, strict=True)]
 
-    def eta(self, p: Distribution) -> Array:
+    def eta(self, p: Distribution) -> Floats:
         """η(x) = Σ p(s) over s ≥ x."""
         return self._lattice.eta(self._mass(p))
 
-    def theta(self, p: Distribution) -> Array:
+    def theta(self, p: Distribution) -> Floats:
         """The θ for which ln p(x) = Σ θ(s) over s ≤ x. Zeros in p make it infinite or NaN."""
         return self._lattice.theta(self._mass(p))
 
-    def scores(self, p: Distribution) -> Array:
+    def scores(self, p: Distribution) -> Floats:
         """For each x, KL(p ‖ r), where r has θ(x) = 0 and every other η of p."""
         return self._lattice.scores(self._mass(p))
 
-    def mixed(self, p: Distribution, q: Distribution, theta_from_q: Iterable[Hashable]) -> Array:
+    def mixed(self, p: Distribution, q: Distribution, theta_from_q: Iterable[Hashable]) -> Floats:
         """The distribution r with q's θ on these elements and p's η on the rest.
 
         It splits the divergence: KL(p ‖ q) = KL(p ‖ r) + KL(r ‖ q). q must be positive.
@@ -104,8 +105,8 @@ class Poset:
         return mobius.mix(at_least, p, q, from_q) if from_q.any() else p
 
     def split_kl(
-        self, p: Distribution, q: Distribution, chain: Iterable[Iterable[Hashable]]
-    ) -> Array:
+        self, p: Distribution, q: Distribution, chain: Chain
+    ) -> Floats:
         """Terms that sum to KL(p ‖ q): one for each set of a growing chain.
 
         Each is the divergence between successive mixed distributions. If the last set leaves
@@ -119,9 +120,33 @@ class Poset:
         stops = [self._probabilities(p), *(self.mixed(p, q, step) for step in sets)]
         return np.array([mobius.kl_divergence(*step) for step in itertools.pairwise(stops)])
 
-    def split_entropy(self, p: Distribution, chain: Iterable[Iterable[Hashable]]) -> Array:
+    def split_entropy(self, p: Distribution, chain: Chain) -> Floats:
         """Terms that sum to ln|S| - H(p): ``split_kl`` against the uniform distribution."""
         return self.split_kl(p, np.ones(len(self)), chain)
+
+    def split_information(
+        self, joint: Iterable[Distribution] | Mapping[Any, Distribution], chain: Chain
+    ) -> Floats:
+        """Terms that sum to the mutual information between the element and an outcome.
+
+        ``joint`` holds, for each outcome y, the counts or probabilities p(x, y) of the elements.
+        The terms are the mean over y of ``split_kl`` of p(·|y) against p, which must be positive.
+
+        >>> square = Poset("0ab1", ["0a", "0b", "a1", "b1"])
+        >>> square.split_information([[1, 0, 0, 1], [0, 1, 1, 0]], [["1"]]).round(3).tolist()
+        [0.693, 0.0]
+        """
+        rows = joint.values() if isinstance(joint, Mapping) else joint
+        masses = [self._mass(row) for row in rows]
+        if not masses or not (p := np.sum(masses, axis=0)).all():
+            raise InputError(
+                "An element has no mass under any outcome, so its θ is not finite. "
+                "Leave it out of the poset, or add a small count to it."
+            )
+        steps = [list(step) for step in chain]
+        terms = [mass.sum() * self.split_kl(mass, p, steps) for mass in masses]
+        split: Floats = np.sum(terms, axis=0) / p.sum()
+        return split
 
     def _positions(self, elements: Iterable[Hashable]) -> list[int]:
         try:
@@ -130,7 +155,7 @@ class Poset:
             name = excerpt(error.args[0])
             raise InputError(f"{name} is not an element. Add it, or correct its name.") from None
 
-    def _mass(self, p: Distribution) -> Array:
+    def _mass(self, p: Distribution) -> Floats:
         series: Any = p
         if hasattr(p, "iloc") and type(series.index).__name__ != "RangeIndex":
             p = series.to_dict()
@@ -146,6 +171,6 @@ class Poset:
             )
         return mass
 
-    def _probabilities(self, p: Distribution) -> Array:
+    def _probabilities(self, p: Distribution) -> Floats:
         mass = self._mass(p)
         return mass / float(mass.sum())

@@ -37,7 +37,7 @@ class ContrastPresenter(Presenter):
         self.stratified = bool(alike)
 
     def expected_share(self, row: views.Row) -> float:
-        """The share of positives that chance would give a pattern. Older results lack its column."""
+        """A pattern's share of positives by chance. Older results lack its column."""
         if "expected" in row:
             return float(row["expected"] / row["count"])
         return float(self.facts["positives"] / self.facts["transactions"])

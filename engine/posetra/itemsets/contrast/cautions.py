@@ -30,8 +30,8 @@ def size_notices(classes: Classes, leaders: Tested, names: list[list[str]]) -> l
         return []
     first = driven[0]
     text = (
-        f"Basket size explains most of {len(driven)} of the {counted(len(names), 'leading pattern')}"
-        f": the odds ratio of {excerpt(' + '.join(names[first]))} goes from {before[first]:.3g} to "
+        f"Basket size drives {len(driven)} of the {counted(len(names), 'leading pattern')}: the "
+        f"odds ratio of {excerpt(' + '.join(names[first]))} goes from {before[first]:.3g} to "
         f"{after[first]:.3g} among baskets of equal size. Add --adjust size to compare only those."
     )
     return [Notice("size-drives", text)]

@@ -74,8 +74,8 @@ def search(
             if not advised and max_size != 1 and time.monotonic() - started > _PATIENCE:
                 advised = True
                 advise(
-                    f"Still searching, after {searched:,} patterns. The search can take hours. To "
-                    f"bound it, stop with Ctrl-C and give --max-size {_smaller(max_size)}."
+                    f"Still searching, after {searched:,} patterns. The whole search may be very "
+                    f"long. To bound it, stop with Ctrl-C and give --max-size {_smaller(max_size)}."
                 )
     return Tested(
         itemsets=join([part.itemsets for part in kept]),

@@ -43,8 +43,7 @@ class Fisher:
         """False for each pattern whose ``hits`` all have a p above the ceiling."""
         slot, own_hits, counts = self._distinct_tables(patterns, hits)
         small = self._log_chance(own_hits, counts) <= ceiling + _ROUNDING
-        reaches: Mask = small[slot].any(1)
-        return reaches
+        return np.asarray(small[slot].any(1))
 
     def _distinct_tables(self, patterns: Patterns, hits: Counts) -> tuple[Ids, Counts, Counts]:
         """The place of each of ``hits`` among the distinct tables, and their hits and counts."""
@@ -130,7 +129,8 @@ class Stratified:
         """The least p that each pattern's counts by stratum allow."""
         offsets, margins, _ = self._tables(patterns)
         tails = stratified_kernels.least_tails(offsets, margins, self._upper, self._lower)
-        return np.minimum(self._tails * tails, 1.0)
+        least: Floats = np.minimum(self._tails * tails, 1.0)
+        return least
 
     def odds_ratio(self, patterns: Patterns) -> Floats:
         """Mantel and Haenszel's common odds ratio."""

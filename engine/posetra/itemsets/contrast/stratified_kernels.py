@@ -1,6 +1,6 @@
 """The exact form of the Cochran-Mantel-Haenszel test (Birch 1964), compiled.
 
-Given all margins, a pattern's positives are a sum of hypergeometric variables, one for each stratum.
+Given all margins, a pattern's positives are a sum of hypergeometric variables, one a stratum.
 Their distribution is a convolution. Far in a tail it is computed under a *tilt*, a common log odds
 ratio that moves the mass to the observed value, so that no p-value underflows.
 
@@ -66,7 +66,7 @@ def _chance_of_most(margins: Array, positive: bool) -> float:
         size = positives if positive else rows - positives
         larger = max(size, count)
         for drawn in range(min(size, count) if larger < rows else 0):
-            chance *= (larger - drawn) / (rows - drawn)
+            chance *= float(larger - drawn) / float(rows - drawn)
             if chance < 1e-300:
                 return chance
     return chance

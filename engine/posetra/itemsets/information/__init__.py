@@ -1,1 +1,1 @@
-"""``information``: how much of the dependence among a few items lies in pairs, triples and beyond."""
+"""``information``: how much of the dependence among a few items lies in each order."""

@@ -8,9 +8,13 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
 from posetra.itemsets.information.terms import Terms
 from posetra.order.arrays import Array
+
+PRIOR_PRECISION = 1.0
+"""A standard normal prior on each θ above the baseline, for fits that must predict new rows."""
 
 _MOST_STEPS = 300
 _LONGEST_STEP = 8.0
@@ -193,9 +197,7 @@ class Conditional(Model):
 
 
 def solve(curvature: Array, right: Array) -> Array:
-    """curvature⁻¹ · right, for a vector or a matrix. Overwrites ``curvature``."""
-    from scipy.linalg import LinAlgError, cho_factor, cho_solve
-
+    """curvature⁻¹ · right, for a vector or a matrix. It overwrites ``curvature``."""
     scale = 1 / np.sqrt(np.maximum(curvature.diagonal(), 0.0) + 1e-10)
     curvature *= scale
     curvature *= scale[:, None]
@@ -207,5 +209,6 @@ def solve(curvature: Array, right: Array) -> Array:
         except LinAlgError:
             damping *= 100
         else:
-            solution: Array = (cho_solve(factor, (right.T * scale).T, check_finite=False).T * scale).T
+            scaled = cho_solve(factor, (right.T * scale).T, check_finite=False)
+            solution: Array = (scaled.T * scale).T
             return solution

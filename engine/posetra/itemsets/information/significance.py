@@ -5,20 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from posetra.itemsets.information.models import Fit, Model
-from posetra.order.arrays import Array
+from posetra.itemsets.information.models import PRIOR_PRECISION, Fit, Model
+from posetra.order.arrays import Array, Floats
 from posetra.order.pvalues import chi2_log_tail
-from posetra.runtime import progress
-
-PRIOR_PRECISION = 1.0
-"""A standard normal prior on each θ above the baseline, for fits that must predict new rows."""
+from posetra.runtime import parallel, progress
 
 _TOLERATED_BIAS = 0.02
 """How far the mean of G may lie from that of χ², in standard deviations."""
 
-_FEWEST_ROUNDS, _MOST_ROUNDS = 16, 100
-_CELLS_SIMULATED = 3_000_000
-"""The rounds times the cells and squared parameters of each, between those two bounds."""
+_FEWEST_ROUNDS, _MOST_ROUNDS = 8, 64
+_CLEAR_BELOW, _CLEAR_ABOVE = 1e-4, 0.5
+"""The simulation stops early at a p outside these."""
 
 
 @dataclass(frozen=True)
@@ -38,38 +35,37 @@ class Step:
 
     def judge(self, table: Array, null: Fit, g: float, rng: np.random.Generator) -> Verdict:
         """Test the smaller model, whose best fit is ``null``, by the observed ``g``."""
-        if g <= 1e-6:
+        if g == 0:
             return Verdict(0.0, 0)
         free = self.smaller.free_cells if self.larger is None else len(self.larger.sizes)
         degrees = max(free - len(self.smaller.sizes), 1)
-        # Williams's term bounds how much small expected counts raise the mean of G.
+        # Williams's term estimates how much small expected counts raise the mean of G.
         bias = (1 / np.maximum(self.smaller.expected(null, table), 1e-100)).sum() / 6
-        if bias <= _TOLERATED_BIAS * math.sqrt(2 * degrees) and self.smaller.complete:
+        if self.smaller.complete and bias <= _TOLERATED_BIAS * math.sqrt(2 * degrees):
             return Verdict(float(chi2_log_tail(np.array([g]), degrees)[0]), 0)
-        first, second = self._simulate(table, null, rng).T
-        return Verdict(_log_tail(g, first, second), 2 * len(first))
 
-    def _simulate(self, table: Array, null: Fit, rng: np.random.Generator) -> Array:
-        """G in tables drawn from the data's fit, each beside G in a table drawn from its own fit."""
-        parameters = len((self.larger or self.smaller).sizes)
-        rounds = _CELLS_SIMULATED // (table.size + parameters**2)
-        rounds = min(max(rounds, _FEWEST_ROUNDS), _MOST_ROUNDS)
-        tolerance = 0.01 * math.sqrt(parameters)
-        source = self.smaller.fit(table, null.theta, precision=PRIOR_PRECISION, tolerance=1e-3)
-        simulated = np.empty((rounds, 2))
-        with progress("Simulating tables", rounds) as advance:
-            for pair in simulated:
-                fit = source
-                for generation in range(2):
-                    drawn = self.smaller.draw(fit, table, rng)
-                    fit = self.smaller.fit(
-                        drawn, fit.theta, precision=PRIOR_PRECISION, tolerance=tolerance
-                    )
-                    pair[generation] = self._g(drawn, fit.theta, tolerance)
-                advance(1)
-        return simulated
+        source = self.smaller.fit(table, np.zeros(0), precision=PRIOR_PRECISION, tolerance=1e-3)
+        rounds: list[Floats] = []
+        p = 1.0
+        with progress("Simulating tables") as advance:
+            for pair in parallel(lambda own: self._round(table, source, own), rng.spawn(_MOST_ROUNDS)):
+                rounds.append(pair)
+                advance(2)
+                if len(rounds) % _FEWEST_ROUNDS == 0:
+                    p = _tail(g, *np.transpose(rounds))
+                    if not _CLEAR_BELOW < p < _CLEAR_ABOVE:
+                        break
+        return Verdict(math.log(p), 2 * len(rounds))
 
-    def _g(self, table: Array, start: Array, tolerance: float) -> float:
+    def _round(self, table: Array, fit: Fit, rng: np.random.Generator) -> Floats:
+        """G in a table drawn from a fit, and in a table drawn from that table's fit."""
+        tolerance = 0.01 * math.sqrt(len((self.larger or self.smaller).sizes))
+        first = self.smaller.draw(fit, table, rng)
+        fit = self.smaller.fit(first, fit.theta, precision=PRIOR_PRECISION, tolerance=tolerance)
+        second = self.smaller.draw(fit, table, rng)
+        return np.array([self._g(drawn, fit.theta, tolerance) for drawn in (first, second)])
+
+    def _g(self, table: Array, start: Floats, tolerance: float) -> float:
         before = self.smaller.fit(table, start, tolerance=tolerance).loss(table)
         if self.larger is None:
             after = self.smaller.least_loss(table)
@@ -78,8 +74,8 @@ class Step:
         return max(2 * (before - after), 0.0)
 
 
-def _log_tail(g: float, first: Array, second: Array) -> float:
-    """ln P(G ≥ g), from two generations of simulated G.
+def _tail(g: float, first: Floats, second: Floats) -> float:
+    """P(G ≥ g), from two generations of simulated G.
 
     A fit to a sparse table is sparser than the truth, so tables drawn from it give too small a G.
     The second generation shows by how much, and the first is moved up by that (the fast double
@@ -92,7 +88,7 @@ def _log_tail(g: float, first: Array, second: Array) -> float:
     roots = np.cbrt(moved)
     # G is never taken to vary less than a χ² of its mean, whose cube root has this variance.
     least = 2 / 9 / np.cbrt(max(float(moved.mean()), 1.0))
+    # The centre, twice one mean less another, has five times the variance of a mean.
     spread = math.sqrt(max(float(roots.var(ddof=1)), least) * (1 + 5 / rounds))
     tail = float(stdtr(rounds - 1, (roots.mean() - np.cbrt(g)) / spread))
-    reached = np.count_nonzero(moved >= g - 1e-6) / rounds
-    return math.log(max(tail, reached, 1e-300))
+    return max(tail, float(np.mean(moved >= g - 1e-6)), 1e-300)

@@ -13,7 +13,7 @@ _ROWS = 20
 
 
 def patterns(result: Result, choice: Choice) -> Figure:
-    """Each informative pattern's share of positives, against that of the baskets it is compared with."""
+    """Each informative pattern's share of positives, against that of comparable baskets."""
     presenter, title = ContrastPresenter(result), "Patterns that go with the outcome"
     table, facts = presenter.rows("patterns"), result.summary
     rows = table.slice(0, choice.top or _ROWS).to_pylist()

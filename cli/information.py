@@ -1,0 +1,47 @@
+"""The ``information`` command."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+import posetra
+
+from . import delivery, loading
+from .application import app, command
+from .inputs.baskets import BasketInput, Outcome
+from .inputs.source import Input
+from .options import DATA_HELP, Counts, Output, Seed, option
+
+_WORDS = f"{DATA_HELP} Then up to 20 items. By default, the ten commonest."
+
+
+@command(app, "information example:titanic --target survived")
+def information(
+    *,
+    words: Annotated[list[str] | None, typer.Argument(metavar="DATA [ITEM...]", help=_WORDS)] = None,
+    max_size: Annotated[int, option(None, "The largest combinations to give a row.")] = 3,
+    outcome: Outcome,
+    seed: Seed = 0,
+    counts: Counts = "auto",
+    reading: Input,
+    baskets: BasketInput,
+    output: Output,
+) -> None:
+    """Say how much of the dependence among a few items lies in pairs, in triples, and beyond.
+
+    With --target, split what the items say about an outcome instead.
+    """
+    from posetra.itemsets.information.states import check_item_count
+
+    data, items = (None, words or []) if reading.sql or not words else (words[0], words[1:])
+    check_item_count(len(items))
+    delivery.check(output, [data, outcome.target_file])
+    log = loading.transactions(data, reading, baskets, output.store, **asdict(outcome))
+    target = outcome.target
+    if outcome.target_file or (target and not loading.stored_kind(data, output.store)):
+        target = log.target
+    result = posetra.information(
+        log, items, max_size=max_size, target=target, seed=seed, counts=counts
+    )
+    delivery.deliver(result, output)

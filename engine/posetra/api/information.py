@@ -1,0 +1,57 @@
+"""``information``."""
+
+from collections.abc import Iterable
+
+from posetra.errors import check_choice, check_seed, check_whole
+from posetra.itemsets.common import COUNTS
+from posetra.itemsets.information.analysis import split_by_order
+from posetra.itemsets.information.states import check_item_count
+from posetra.readers.scan import values
+from posetra.readers.transactions.read import read_transactions
+from posetra.runtime import using
+from posetra.tables.result import Result
+from posetra.tables.transactions import Transactions
+
+
+def information(
+    data: object,
+    items: Iterable[object] = (),
+    *,
+    max_size: int = 3,
+    target: str | int | None = None,
+    customer: str | int | None = None,
+    seed: int = 0,
+    counts: str = "auto",
+    threads: int | None = None,
+    memory_limit: int | str | None = None,
+) -> Result:
+    """Split the dependence among up to 20 items into that of pairs, of triples, and so on.
+
+    Model k has the greatest entropy among those with the data's counts of all itemsets up to size
+    k. Each size gets what its model adds to the one before, in nats.
+
+    Args:
+        data: Transactions, or a source that ``read_transactions`` reads without options.
+        items: By default the ten commonest, with one value of any categorical column.
+        max_size: The largest model to fit. A last row holds all that it leaves.
+        target: An outcome's column. The mutual information with it is split instead.
+        customer: The column that says whose basket it is. Whole customers are then held out.
+        seed: For the held-out rows, and for the simulated tables behind a sparse table's p-values.
+        counts: ``sql``, or ``tiles`` for the tuned path to the same counts.
+
+    Returns:
+        The tables ``levels``, ``terms`` (the θ of the largest model) and ``summary``.
+    """
+    given = [items] if isinstance(items, str) else items
+    names = [values.text_of(item) or "" for item in given]
+    check_item_count(len(names))
+    check_whole("--max-size", max_size, 1)
+    check_choice("--counts", counts, COUNTS)
+    check_seed(seed)
+    with using(threads, memory_limit):
+        log = read_transactions(data, target=target, customer=customer)
+        if target is not None:
+            target = str(target) if isinstance(data, Transactions) else log.target
+        return split_by_order(
+            log, names, target=target, max_size=int(max_size), seed=int(seed), counts=counts
+        )

@@ -1,0 +1,132 @@
+"""The words, tables and picture of ``information``."""
+
+import math
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from posetra.errors import counted
+from posetra.present import views
+from posetra.present.cells import number, p_value
+from posetra.present.presenter import Draw, Presenter
+from posetra.tables.result import Result
+
+_NAMES = {1: "single items", 2: "pairs", 3: "triples"}
+_LEAST_SIMULATED = -4
+"""A simulation does not tell smaller log10 p apart."""
+
+
+def is_clear(level: views.Row) -> bool:
+    """Whether an order is significant at 5%."""
+    return bool(level["log10_p"] <= math.log10(0.05))
+
+
+def p_text(level: views.Row) -> str:
+    """An order's p-value."""
+    if level["simulations"] and level["log10_p"] < _LEAST_SIMULATED:
+        return "< 1e-4"
+    return p_value(level["log10_p"])
+
+
+class InformationPresenter(Presenter):
+    """What each order adds."""
+
+    title = "Information by order"
+    key = (
+        "kl is what an order adds to those before it, in nats for each basket. Chance alone makes "
+        "it positive. The held-out gain is what it adds on baskets that it was not fitted to."
+    )
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        items, target = counted(self.facts["items"], "item"), self.facts["target"]
+        self.subject = f"the dependence among the {items}"
+        if target is not None:
+            column = f"column {target}" if target.isdecimal() else target
+            self.subject = f"the information in the {items} about {column}"
+        self.question = f"How much of {self.subject} needs pairs, triples or more?"
+        self.steps: list[views.Row] = result["levels"].to_pylist()[1:]
+
+    def order_name(self, level: views.Row) -> str:
+        """'pairs', or 'sets of 4 or more'."""
+        size, fitted = level["size"], self.facts["max_size"]
+        if size > fitted + 1:
+            return f"sets of {fitted + 1} or more"
+        if size == 0:
+            return "no item"
+        return _NAMES.get(size, f"sets of {size}")
+
+    def headlines(self) -> list[str]:
+        if not any(map(is_clear, self.steps)):
+            return [f"Chance alone could explain {self.subject}."]
+        sentences = []
+        for level in self.steps:
+            what = "it" if sentences else self.subject
+            opening = f"{self.order_name(level).capitalize()} hold {level['share']:.0%} of {what}"
+            if not is_clear(level):
+                sentences.append(f"{opening}, which could be chance.")
+            elif (level["held_out_gain"] or 0) > 0:
+                sentences.append(f"{opening}, and help to predict new baskets.")
+            else:
+                sentences.append(f"{opening}: more than chance, but no help on new baskets.")
+        return sentences
+
+    def findings(self) -> list[str]:
+        subject = self.subject[0].upper() + self.subject[1:]
+        if not any(level["kl"] for level in self.steps):
+            return [f"{subject} is 0."]
+        shares = ", ".join(f"{row['share']:.0%} in {self.order_name(row)}" for row in self.steps)
+        return [f"{subject} is {self.facts['information']:.3g} nats: {shares}."]
+
+    def method(self) -> list[str]:
+        facts = self.facts
+        text = (
+            f"Items: {', '.join(facts['item_names'])}. {counted(facts['transactions'], 'basket')} "
+            f"show {facts['states']:,} of their {2 ** facts['items']:,} combinations."
+        )
+        if any(level["simulations"] for level in self.steps):
+            text += " Where counts are small, p comes from simulated tables."
+        return [text]
+
+    def report_tables(self) -> list[str]:
+        return ["levels", "terms"]
+
+    def heading(self, name: str) -> str:
+        if name == "terms" and self.facts["target"] is not None:
+            return f"Terms: log odds against {self.facts['reference']}"
+        return super().heading(name)
+
+    def rows(self, name: str) -> pa.Table:
+        table = self.result[name]
+        if name == "terms":
+            # The baseline's terms are no dependence, so they go last.
+            baseline = pc.equal(table["size"], table["size"][0])
+            return pa.concat_tables([table.filter(pc.invert(baseline)), table.filter(baseline)])
+        return table
+
+    def columns(self, name: str) -> list[views.Column] | None:
+        if name == "terms":
+            columns = [views.items("items")]
+            if self.facts["target"] is not None:
+                columns.append(views.plain("outcome"))
+            interval = views.interval("95% interval", "theta_lower", "theta_upper")
+            return [*columns, views.COUNT, views.THETA, interval]
+
+        def beyond_baseline(key: str, form: str, heading: str = "") -> views.Column:
+            return views.Column(
+                heading or key, key, lambda row: "" if row["g"] is None else number(row[key], form)
+            )
+
+        return [
+            views.Column("order", "size", self.order_name),
+            views.figures("entropy", ".4f"),
+            beyond_baseline("kl", ".4f"),
+            beyond_baseline("share", ".1%"),
+            views.Column("p", "log10_p", p_text),
+            beyond_baseline("held_out_gain", "+.4f", "held-out gain"),
+        ]
+
+    def pictures(self) -> dict[str, Draw]:
+        from posetra.present.pictures import information
+
+        return {"levels": information.levels}
