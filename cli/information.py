@@ -19,7 +19,9 @@ _WORDS = f"{DATA_HELP} Then up to 20 items. By default, the ten commonest."
 @command(app, "information example:titanic --target survived")
 def information(
     *,
-    words: Annotated[list[str] | None, typer.Argument(metavar="DATA [ITEM...]", help=_WORDS)] = None,
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="DATA [ITEM...]", help=_WORDS)
+    ] = None,
     max_size: Annotated[int, option(None, "The largest combinations to give a row.")] = 3,
     outcome: Outcome,
     seed: Seed = 0,

@@ -58,6 +58,18 @@ def test_scores_match_the_definition_and_the_convex_solve(seed):
     assert set(poset.edges) == covers
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_chain_splits_the_mutual_information(seed):
+    poset, _, _, _, rng = random_case(seed)
+    joint = rng.integers(0, 20, (3, 9)) + np.eye(3, 9)[0]
+    p, chain = joint.sum(0), [[8], [8, 7, 3]]
+    terms = poset.split_information(dict(zip("xyz", joint, strict=True)), chain)
+    assert len(terms) == 3 and terms.min() >= 0
+    assert terms.sum() == pytest.approx(entropy(joint.ravel(), np.outer(joint.sum(1), p).ravel()))
+    first = [row.sum() * entropy(row, poset.mixed(row, p, [8])) for row in joint]
+    assert terms[0] == pytest.approx(sum(first) / p.sum())
+
+
 def test_zeros_in_p_and_mappings():
     poset = Poset.from_order([1, 2, 3, 6], lambda a, b: b % a == 0)
     r = poset.mixed({1: 2, 2: 1, 3: 1}, [1, 1, 1, 1], [2])
@@ -72,6 +84,7 @@ def test_zeros_in_p_and_mappings():
         (lambda: Poset("ab", ["ac"]), "not an element"),
         (lambda: Poset("ab", ["ab"]).eta([1, -1]), "not a distribution"),
         (lambda: Poset("ab", ["ab"]).mixed([1, 1], [1, 0], "b"), "positive q"),
+        (lambda: Poset("ab", ["ab"]).split_information([[1, 0], [2, 0]], []), "no mass"),
         (
             lambda: Poset("abc", ["ab", "ac"]).split_kl([1] * 3, [1] * 3, ["b", "c"]),
             "does not grow",

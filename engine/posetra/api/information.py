@@ -19,6 +19,7 @@ def information(
     *,
     max_size: int = 3,
     target: str | int | None = None,
+    target_file: object = None,
     customer: str | int | None = None,
     seed: int = 0,
     counts: str = "auto",
@@ -35,6 +36,7 @@ def information(
         items: By default the ten commonest, with one value of any categorical column.
         max_size: The largest model to fit. A last row holds all that it leaves.
         target: An outcome's column. The mutual information with it is split instead.
+        target_file: The outcomes in a file: a value a line, or an id and a value.
         customer: The column that says whose basket it is. Whole customers are then held out.
         seed: For the held-out rows, and for the simulated tables behind a sparse table's p-values.
         counts: ``sql``, or ``tiles`` for the tuned path to the same counts.
@@ -49,9 +51,12 @@ def information(
     check_choice("--counts", counts, COUNTS)
     check_seed(seed)
     with using(threads, memory_limit):
-        log = read_transactions(data, target=target, customer=customer)
-        if target is not None:
-            target = str(target) if isinstance(data, Transactions) else log.target
+        log = read_transactions(data, target=target, target_file=target_file, customer=customer)
+        name = None
+        if target is not None and isinstance(data, Transactions):
+            name = str(target)
+        elif target is not None or target_file is not None:
+            name = log.target
         return split_by_order(
-            log, names, target=target, max_size=int(max_size), seed=int(seed), counts=counts
+            log, names, target=name, max_size=int(max_size), seed=int(seed), counts=counts
         )

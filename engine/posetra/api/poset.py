@@ -104,9 +104,7 @@ class Poset:
         at_least[self._lattice.above, self._lattice.below] = True
         return mobius.mix(at_least, p, q, from_q) if from_q.any() else p
 
-    def split_kl(
-        self, p: Distribution, q: Distribution, chain: Chain
-    ) -> Floats:
+    def split_kl(self, p: Distribution, q: Distribution, chain: Chain) -> Floats:
         """Terms that sum to KL(p ‖ q): one for each set of a growing chain.
 
         Each is the divergence between successive mixed distributions. If the last set leaves

@@ -70,7 +70,9 @@ def split_by_order(
     customer = None if log.customer is None else log.find_attribute(log.customer)
     census = Census(log.renumbering(ids), target=attribute, classes=classes, customer=customer)
     large = log.total > _TUNED_ABOVE and census.cells <= _MOST_TUNED_CELLS
-    tuned = counts == "tiles" or (counts == "auto" and (large or isinstance(log, SparkTransactions)))
+    tuned = counts == "tiles" or (
+        counts == "auto" and (large or isinstance(log, SparkTransactions))
+    )
     states = census.by_tiles(log) if tuned else census.by_sql(log)
 
     problem = _problem(states, len(ids), min(max_size, len(ids)), classes)
@@ -183,9 +185,7 @@ def _terms(
     return pa.table(columns).take(np.lexsort((-clarity, model.sizes)))
 
 
-def _notices(
-    log: Transactions, ids: Ids, total: int, terms: pa.Table
-) -> list[Notice]:
+def _notices(log: Transactions, ids: Ids, total: int, terms: pa.Table) -> list[Notice]:
     notices = []
     if total < log.total:
         dropped = f"Dropped {counted(log.total - total, 'basket')} without an outcome."

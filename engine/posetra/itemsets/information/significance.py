@@ -48,7 +48,9 @@ class Step:
         rounds: list[Floats] = []
         p = 1.0
         with progress("Simulating tables") as advance:
-            for pair in parallel(lambda own: self._round(table, source, own), rng.spawn(_MOST_ROUNDS)):
+            for pair in parallel(
+                lambda own: self._round(table, source, own), rng.spawn(_MOST_ROUNDS)
+            ):
                 rounds.append(pair)
                 advance(2)
                 if len(rounds) % _FEWEST_ROUNDS == 0:
