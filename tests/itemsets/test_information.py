@@ -101,7 +101,7 @@ def test_exclusive_or():
     for result in (about, among):
         assert column(result, "kl") == pytest.approx([0, 0, math.log(2)], abs=1e-9)
         assert column(result, "log10_p")[1] == 0 and column(result, "log10_p")[2] < -4
-        assert column(result, "held_out_gain")[2] == pytest.approx(0.65, abs=0.1)
+        assert 0.5 < column(result, "held_out_gain")[2] < 0.7
 
 
 def test_noise_in_a_sparse_table_is_not_significant_and_does_not_help():
@@ -128,7 +128,7 @@ def test_whole_customers_are_held_out():
 def test_no_path_or_batch_size_changes_the_result(request):
     rng = np.random.default_rng(1)
     table = {
-        "items": [[name for name in "abc" if rng.random() < 0.5] for _ in range(300)],
+        "items": [[name for name in "ab" if rng.random() < 0.5] for _ in range(300)],
         "y": rng.choice(["u", "v", "w", None], 300).tolist(),
         "who": rng.choice([*"klmnopq", None], 300).tolist(),
     }

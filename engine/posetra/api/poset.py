@@ -5,13 +5,13 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import FloatsLike
+from numpy.typing import ArrayLike
 
 from posetra import limits
 from posetra.errors import InputError, LimitError, excerpt
 from posetra.itemsets.decompose.lattice import Lattice, closure
 from posetra.order import mobius
-from posetra.order.arrays import Array
+from posetra.order.arrays import Floats
 
 Distribution: TypeAlias = ArrayLike | Mapping[Any, float]
 Chain: TypeAlias = Iterable[Iterable[Hashable]]

@@ -1,22 +1,24 @@
 """The Möbius function and the Hasse diagram of a finite poset, and the mixed distribution."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
 
 from posetra.order import line
-from posetra.order.arrays import Array, blocks, offsets_of, owners, run_starts, spans
+from posetra.order.arrays import Array, Floats, Ids, Mask, blocks, offsets_of, owners, run_starts, spans
 
-_PAIRS_AT_ONCE = 1 << 22
+_PAIRS_AT_ONCE = 1 << 18
+_CELLS_AT_ONCE = 1 << 15
 
 
 @dataclass(frozen=True)
 class Incidence:
     """A sparse function of pairs ``below`` ≤ ``above``."""
 
-    below: Array
-    above: Array
-    value: Array
+    below: Ids
+    above: Ids
+    value: Floats
 
 
 class _Columns:
@@ -25,9 +27,9 @@ class _Columns:
     def __init__(self, size: int) -> None:
         self.size = size
         self.start, self.length = np.zeros((2, size), dtype=np.int64)
-        self.below, self.value, self.used = np.empty(size, dtype=np.int64), np.empty(size), 0
+        self.below, self.value, self.used = np.empty(size, dtype=np.int32), np.empty(size), 0
 
-    def add(self, keys: Array, value: Array) -> None:
+    def add(self, keys: Array, value: Floats) -> None:
         """Append entries whose sorted keys are ``above × size + below``."""
         above, below = np.divmod(keys, self.size)
         end = self.used + len(keys)
@@ -39,7 +41,7 @@ class _Columns:
         self.length[above[first]] = np.diff(first, append=len(keys))
         self.used = end
 
-    def through(self, middle: Array, above: Array) -> tuple[Array, Array]:
+    def through(self, middle: Ids, above: Ids) -> tuple[Array, Floats]:
         """For each pair (middle, above), the entries (s, middle), keyed as (s, above)."""
         entries = spans(self.start[middle], self.length[middle])
         keys = np.repeat(above, self.length[middle]) * self.size + self.below[entries]
@@ -47,18 +49,16 @@ class _Columns:
 
     def finish(self) -> Incidence:
         entries = spans(self.start, self.length)
-        return Incidence(
-            self.below[entries], owners(self.length).astype(np.int64), self.value[entries]
-        )
+        return Incidence(self.below[entries], owners(self.length), self.value[entries])
 
 
-def invert(size: int, below: Array, above: Array) -> tuple[Incidence, Incidence]:
+def invert(size: int, below: Ids, above: Ids) -> tuple[Incidence, Incidence]:
     """The non-zero values of μ, and the covering pairs, both sorted by ``above``.
 
     The input is every pair of the strict order. μ(x, x) = 1, and μ(s, x) = -Σ μ(s, t) over t < x.
     Elements with equally many below them are incomparable, so each such layer is one step.
     """
-    below = below[np.argsort(above, kind="stable")].astype(np.int64)
+    below = below[np.argsort(above, kind="stable")]
     depth = np.bincount(above, minlength=size)
     offsets, by_depth = offsets_of(depth), np.argsort(depth, kind="stable")
     mobius, hasse = _Columns(size), _Columns(size)
@@ -77,13 +77,20 @@ def invert(size: int, below: Array, above: Array) -> tuple[Incidence, Incidence]
     return mobius.finish(), hasse.finish()
 
 
-def divergences(mobius: Incidence, mass: Array) -> Array:
+def divergences(mobius: Incidence, mass: Floats) -> Floats:
     """For each x, Σ mass·ln(mass / r), where r has θ(x) = 0 and every other η of ``mass``."""
     offsets = offsets_of(np.bincount(mobius.above, minlength=len(mass)))
-    return line.ragged_divergence(mass[mobius.below], mobius.value, offsets)
+    cuts = np.flatnonzero(run_starts(offsets[:-1] // _CELLS_AT_ONCE))
+    scores = np.empty(len(mass))
+    for first, end in itertools.pairwise([*cuts, len(mass)]):
+        cells = slice(offsets[first], offsets[end])
+        scores[first:end] = line.ragged_divergence(
+            mass[mobius.below[cells]], mobius.value[cells], offsets[first : end + 1] - cells.start
+        )
+    return scores
 
 
-def mix(at_least: Array, p: Array, q: Array, from_q: Array) -> Array:
+def mix(at_least: Mask, p: Floats, q: Floats, from_q: Mask) -> Floats:
     """The distribution with q's θ where ``from_q`` is true, and p's η elsewhere.
 
     ``at_least[s, x]`` says s ≥ x, and ``from_q`` is false at the least element. Starting from q,
@@ -106,11 +113,11 @@ def mix(at_least: Array, p: Array, q: Array, from_q: Array) -> Array:
         ):
             rate /= 2
         log_r -= rate * move
-    mixed: Array = np.exp(log_r) / np.exp(log_r).sum()
+    mixed: Floats = np.exp(log_r) / np.exp(log_r).sum()
     return mixed
 
 
-def kl_divergence(p: Array, q: Array) -> float:
+def kl_divergence(p: Floats, q: Floats) -> float:
     """KL(p ‖ q), in nats."""
     held = p > 0
     return max(float(p[held] @ np.log(p[held] / q[held])), 0.0)

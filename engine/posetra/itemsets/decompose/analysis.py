@@ -12,16 +12,21 @@ from posetra.itemsets.common import given_count, p_columns
 from posetra.itemsets.decompose import nodes as node_steps
 from posetra.itemsets.decompose.lattice import Lattice
 from posetra.order import pvalues
-from posetra.order.arrays import Array
-from posetra.tables.columns import floats
+from posetra.order.arrays import Counts
+from posetra.tables.columns import floats, to_numpy
 from posetra.tables.edges import Edges
-from posetra.tables.origin import Origin
+from posetra.tables.origin import Notice, Origin
 from posetra.tables.result import Result, summary_table
+from posetra.tables.spark import SparkTransactions
 from posetra.tables.transactions import Transactions
 
 _DEFAULT_SUPPORT = 1e-4
 _TUNED_ABOVE = 200_000
 """Baskets."""
+
+_TOP_SCORES = 10
+_RARE = 10
+"""A node is rare if ⊥ has this many times its count."""
 
 
 def decompose_log(
@@ -49,11 +54,14 @@ def decompose_log(
     threshold = given_count(log.total, min_support, min_count) or _default_count(log)
     tuned = counts == "tiles" or (counts == "auto" and log.total > _TUNED_ABOVE)
     nodes = node_steps.frequent_baskets(log, threshold, tuned)
-    below, above, notices = node_steps.relation(nodes, poset, graph)
-    lattice, names, count = _with_bottom(nodes, below, above, log.total)
+    order, notices = node_steps.relation(nodes, poset, graph)
+    lattice, names, count = _with_bottom(nodes, order, log.total)
+    del order  # Its pairs can be the largest thing in memory, and the lattice has its own.
     degrees = max(lattice.size - 1, 1) if df == "published" else 1
     table = _scores(lattice, names, count, degrees, alpha)
-    notices += _bottom_notices(log, nodes, poset, threshold, pooled=lattice.size > len(nodes.names))
+    pooled = lattice.size > len(nodes.names)
+    notices += _bottom_notices(log, nodes, threshold, pooled=pooled)
+    notices += _rarity_notices(lattice, table, count, poset, pooled=pooled)
     summary = summary_table(
         transactions=log.total,
         items=log.items.num_rows,
@@ -67,8 +75,10 @@ def decompose_log(
         alpha=alpha,
         significant=pc.sum(table["significant"]).as_py(),
         counts="tiles" if tuned else "sql",
+        in_sql="order, eta, theta" if isinstance(log, SparkTransactions) else "counts, order, eta, theta",
     )
-    hasse = pa.table({"below": lattice.hasse.below, "above": lattice.hasse.above})
+    ends = {"below": lattice.hasse.below, "above": lattice.hasse.above}
+    hasse = pa.table({name: end.astype(np.int64) for name, end in ends.items()})
     origin = log.origin if graph is None else _with_edges(log, graph)
     tables = {"nodes": table, "edges": hasse, "summary": summary}
     return Result("decompose", tables, parameters, origin.noting(*notices))
@@ -83,8 +93,10 @@ def _with_edges(log: Transactions, graph: Edges) -> Origin:
         origin, description=origin.description + said, inputs=origin.inputs + graph.inputs
     )
     absent = sorted(set(graph.names) - set(log.items["name"].to_pylist()))
-    notice = f"The edges name {listing(absent, 6)}, which the data never hold. Check the spelling."
-    return origin.noting(*[notice] * bool(absent))
+    if not absent:
+        return origin
+    text = f"The edges name {listing(absent, 6)}, which the data never hold. Check the spelling."
+    return origin.noting(Notice("not-in-data", text))
 
 
 def _default_count(log: Transactions) -> int:
@@ -92,25 +104,26 @@ def _default_count(log: Transactions) -> int:
 
 
 def _with_bottom(
-    nodes: node_steps.Nodes, below: Array, above: Array, total: int
-) -> tuple[Lattice, pa.ListArray, Array]:
+    nodes: node_steps.Nodes, lattice: Lattice, total: int
+) -> tuple[Lattice, pa.ListArray, Counts]:
     """Put ⊥ below the nodes, unless it would have no mass and one of them is least already."""
     count, size = nodes.baskets.counts, len(nodes.baskets)
-    lattice, rest = Lattice(size, below, above), total - int(count.sum())
+    rest = total - int(count.sum())
     if not rest and lattice.least() is not None:
         return lattice, nodes.names, count
-    below = np.append(np.zeros(size, dtype=np.int64), below + 1)
-    lattice = Lattice(size + 1, below, np.append(np.arange(1, size + 1), above + 1))
+    below = np.append(np.zeros(size, dtype=np.int32), lattice.below + 1)
+    above = np.append(np.arange(1, size + 1, dtype=np.int32), lattice.above + 1)
     names = pa.concat_arrays([pa.array([[]], nodes.names.type), nodes.names])
-    return lattice, names, np.append(rest, count)
+    return Lattice(size + 1, below, above), names, np.append(rest, count)
 
 
 def _scores(
-    lattice: Lattice, names: pa.ListArray, count: Array, degrees: int, alpha: float
+    lattice: Lattice, names: pa.ListArray, count: Counts, degrees: int, alpha: float
 ) -> pa.Table:
     kl = lattice.scores(count)
     g = 2 * count.sum() * kl
-    log_p = pvalues.chi2_log_tail(g, degrees)
+    distinct, where = np.unique(g, return_inverse=True)
+    log_p = pvalues.chi2_log_tail(distinct, degrees)[where]
     log_adjusted = pvalues.adjust(log_p, lattice.size, "bonferroni")
     columns = {
         "node": np.arange(lattice.size),
@@ -129,20 +142,37 @@ def _scores(
 
 
 def _bottom_notices(
-    log: Transactions, nodes: node_steps.Nodes, poset: str, threshold: int, pooled: bool
-) -> list[str]:
-    share = 1 - nodes.baskets.counts.sum() / log.total
+    log: Transactions, nodes: node_steps.Nodes, threshold: int, *, pooled: bool
+) -> list[Notice]:
     if not len(nodes.baskets):
-        return [
+        text = (
             f"No basket occurs {threshold:,} times; the largest count is "
             f"{node_steps.largest_count(log):,}. Lower --min-count or --min-support."
-        ]
-    if pooled and not share:
-        return ["⊥ has no mass, so θ may be infinite or null. The scores are finite, as limits."]
-    if share > 0.5:
-        advice = " `interactions` tests combinations on all the baskets." * (poset == "subset")
-        return [
-            f"⊥ pools {share:.0%} of the baskets. A node directly above it is compared only with "
-            f"that pool, so the rarest score highest.{advice}"
-        ]
+        )
+        return [Notice("no-nodes", text)]
+    if pooled and nodes.baskets.counts.sum() == log.total:
+        text = "⊥ has no mass, so θ may be infinite or null. The scores are finite, as limits."
+        return [Notice("empty-bottom", text)]
     return []
+
+
+def _rarity_notices(
+    lattice: Lattice, table: pa.Table, count: Counts, poset: str, *, pooled: bool
+) -> list[Notice]:
+    """A notice if ⊥ pools most baskets, or most top scores only say that a node is rarer than ⊥."""
+    bottom, top = count[lattice.least()], to_numpy(table["node"][:_TOP_SCORES])
+    share = bottom / count.sum()
+    only_bottom_below = np.bincount(lattice.above, minlength=lattice.size)[top] == 1
+    rare = only_bottom_below & (count[top] * _RARE < bottom)
+    if lattice.size == 1 or not (rare.mean() > 0.5 or (pooled and share > 0.5)):
+        return []
+    text = (
+        f"⊥ pools {share:.0%} of the baskets. A node directly above it is compared only with that "
+        "pool, so the rarest score highest."
+    )
+    if poset == "subset":
+        text += (
+            " To see which items go together, use `interactions --direct`. To see how much lies "
+            "in pairs and beyond, use `information`."
+        )
+    return [Notice("rarity-drives", text)]

@@ -8,14 +8,14 @@ import pyarrow as pa
 from posetra import database, limits
 from posetra.errors import InputError, LimitError, excerpt
 from posetra.order import mobius
-from posetra.order.arrays import Array
+from posetra.order.arrays import Floats, Ids
 from posetra.tables.columns import to_numpy
 
 
 class Lattice:
     """Built from every pair of the strict order. The sums take node masses of any total."""
 
-    def __init__(self, size: int, below: Array, above: Array) -> None:
+    def __init__(self, size: int, below: Ids, above: Ids) -> None:
         self.size, self.below, self.above = size, below, above
 
     @cached_property
@@ -38,14 +38,14 @@ class Lattice:
         under = np.bincount(self.below, minlength=self.size)
         return int(under.argmax()) if self.size and under.max() == self.size - 1 else None
 
-    def eta(self, mass: Array) -> Array:
+    def eta(self, mass: Floats) -> Floats:
         """η(x) = Σ p(s) over s ≥ x."""
         relation = pa.table({"below": self.below, "above": self.above})
         return to_numpy(
             database.run("poset/eta", {"nodes": _nodes(mass), "relation": relation})["eta"]
         )
 
-    def theta(self, mass: Array) -> Array:
+    def theta(self, mass: Floats) -> Floats:
         """θ(x) = Σ μ(s, x) ln p(s)."""
         mu = self._inverse[0]
         table = pa.table({"below": mu.below, "above": mu.above, "mu": mu.value})
@@ -53,17 +53,17 @@ class Lattice:
             database.run("poset/theta", {"nodes": _nodes(mass), "mobius": table})["theta"]
         )
 
-    def scores(self, mass: Array) -> Array:
+    def scores(self, mass: Floats) -> Floats:
         """KL(p ‖ r) for each x, where r has θ(x) = 0 and every other η of p. The bottom gets 0."""
-        scores: Array = mobius.divergences(self._inverse[0], mass.astype(np.float64)) / mass.sum()
+        scores: Floats = mobius.divergences(self._inverse[0], mass.astype(np.float64)) / mass.sum()
         return scores
 
 
-def _nodes(mass: Array) -> pa.Table:
+def _nodes(mass: Floats) -> pa.Table:
     return pa.table({"node": np.arange(len(mass)), "mass": mass.astype(np.float64)})
 
 
-def order_pairs(query: str, **tables: pa.Table) -> tuple[Array, Array]:
+def order_pairs(query: str, **tables: pa.Table) -> tuple[Ids, Ids]:
     """The pairs (below, above) that a query in ``sql/`` gives, within the limit."""
     found = database.run(f"poset/{query}", tables, most=limits.POSET_PAIRS + 1)
     if found.num_rows > limits.POSET_PAIRS:
@@ -71,10 +71,10 @@ def order_pairs(query: str, **tables: pa.Table) -> tuple[Array, Array]:
             f"The poset has more than the limit of {limits.POSET_PAIRS:,} comparable pairs. "
             "Use fewer elements, for example with a higher --min-count."
         )
-    return to_numpy(found["below"]).astype(np.int64), to_numpy(found["above"]).astype(np.int64)
+    return to_numpy(found["below"]).astype(np.int32), to_numpy(found["above"]).astype(np.int32)
 
 
-def closure(below: Array, above: Array, names: list[object]) -> tuple[Array, Array]:
+def closure(below: Ids, above: Ids, names: list[object]) -> tuple[Ids, Ids]:
     """The strict order that edges generate. An edge from an element to itself says nothing."""
     edges = pa.table({"below": below[below != above], "above": above[below != above]})
     below, above = order_pairs("reachable", edges=edges)

@@ -9,11 +9,12 @@ import pyarrow as pa
 from posetra import limits
 from posetra.errors import InputError, LimitError, counted, excerpt, listing
 from posetra.itemsets.common import reading_order, sorted_names
-from posetra.itemsets.decompose.lattice import closure, order_pairs
-from posetra.order.arrays import Array, count_by
+from posetra.itemsets.decompose.lattice import Lattice, closure, order_pairs
+from posetra.order.arrays import Ids, count_by
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import lists
 from posetra.tables.edges import Edges
+from posetra.tables.origin import Notice
 from posetra.tables.transactions import Transactions
 
 _MOST_BUCKET_BITS = 22
@@ -53,7 +54,7 @@ def _not_empty(baskets: Baskets) -> Baskets:
 def _with_common_fingerprints(data: Transactions, min_count: int) -> Callable[[Baskets], Baskets]:
     bits = min((2 * data.total // min_count + 1).bit_length(), _MOST_BUCKET_BITS)
 
-    def bucket_of(baskets: Baskets) -> Array:
+    def bucket_of(baskets: Baskets) -> Ids:
         return baskets.fingerprints() >> np.uint32(32 - bits)
 
     common = data.tally(lambda b: count_by(bucket_of(b), b.counts, 1 << bits)) >= min_count
@@ -73,7 +74,9 @@ def check_elements(data: Transactions, poset: str) -> None:
             f"{counted(crowded, 'row')}. Name the elements' column with --item, and a column of "
             "counts with --weight."
         )
-    for name in data.items["name"].to_pylist() if poset == "divides" else ():
+    if poset != "divides":
+        return
+    for name in data.items["name"].to_pylist():
         if not (name.isascii() and name.isdecimal() and name[0] != "0" and len(name) <= 18):
             raise InputError(
                 f"--poset divides takes positive integers of up to 18 digits, without leading "
@@ -81,16 +84,16 @@ def check_elements(data: Transactions, poset: str) -> None:
             )
 
 
-def relation(nodes: Nodes, poset: str, edges: Edges | None) -> tuple[Array, Array, list[str]]:
+def relation(nodes: Nodes, poset: str, edges: Edges | None) -> tuple[Lattice, list[Notice]]:
     """The strict order between the nodes, and any notices."""
-    node = np.arange(len(nodes.baskets))
+    node = np.arange(len(nodes.baskets), dtype=np.int32)
     if poset in ("subset", "prefix"):
         table = pa.table({"node": node, "items": lists(nodes.baskets.offsets, nodes.baskets.items)})
-        return *order_pairs(f"{poset}_order", nodes=table), []
+        return Lattice(len(node), *order_pairs(f"{poset}_order", nodes=table)), []
     elements = nodes.names.flatten()
     if edges is None:
         table = pa.table({"node": node, "value": elements.cast(pa.int64())})
-        return *order_pairs("divides_order", nodes=table), []
+        return Lattice(len(node), *order_pairs("divides_order", nodes=table)), []
     position = {name: index for index, name in enumerate(elements.to_pylist())}
     node_of = np.array([position.pop(name, -1) for name in edges.names], dtype=np.int64)
     below, above = (node_of[end] for end in closure(edges.below, edges.above, [*edges.names]))
@@ -99,6 +102,9 @@ def relation(nodes: Nodes, poset: str, edges: Edges | None) -> tuple[Array, Arra
             f"The edges name {listing(edges.names, 4)}, and none of the data's elements, such as "
             f"{listing(position, 4)}. Give the same names in both."
         )
-    notices = [f"No edge names {listing(position)}: they lie directly above ⊥."] * bool(position)
+    notices = []
+    if position:
+        text = f"No edge names {listing(position)}: they lie directly above ⊥."
+        notices.append(Notice("not-in-edges", text))
     kept = (below >= 0) & (above >= 0)
-    return below[kept], above[kept], notices
+    return Lattice(len(node), below[kept], above[kept]), notices

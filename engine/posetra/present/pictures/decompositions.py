@@ -31,9 +31,9 @@ def poset(result: Result, choice: Choice) -> Figure:
         f"score {node['kl']:.3g}"
         for node in nodes
     ]
-    about = f"{len(nodes)} of {table.num_rows:,} nodes: frequent ones, and all below them. " * (
-        len(nodes) < table.num_rows
-    )
+    about = ""
+    if len(nodes) < table.num_rows:
+        about = f"{len(nodes)} of {table.num_rows:,} nodes: frequent ones, and all below them. "
     about += (
         "p is a node's share of the baskets, η the share at or above it, θ its own effect on ln p, "
         "and the score the information lost without that effect."
