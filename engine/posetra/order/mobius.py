@@ -2,13 +2,14 @@
 
 import itertools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from posetra.order import line
 from posetra.order.arrays import Array, Floats, Ids, Mask, blocks, offsets_of, owners, run_starts, spans
 
-_PAIRS_AT_ONCE = 1 << 18
+_PAIRS_AT_ONCE = 1 << 16
 _CELLS_AT_ONCE = 1 << 15
 
 
@@ -24,17 +25,19 @@ class Incidence:
 class _Columns:
     """An incidence function that grows by whole columns, one for each ``above``."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, kind: type[np.number[Any]]) -> None:
         self.size = size
         self.start, self.length = np.zeros((2, size), dtype=np.int64)
-        self.below, self.value, self.used = np.empty(size, dtype=np.int32), np.empty(size), 0
+        self.below, self.value = np.empty(size, dtype=np.int32), np.empty(size, dtype=kind)
+        self.used = 0
 
     def add(self, keys: Array, value: Floats) -> None:
         """Append entries whose sorted keys are ``above × size + below``."""
         above, below = np.divmod(keys, self.size)
         end = self.used + len(keys)
         if end > len(self.below):
-            self.below, self.value = np.resize(self.below, 2 * end), np.resize(self.value, 2 * end)
+            self.below.resize(end + end // 4, refcheck=False)
+            self.value.resize(end + end // 4, refcheck=False)
         self.below[self.used : end], self.value[self.used : end] = below, value
         first = np.flatnonzero(run_starts(above))
         self.start[above[first]] = self.used + first
@@ -48,8 +51,11 @@ class _Columns:
         return keys, self.value[entries]
 
     def finish(self) -> Incidence:
+        """The entries, sorted by ``above``. The columns cannot be used afterwards."""
         entries = spans(self.start, self.length)
-        return Incidence(self.below[entries], owners(self.length), self.value[entries])
+        self.below = self.below[entries]
+        self.value = self.value[entries]
+        return Incidence(self.below, owners(self.length), self.value)
 
 
 def invert(size: int, below: Ids, above: Ids) -> tuple[Incidence, Incidence]:
@@ -61,7 +67,7 @@ def invert(size: int, below: Ids, above: Ids) -> tuple[Incidence, Incidence]:
     below = below[np.argsort(above, kind="stable")]
     depth = np.bincount(above, minlength=size)
     offsets, by_depth = offsets_of(depth), np.argsort(depth, kind="stable")
-    mobius, hasse = _Columns(size), _Columns(size)
+    mobius, hasse = _Columns(size, np.float64), _Columns(size, np.int8)
     for layer in np.split(by_depth, np.flatnonzero(run_starts(depth[by_depth]))[1:]):
         for part in blocks(len(layer), _PAIRS_AT_ONCE // int(depth[layer[0]] + 1) ** 2):
             tops = layer[part]
@@ -74,6 +80,7 @@ def invert(size: int, below: Ids, above: Ids) -> tuple[Incidence, Incidence]:
             direct = np.ones(len(pairs), dtype=bool)
             direct[np.searchsorted(pairs, hasse.through(middle, top)[0])] = False
             hasse.add(pairs[direct], np.ones(np.count_nonzero(direct)))
+    del below
     return mobius.finish(), hasse.finish()
 
 

@@ -54,6 +54,7 @@ def decompose_log(
     threshold = given_count(log.total, min_support, min_count) or _default_count(log)
     tuned = counts == "tiles" or (counts == "auto" and log.total > _TUNED_ABOVE)
     nodes = node_steps.frequent_baskets(log, threshold, tuned)
+    pa.default_memory_pool().release_unused()  # Arrow would keep about 40 MB from the reading.
     order, notices = node_steps.relation(nodes, poset, graph)
     lattice, names, count = _with_bottom(nodes, order, log.total)
     del order  # Its pairs can be the largest thing in memory, and the lattice has its own.
@@ -120,7 +121,7 @@ def _with_bottom(
 def _scores(
     lattice: Lattice, names: pa.ListArray, count: Counts, degrees: int, alpha: float
 ) -> pa.Table:
-    kl = lattice.scores(count)
+    eta, theta, kl = lattice.eta(count), lattice.theta(count), lattice.scores(count)
     g = 2 * count.sum() * kl
     distinct, where = np.unique(g, return_inverse=True)
     log_p = pvalues.chi2_log_tail(distinct, degrees)[where]
@@ -131,8 +132,8 @@ def _scores(
         "size": pc.list_value_length(names).cast(pa.int64()),
         "count": count,
         "probability": count / count.sum(),
-        "eta": lattice.eta(count),
-        "theta": floats(lattice.theta(count)),
+        "eta": eta,
+        "theta": floats(theta),
         "kl": kl,
         "g": g,
         **p_columns(log_p, log_adjusted),
