@@ -41,8 +41,8 @@ if __name__ == "__main__":
     )
     jobs = [
         ("pyfim lists the closed itemsets", min(peers), ""),
-        ("LAMP", lamp, 8),
-        ("Westfall-Young, 1,000 permutations", permuting, 20),
+        ("LAMP", lamp, 4),
+        ("Westfall-Young, 1,000 permutations", permuting, 9),
         ("the search alone in NumPy", uncompiled, ""),
     ]
     rows = [[name, seconds, seconds / min(peers), most] for name, seconds, most in jobs]

@@ -1,12 +1,12 @@
 import math
 from fractions import Fraction
 
+import literal_contrast
 import numpy as np
 import pyarrow as pa
 import pytest
 
 import literal
-import literal_contrast
 import posetra
 from helpers import assert_same, by_items, random_baskets
 

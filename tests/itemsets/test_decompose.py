@@ -6,7 +6,8 @@ import pytest
 
 import literal
 import posetra
-from helpers import assert_same, bag, by_items, random_baskets
+from helpers import assert_same, bag, by_items, from_cells, random_baskets
+from posetra.itemsets.decompose import lattice
 
 
 def check(result, counts, at_most):
@@ -97,7 +98,7 @@ def test_edges_pass_through_elements_without_data(rows, write):
         (["4", "x"], {"poset": "divides"}, "positive integers"),
         ([["2", "4"]], {"poset": "divides"}, "one element in each row"),
         ([["a"]], {"min_count": 2, "min_support": 0.1}, "Give one"),
-        ([["a"]], {"alpha": 2}, "--alpha"),
+        ([["a"]], {"alpha": 2}, "`alpha`"),
     ],
 )
 def test_refusals(source, options, message):
@@ -130,3 +131,23 @@ def test_from_the_command_line_to_sql(cli, data):
     assert "96%" in run.stderr and "interactions" in run.stderr
     query = "SELECT count(*) AS n FROM shop.nodes WHERE significant"
     assert cli("sql", query, "--store", "s", "--format", "json").stdout == '[{"n": 42}]\n'
+
+
+def test_a_notice_when_rarity_drives_the_scores(data):
+    bread = posetra.read_transactions(data / "transactions/bread_basket.csv", id=3, item=4)
+    result = posetra.decompose(bread)
+    assert result.summary["bottom_count"] < bread.total / 5
+    assert result.notices[-1].code == "rarity-drives" and "`information`" in result.notices[-1]
+
+
+def test_no_notice_when_a_link_drives_the_scores():
+    assert not posetra.decompose(from_cells([400, 100, 100, 300])).notices
+    assert not posetra.decompose("example:ten-baskets", min_support=0.2).notices
+
+
+def test_a_poset_that_cannot_fit_in_memory_is_refused(monkeypatch):
+    monkeypatch.setattr(lattice, "_BYTES_PER_PAIR", 10**7)
+    log = from_cells(range(1, 9))
+    with pytest.raises(posetra.PosetraError, match="do not fit"):
+        posetra.decompose(log, memory_limit="300MB")
+    assert posetra.decompose(log, memory_limit="1GB").summary["nodes"] == 8

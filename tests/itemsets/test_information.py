@@ -1,12 +1,12 @@
 import itertools
 import math
 
+import literal_information
 import numpy as np
 import pyarrow as pa
 import pytest
 from scipy.stats import chi2, entropy
 
-import literal_information
 import posetra
 from helpers import HOSTILE, assert_same, by_items, from_cells
 

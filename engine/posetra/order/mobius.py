@@ -7,7 +7,17 @@ from typing import Any
 import numpy as np
 
 from posetra.order import line
-from posetra.order.arrays import Array, Floats, Ids, Mask, blocks, offsets_of, owners, run_starts, spans
+from posetra.order.arrays import (
+    Array,
+    Floats,
+    Ids,
+    Mask,
+    blocks,
+    offsets_of,
+    owners,
+    run_starts,
+    spans,
+)
 
 _PAIRS_AT_ONCE = 1 << 16
 _CELLS_AT_ONCE = 1 << 15

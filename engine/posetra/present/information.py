@@ -59,7 +59,7 @@ class InformationPresenter(Presenter):
     def headlines(self) -> list[str]:
         if not any(map(is_clear, self.steps)):
             return [f"Chance alone could explain {self.subject}."]
-        sentences = []
+        sentences: list[str] = []
         for level in self.steps:
             what = "it" if sentences else self.subject
             opening = f"{self.order_name(level).capitalize()} hold {level['share']:.0%} of {what}"

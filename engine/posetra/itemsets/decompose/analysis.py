@@ -76,7 +76,9 @@ def decompose_log(
         alpha=alpha,
         significant=pc.sum(table["significant"]).as_py(),
         counts="tiles" if tuned else "sql",
-        in_sql="order, eta, theta" if isinstance(log, SparkTransactions) else "counts, order, eta, theta",
+        in_sql="order, eta, theta"
+        if isinstance(log, SparkTransactions)
+        else "counts, order, eta, theta",
     )
     ends = {"below": lattice.hasse.below, "above": lattice.hasse.above}
     hasse = pa.table({name: end.astype(np.int64) for name, end in ends.items()})

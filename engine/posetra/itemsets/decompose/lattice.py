@@ -9,7 +9,11 @@ from posetra import database, limits
 from posetra.errors import InputError, LimitError, excerpt
 from posetra.order import mobius
 from posetra.order.arrays import Floats, Ids
+from posetra.runtime import resources
 from posetra.tables.columns import to_numpy
+
+_BYTES_PER_PAIR = 64
+"""What a comparable pair takes while the Möbius function is computed."""
 
 
 class Lattice:
@@ -65,7 +69,15 @@ def _nodes(mass: Floats) -> pa.Table:
 
 def order_pairs(query: str, **tables: pa.Table) -> tuple[Ids, Ids]:
     """The pairs (below, above) that a query in ``sql/`` gives, within the limit."""
-    found = database.run(f"poset/{query}", tables, most=limits.POSET_PAIRS + 1)
+    most = limits.POSET_PAIRS
+    if resources().memory_limit:
+        most = min(most, resources().working_bytes // _BYTES_PER_PAIR)
+    found = database.run(f"poset/{query}", tables, most=most + 1)
+    if most < found.num_rows <= limits.POSET_PAIRS:
+        raise LimitError(
+            f"The poset has more than {most:,} comparable pairs, which do not fit in "
+            "--memory-limit. Raise it, or use fewer elements with a higher --min-count."
+        )
     if found.num_rows > limits.POSET_PAIRS:
         raise LimitError(
             f"The poset has more than the limit of {limits.POSET_PAIRS:,} comparable pairs. "

@@ -193,8 +193,8 @@ def _notices(log: Transactions, ids: Ids, total: int, terms: pa.Table) -> list[N
     sources = log.items["source"].take(ids).drop_null().to_pylist()
     if shared := [source for source in sources if sources.count(source) > 1]:
         text = (
-            f"Several items are values of the column {excerpt(shared[0])}. They exclude each other, "
-            "which counts as a link between them. Name one value of each column to leave that out."
+            f"Several items are values of the column {excerpt(shared[0])}. They exclude each "
+            "other, which counts as a link. Name one value of each column to leave that out."
         )
         notices.append(Notice("exclusive-items", text))
     if unknown := terms["theta"].null_count:
@@ -211,9 +211,9 @@ def _notices(log: Transactions, ids: Ids, total: int, terms: pa.Table) -> list[N
         notices.append(Notice("customers-repeat", text))
     elif log.likely_customer is not None:
         text = (
-            f"The column {excerpt(log.likely_customer)} looks like a customer's id, and baskets are "
-            f"taken as independent. Add --customer {excerpt(log.likely_customer)} to hold out whole "
-            "customers."
+            f"The column {excerpt(log.likely_customer)} looks like a customer's id, and baskets "
+            f"are taken as independent. Add --customer {excerpt(log.likely_customer)} to hold out "
+            "whole customers."
         )
         notices.append(Notice("customers-repeat", text))
     return notices
