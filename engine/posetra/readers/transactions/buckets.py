@@ -50,7 +50,7 @@ def whole_orders(head: list[pa.RecordBatch], rest: Iterator[pa.RecordBatch]) -> 
 
 
 class _Buckets:
-    """Dealt lines. An order's lines keep their order."""
+    """Dealt lines. ``count`` is a power of two. An order's lines keep their order."""
 
     def __init__(self, batches: Iterable[pa.RecordBatch], count: int, deals: int) -> None:
         self._count, self._deals = count, deals
@@ -66,7 +66,7 @@ class _Buckets:
 
     def _sorted(self, batch: pa.RecordBatch) -> tuple[pa.RecordBatch, Offsets]:
         keys = {"lines": pa.table({"key": batch["key"]})}
-        found = database.run("orders/buckets", keys, buckets=self._count, salt=self._deals)
+        found = database.run("orders/buckets", keys, mask=self._count - 1, shift=8 * self._deals)
         bucket = to_numpy(found["bucket"])
         starts = offsets_of(np.bincount(bucket, minlength=self._count))
         return batch.take(np.argsort(bucket, kind="stable")), starts
@@ -83,7 +83,7 @@ class _Buckets:
         for bucket in np.flatnonzero(self._needs).tolist():
             need = self._needs[bucket]
             if need > room and self._deals < _MOST_DEALS:
-                count = min(int(2 * need / room) + 1, _MOST_BUCKETS)
+                count = min(1 << int(1.5 * need / room).bit_length(), _MOST_BUCKETS)
                 batches = _joined(self._pieces(bucket), now.batch_values // 2)
                 yield from _Buckets(batches, count, self._deals + 1).tables()
                 continue

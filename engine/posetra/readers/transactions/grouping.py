@@ -1,6 +1,6 @@
 """From numbered order lines to orders.
 
-The lines have the columns ``key`` and ``line_item``, perhaps ``line_value``, and ``order_0``,
+The lines have the columns ``key`` and ``item``, perhaps ``value``, and ``order_0``,
 ``order_1``, … for the kept columns and then the weight. DuckDB groups them. Bare lines that fit in
 memory go through Arrow instead, which takes a third of the time.
 """
@@ -48,31 +48,29 @@ class Grouper:
 
     def _bare(self, ids: pa.Array, rows: Ids, lines: pa.Table) -> Orders:
         counts = np.ones(len(ids), dtype=np.int64)
-        return Orders(ids, self.collector.gather(rows, to_numpy(lines["line_item"]), counts))
+        return Orders(ids, self.collector.gather(rows, to_numpy(lines["item"]), counts))
 
     def by_sql(self, lines: pa.Table, keep_order: bool = False) -> Orders:
         """The orders. With ``keep_order``, they come in the order of their first lines."""
-        numbers = pa.array(np.arange(lines.num_rows, dtype=np.int32))
-        lines = lines.append_column("order_line", numbers)
-        if self.collector.sequences:
-            lines = lines.append_column("line_number", numbers)
-        found = database.run("orders/group_lines", {"lines": lines})
+        numbered = lines.append_column("line", pa.array(np.arange(len(lines), dtype=np.int32)))
+        found = database.run("orders/group_lines", {"lines": numbered})
         if keep_order:
-            found = found.sort_by("least_order_line")
+            found = found.sort_by("least_line")
         names = self.attributes + self.weight
         described = [_one_value(found, at, name) for at, name in enumerate(names)]
         counts = to_numpy(described.pop()) if self.weight else np.ones(len(found), dtype=np.int64)
 
         offsets, listed = ragged(found["lines"])
-        rows, items = owners(np.diff(offsets)), to_numpy(listed.field("line_item"))
+        rows, line = owners(np.diff(offsets)), to_numpy(listed)
         if self.collector.sequences:
-            as_read = np.argsort(to_numpy(listed.field("line_number")))
-            rows, items = rows[as_read], items[as_read]
+            as_read = np.argsort(line)
+            rows, line = rows[as_read], line[as_read]
+        items = to_numpy(lines["item"]).take(line)
         attributes = [column.cast(pa.string()) for column in described]
         orders = Orders(whole(found["key"]), self.collector.gather(rows, items, counts, attributes))
-        if "line_value" not in lines.column_names:
+        if "value" not in lines.column_names:
             return orders
-        values = to_numpy(listed.field("line_value"))
+        values = to_numpy(lines["value"]).take(line)
         return replace(orders, values=_summed(orders.baskets, rows, items, values))
 
 

@@ -62,13 +62,13 @@ class _Encoder:
         """A batch's purchases. ``numbered`` also has the number of rows before it."""
         rows, first_row = numbered
         roles = self._roles
-        lines = {"key": self._key(rows), "line_item": values.plain(rows[roles.items[0]])}
+        lines = {"key": self._key(rows), "item": values.plain(rows[roles.items[0]])}
         described = [values.texts(rows[name]) for name in roles.attributes]
         if roles.weight:
             described.append(pa.array(weights(rows, self._table, roles.weight, first_row)))
         lines |= {f"order_{position}": column for position, column in enumerate(described)}
         if self._value:
-            lines["line_value"] = pa.array(self._numbers(rows, self._value[0], first_row))
+            lines["value"] = pa.array(self._numbers(rows, self._value[0], first_row))
         if self._likely_quantity:
             self._unheeded_returns.append(_count_zero_or_less(rows[self._likely_quantity[0]]))
 
@@ -80,8 +80,8 @@ class _Encoder:
         if batch["key"].null_count:
             self._collector.note("no id", batch["key"].null_count)
             batch = batch.filter(batch["key"].is_valid())
-        items = pa.array(self._collector.item_ids(batch["line_item"]))
-        return batch.set_column(1, "line_item", items)
+        items = pa.array(self._collector.item_ids(batch["item"]))
+        return batch.set_column(1, "item", items)
 
     def _numbers(self, rows: pa.Table, name: str, first_row: int) -> Floats:
         delimiter = self._table.delimiter
