@@ -1,7 +1,8 @@
 """Seeded synthetic data for benchmarks and tests."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,8 @@ import pyarrow.parquet as pq
 from posetra.order.arrays import Array, offsets_of, owners, scramble
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import lists
+
+Seed: TypeAlias = int | np.random.Generator
 
 _CLICK_ITEMS = 41_270
 
@@ -22,10 +25,15 @@ def _clicks(baskets: int, rng: np.random.Generator) -> tuple[Array, Array]:
     return sizes, np.searchsorted(cumulative, rng.random(sizes.sum()) * cumulative[-1]) + 1
 
 
-def write_click_log(path: Path, baskets: int = 1_000_000, seed: int = 0) -> None:
-    """A basket file of the shape of the kosarak log: one sorted set of item ids a line."""
+def click_baskets(baskets: int = 1_000_000, seed: int = 0) -> Baskets:
+    """Baskets of the shape of the kosarak log, whose items are related by basket size alone."""
     sizes, items = _clicks(baskets, np.random.default_rng(seed))
-    sets = Baskets.from_lines(owners(sizes), items, np.ones(baskets))
+    return Baskets.from_lines(owners(sizes), items, np.ones(baskets))
+
+
+def write_click_log(path: Path, baskets: int = 1_000_000, seed: int = 0) -> None:
+    """``click_baskets`` as a file with one sorted set of item ids a line."""
+    sets = click_baskets(baskets, seed)
     lines = pc.binary_join(lists(sets.offsets, pa.array(sets.items).cast(pa.string())), " ")
     path.write_text("\n".join(lines.to_pylist()) + "\n")
 
@@ -50,9 +58,7 @@ def write_order_lines(path: Path, lines: int, seed: int = 0) -> None:
             writer.write_table(part)
 
 
-def independent_items(
-    baskets: int, rates: Array, sigma: float = 0.0, seed: int | np.random.Generator = 0
-) -> Array:
+def independent_items(baskets: int, rates: Array, sigma: float = 0.0, seed: Seed = 0) -> Array:
     """A one-hot matrix whose items are independent given a log-normal basket intensity.
 
     With ``sigma`` = 0 they are independent outright, and item i occurs at ``rates[i]``.
@@ -72,7 +78,7 @@ def customer_rates(
     customers: int = 3_000,
     items: int = 400,
     trips: Array | None = None,
-    seed: int | np.random.Generator = 0,
+    seed: Seed = 0,
 ) -> tuple[Array, Array]:
     """Each trip's customer, and its (trips, items) rates: customers have habits, and trips sizes.
 
@@ -91,12 +97,22 @@ def customer_rates(
     return customer, rates
 
 
-def purchases(rates: Array, seed: int | np.random.Generator = 0) -> Array:
+def purchases(rates: Array, seed: Seed = 0) -> Array:
     """A one-hot matrix in which each item is present with chance 1 - exp(-rate)."""
     present: Array = (
         np.random.default_rng(seed).standard_exponential(rates.shape, np.float32) < rates
     )
     return present
+
+
+def plant(onehot: Array, rates: Array, items: Sequence[int], theta: float, seed: Seed = 0) -> None:
+    """Draw these columns of ``purchases`` again, with this θ for all of them in every basket."""
+    held = np.arange(1 << len(items))[:, None] >> np.arange(len(items)) & 1
+    own = np.maximum(rates[:, items].astype(np.float64), 1e-300)
+    log_weights = (own + np.log(-np.expm1(-own))) @ held.T
+    log_weights[:, -1] += theta
+    log_weights += np.random.default_rng(seed).gumbel(size=log_weights.shape)
+    onehot[:, items] = held[log_weights.argmax(1)]
 
 
 def utility_rankings(
