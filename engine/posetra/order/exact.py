@@ -139,9 +139,10 @@ def log_choose(n: Array | int, k: Array) -> Array:
 def _log_chance_of_pair(cells: Floats) -> LogP:
     """ln P(d = 0) in a table of four cells, which is hypergeometric."""
     neither, first, second, both = cells
-    margins = np.stack([neither + first, second + both, neither + second, first + both])
-    terms = log_factorial(margins) - log_factorial(cells)
-    log_chance: LogP = terms.sum(0) - log_factorial(margins[0] + margins[1])
+    margins = neither + first, first + both, second + both, neither + second
+    log_chance: LogP = -log_factorial(margins[0] + margins[2])
+    for margin, cell in zip(margins, cells, strict=True):
+        log_chance += log_factorial(margin) - log_factorial(cell)
     return np.minimum(log_chance, 0.0)
 
 

@@ -14,15 +14,29 @@ from posetra.order.arrays import Array, Floats, LogP, Mask
 Correction = Literal["holm", "bonferroni", "fdr", "none"]
 
 LN_10 = math.log(10)
-_LOG_FACTORIALS = np.array([math.lgamma(n + 1) for n in range(256)])
+
+
+def _stirling(n: Floats) -> Floats:
+    """ln n! to the last digit, from n = 256."""
+    inverse = 1 / n
+    series: Floats = (n + 0.5) * np.log(n) - n + math.log(2 * math.pi) / 2
+    series += (1 / 12 - inverse * inverse / 360) * inverse
+    return series
+
+
+_LOG_FACTORIALS = np.append([math.lgamma(n + 1) for n in range(256)], _stirling(np.arange(256, 2**14)))
 
 
 def log_factorial(n: Array) -> Array:
     """ln n! for whole numbers n ≥ 0: a table, then Stirling's series."""
     last = len(_LOG_FACTORIALS) - 1
-    x = np.maximum(n, float(last))
-    series = (x + 0.5) * np.log(x) - x + math.log(2 * math.pi) / 2 + (1 - 1 / (30 * x * x)) / 12 / x
-    return np.where(n > last, series, _LOG_FACTORIALS[np.minimum(n, last).astype(np.intp)])
+    large = np.asarray(n > last)
+    if large.all():
+        return _stirling(np.asarray(n, dtype=np.float64))
+    logs = np.asarray(_LOG_FACTORIALS.take(np.asarray(n).astype(np.intp), mode="clip"))
+    if large.any():
+        logs[large] = _stirling(n[large].astype(np.float64))
+    return logs
 
 
 def chi2_log_tail(statistic: Array, df: float) -> Array:

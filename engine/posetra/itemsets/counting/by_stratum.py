@@ -13,7 +13,7 @@ from posetra.itemsets.counting.classes import Stratification
 from posetra.itemsets.counting.families import Family, Parts
 from posetra.itemsets.counting.passes import sparse_tally
 from posetra.itemsets.counting.supports import SupportCounter, class_supports_by_sql
-from posetra.order.arrays import Counts, Floats, Ids, Offsets, offsets_of, run_starts
+from posetra.order.arrays import Counts, Floats, Ids, Offsets, count_by, offsets_of, run_starts
 from posetra.order.strata import column_order
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets
@@ -73,6 +73,20 @@ class StratumCounter:
 
         for start, stop in zip(firsts, [*firsts[1:], len(rows)], strict=True):
             yield partial(build, slice(start, stop))
+
+    def item_supports(self, items: Ids) -> tuple[Any, Counts]:
+        """The sparse (items, strata) counts of some ascending items, and each stratum's baskets."""
+        nothing = np.zeros(0, dtype=np.int64)
+        supports = self._class_supports(Parts([items[:, None]], nothing, True), 1, nothing).tocoo()
+        stratum_of = self.stratification.stratum_of(1)
+        group, kind = np.divmod(supports.col, len(stratum_of))
+        is_item = supports.row > 0
+        of_size = stratum_of[kind, is_item.astype(np.int64)]
+        stratum = group * len(self.stratification.other_items) + of_size
+        kept, strata = is_item & (of_size >= 0), self.stratification.strata
+        places = supports.row[kept] - 1, stratum[kept]
+        counts = sparse.csr_array((supports.data[kept], places), (len(items), strata))
+        return counts, count_by(stratum[~is_item], supports.data[~is_item], strata)
 
     def _classes(self, size: int) -> int:
         return self.stratification.groups * len(self.stratification.class_sizes(size))

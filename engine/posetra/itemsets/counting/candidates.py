@@ -11,7 +11,7 @@ from posetra.errors import LimitError
 from posetra.itemsets.counting import pairs
 from posetra.itemsets.counting.families import Family
 from posetra.itemsets.counting.supports import SupportCounter
-from posetra.order.arrays import Counts, Ids, Mask, offsets_of, run_starts, spans
+from posetra.order.arrays import Counts, Ids, Mask, count_by, offsets_of, run_starts, spans
 from posetra.runtime import resources
 
 __all__ = ["Family", "Search"]
@@ -93,7 +93,7 @@ class Search:
 
     def _pairs(self, frequent: Ids) -> _Level:
         data, items = self.counter.data, self.items[frequent]
-        if not (self.counter.tuned and self.least_evidence) or len(items) < 2:
+        if not self.counter.tuned or len(items) < 2:
             return self._joined(frequent)
         shared = np.unique(self.tags[items], return_counts=True)[1]
         total = math.comb(len(items), 2) - int((shared * (shared - 1) // 2).sum())
@@ -104,12 +104,16 @@ class Search:
             listed = min(total, pairs.meetings(data, items) + int(partners.sum()))
             self._check(2, listed, about=listed)
         keys, supports = pairs.pair_supports(data, items)
-        a, b = np.repeat(rising, partners), rising[spans(first_partner, partners)]
-        wanted = np.sort(pairs.key_bases(len(items))[np.minimum(a, b)] + np.maximum(a, b))
-        place = keys.searchsorted(wanted)
-        if (apart := np.append(keys, -1)[place] != wanted).any():
+        if self.least_evidence:
+            a, b = np.repeat(rising, partners), rising[spans(first_partner, partners)]
+            wanted = np.sort(pairs.key_bases(len(items))[np.minimum(a, b)] + np.maximum(a, b))
+            place = keys.searchsorted(wanted)
+            apart = np.append(keys, -1)[place] != wanted
             keys = np.insert(keys, place[apart], wanted[apart])
             supports = np.insert(supports, place[apart], 0)
+        else:
+            supports = count_by(keys, supports, math.comb(len(items), 2))
+            keys = np.arange(len(supports))
         members = frequent.astype(np.int32)[pairs.pairs_of(keys, len(items))]
         if (shared > 1).any():
             kept = self._compatible(members[:, 0], members[:, 1])

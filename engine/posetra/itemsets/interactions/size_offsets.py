@@ -5,6 +5,7 @@ to the candidates by their standard scores, and those beyond ``_TYPICAL_Z`` coun
 real interactions do not move the fit.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -18,7 +19,7 @@ from posetra.runtime import parallel
 
 _TYPICAL_Z = 2.0
 _SHARED_CELLS = 12_000
-_ITEM_SAMPLE = 50_000
+_ITEM_SAMPLE = 20_000
 _LEAST_CANDIDATES = 8
 """An item in fewer candidates has no offset of its own, which would swallow a real effect."""
 _ITEM_PRIOR = 4.0
@@ -52,10 +53,12 @@ class SizeOffsets:
         # Common itemsets say the most, so they are the likelier to be drawn.
         log_counts = np.log(np.maximum(tables.counter.data.item_counts, 1))
         priority = log_counts[family.members].sum(1) / 2 + rng.gumbel(size=len(family.members))
-        rows = np.flatnonzero(priority >= np.sort(priority)[-_ITEM_SAMPLE:][0])
+        sample = max(_ITEM_SAMPLE, 12 * np.count_nonzero(np.bincount(family.members.ravel())))
+        rows = np.flatnonzero(priority >= np.sort(priority)[-sample:][0])
         # The second round mends the first's straight-line view of the counts.
+        builds = list(tables.blocks(family, rows))
         for _ in range(2):
-            offsets = offsets._with_items(tables, family, rows)
+            offsets = offsets._with_items(builds, family, rows)
         return offsets
 
     def strata(self, family: Family, block: Block) -> Strata:
@@ -91,8 +94,7 @@ class SizeOffsets:
                 break
         return replace(self, shared=shared, mean=float(shared @ information / information.sum()))
 
-    def _with_items(self, tables: StratumCounter, family: Family, rows: Ids) -> Self:
-        builds = tables.blocks(family, rows)
+    def _with_items(self, builds: list[Callable[[], Block]], family: Family, rows: Ids) -> Self:
         moments = parallel(lambda build: self.strata(family, build()).rough_moments(), builds)
         mean, variance = np.concatenate(list(moments), axis=1)
         items, columns = np.unique(family.members[rows].T, return_inverse=True)

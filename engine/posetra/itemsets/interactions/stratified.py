@@ -8,6 +8,7 @@ import numpy as np
 from posetra.itemsets.counting.by_stratum import Block, StratumCounter
 from posetra.itemsets.counting.families import Family
 from posetra.itemsets.interactions.evidence import Evidence, Scores
+from posetra.itemsets.interactions.pair_screen import largest_z
 from posetra.itemsets.interactions.size_offsets import SizeOffsets
 from posetra.order import exact, strata
 from posetra.order.arrays import Floats, Ids, LogP
@@ -54,7 +55,12 @@ class Stratified(Evidence):
             z = np.where(strata.score_z(mean, variance) > 1.4, math.sqrt(2) * z, np.minimum(z, 1.5))
             return normal_log_bound(z / np.sqrt(1 + variance * offset_variance))
 
-        bounds: LogP = self._mapped(family, np.arange(len(family.members)), bound, results=1)[0]
+        bounds = np.full(len(family.members), np.nan)
+        if family.size == 2 and self.tables.parts_of(family.members[:1]).are_subsets:
+            offsets = self.offsets.get(2, self._no_offsets)
+            bounds = normal_log_bound(largest_z(self.tables, family, offsets))
+        unknown = np.flatnonzero(np.isnan(bounds))
+        bounds[unknown] = self._mapped(family, unknown, bound, results=1)[0]
         return bounds
 
     def log_p(self, family: Family, rows: Ids) -> LogP:

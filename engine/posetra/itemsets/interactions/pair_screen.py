@@ -1,0 +1,71 @@
+"""A first look at all pairs within strata, from the counts of single items alone.
+
+A stratum's mean and variance are products of one number for each item, so their sums over strata
+are matrix products. That dismisses most pairs before any is counted by stratum.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from posetra.itemsets.counting.by_stratum import StratumCounter
+from posetra.itemsets.counting.families import Family
+from posetra.itemsets.interactions.size_offsets import SizeOffsets
+from posetra.order.arrays import Floats, blocks
+
+_PAIRS_AT_ONCE = 1 << 16
+_SIZE_SLACK = 0.3
+"""A pair's own baskets have one other item fewer, which single items' counts cannot show."""
+
+
+def largest_z(tables: StratumCounter, family: Family, offsets: SizeOffsets) -> Floats:
+    """A generous bound on each pair's |z|, or NaN where it may be untestable."""
+    items = np.flatnonzero(np.bincount(family.members.ravel()))
+    counts, baskets = tables.item_supports(items)
+    stratum, held = counts.indices, counts.data.astype(np.float64)
+    total = np.maximum(baskets[stratum], held)
+    scale = np.sqrt(np.exp(offsets.shared)[stratum % len(offsets.shared)])
+    scale *= np.repeat(np.exp(offsets.of_item[items]), np.diff(counts.indptr))
+    means = _products(counts, scale * held / np.sqrt(total))
+    spread = held * (total - held) / total / np.sqrt(np.maximum(total - 1, 1))
+    variances = _products(counts, scale * spread)
+    by_size = tables.stratification.sizes is not None
+    shared_strata = _products(counts, np.ones(len(held))) if by_size else None
+
+    new_ids, z = tables.counter.data.renumbering(items), np.empty(len(family.members))
+    for part in blocks(len(z), _PAIRS_AT_ONCE):
+        a, b = new_ids[family.members[part]].T
+        count = family.tables(np.arange(part.start, part.stop))[-1]
+        mean, variance = means[a, b].astype(np.float64), variances[a, b].astype(np.float64)
+        testable = variance > 0
+        slack = 1e-4 * mean  # The products have single precision.
+        if shared_strata is not None:
+            # Each basket with both items can take one stratum's freedom away.
+            testable &= (shared_strata[a, b] > count) & (2 * variance > mean)
+            slack = _SIZE_SLACK * mean
+        variance[~testable] = np.nan
+        z[part] = _generous_z(count - mean + slack, mean + slack - count, variance)
+    return z
+
+
+def _generous_z(excess: Floats, deficit: Floats, variance: Floats) -> Floats:
+    """√2 times the z of a Poisson tail above and of a normal tail below."""
+    ratio = 1 + np.maximum(excess, 0) / variance
+    above = np.maximum(2 * variance * (ratio * np.log(ratio) - ratio + 1), 0)
+    below = np.maximum(deficit, 0) ** 2 / variance
+    z: Floats = math.sqrt(2) * np.sqrt(np.maximum(above, below))
+    return z
+
+
+def _products(pattern: Any, values: Floats) -> Floats:
+    """A·Aᵀ, where the sparse matrix A has these values in the places of ``pattern``."""
+    places = pattern.indices, pattern.indptr
+    matrix = type(pattern)((values.astype(np.float32), *places), pattern.shape)
+    if 20 * matrix.nnz < math.prod(matrix.shape):
+        return np.asarray((matrix @ matrix.T).toarray())
+    columns, products = matrix.tocsc(), np.zeros((matrix.shape[0],) * 2, dtype=np.float32)
+    for part in blocks(matrix.shape[1], 1024):
+        dense = columns[:, part].toarray()
+        products += dense @ dense.T
+    return products
