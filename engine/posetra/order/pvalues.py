@@ -24,7 +24,9 @@ def _stirling(n: Floats) -> Floats:
     return series
 
 
-_LOG_FACTORIALS = np.append([math.lgamma(n + 1) for n in range(256)], _stirling(np.arange(256, 2**14)))
+_LOG_FACTORIALS = np.append(
+    [math.lgamma(n + 1) for n in range(256)], _stirling(np.arange(256, 2**14))
+)
 
 
 def log_factorial(n: Array) -> Array:

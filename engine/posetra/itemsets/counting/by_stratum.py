@@ -123,7 +123,9 @@ class _ClassCounts:
     def __call__(self, baskets: Baskets) -> Any:
         classes = self.classify(baskets)
         order = np.flatnonzero(baskets.counts > 0)
-        order = order[np.argsort(classes[order], kind="stable")]
+        # Narrow integers sort by radix.
+        narrow = classes[order].astype(np.min_scalar_type(self.classes))
+        order = order[np.argsort(narrow, kind="stable")]
         plain = Baskets(baskets.offsets, baskets.items, baskets.counts)
         baskets, classes = plain.renamed(self.new_ids).take(order), classes[order]
         blocks = []
@@ -141,10 +143,10 @@ class _ClassCounts:
             # The single items are all of the items, in order.
             sizes = baskets.sizes
             return baskets.items, np.repeat(classes, sizes), np.repeat(baskets.counts, sizes)
-        holders = kernels.holders_of(baskets.offsets, baskets.items, int(self.new_ids.max()) + 1)
+        kernel = kernels.pairs_by_class if members.shape[1] == 2 else kernels.itemsets_by_class
         found = np.empty((3, self.room), dtype=np.int64)
         ragged = baskets.offsets, baskets.items, baskets.counts
-        entries = kernels.class_supports(ragged, classes, holders, members, found)
+        entries = kernel(ragged, classes, int(self.new_ids.max()) + 1, members, found)
         return found[0, :entries], found[1, :entries], found[2, :entries]
 
 

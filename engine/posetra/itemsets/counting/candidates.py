@@ -14,8 +14,6 @@ from posetra.itemsets.counting.supports import SupportCounter
 from posetra.order.arrays import Counts, Ids, Mask, count_by, offsets_of, run_starts, spans
 from posetra.runtime import resources
 
-__all__ = ["Family", "Search"]
-
 _JOINS_AT_ONCE = 1 << 19
 _DEFAULT_CELLS = 4_000_000
 """Candidates × 2^size, summed over the sizes, for a search that the user did not bound."""

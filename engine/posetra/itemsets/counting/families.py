@@ -32,10 +32,6 @@ class Family:
         """The number of items in each itemset."""
         return int(self.members.shape[1])
 
-    def cells(self, rows: Ids) -> Counts:
-        """``tables``, as (2^size, 1, rows)."""
-        return self.tables(rows)[:, None]
-
 
 class Parts(NamedTuple):
     """The itemsets that must be counted to fill some tables, each listed once."""

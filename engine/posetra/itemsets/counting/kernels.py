@@ -23,44 +23,24 @@ def holders_of(offsets: Offsets, items: Ids, vocabulary: int) -> tuple[Offsets, 
 
 
 @compiled
-def class_supports(
-    baskets: tuple[Offsets, Ids, Counts],
-    classes: Ids,
-    holders: tuple[Offsets, Ids],
-    members: Ids,
-    found: Counts,
+def pairs_by_class(
+    baskets: tuple[Offsets, Ids, Counts], classes: Ids, vocabulary: int, pairs: Ids, found: Counts
 ) -> int:
-    """Fill ``found`` with (row of ``members``, class, count), and return how many there are.
+    """Fill ``found`` with (row of ``pairs``, class, count), and return how many there are.
 
-    Baskets are sorted by class. Itemsets of two or more items that differ only in their last lie
-    side by side, and share one scan of the baskets that hold the rest.
+    Baskets are sorted by class. Pairs with the same first item lie side by side, and share one
+    scan of its baskets.
     """
     offsets, items, counts = baskets
-    holder_starts, holder_baskets = holders
-    last = members.shape[1] - 1
-    in_prefix = np.zeros(len(holder_starts), dtype=np.int64)
-    row_of = np.zeros(len(holder_starts), dtype=np.int64)
-    entry_of = np.zeros(len(holder_starts), dtype=np.int64)
+    starts, holders = holders_of(offsets, items, vocabulary)
+    row_of, entry_of = np.zeros(vocabulary, dtype=np.int64), np.zeros(vocabulary, dtype=np.int64)
     entries = stop = 0
-    while stop < len(members):
-        start, shared = stop, True
-        while shared:
-            row_of[members[stop, last]], entry_of[members[stop, last]] = stop + 1, -1
+    while stop < len(pairs):
+        start, first = stop, pairs[stop, 0]
+        while stop < len(pairs) and pairs[stop, 0] == first:
+            row_of[pairs[stop, 1]], entry_of[pairs[stop, 1]] = stop + 1, -1
             stop += 1
-            shared = stop < len(members)
-            for j in range(last):
-                shared = shared and members[stop, j] == members[start, j]
-        first, end = 0, len(holder_baskets) + 1
-        for item in members[start, :last]:
-            in_prefix[item] = 1
-            if holder_starts[item + 1] - holder_starts[item] < end - first:
-                first, end = holder_starts[item], holder_starts[item + 1]
-        for basket in holder_baskets[first:end]:
-            held = 0
-            for at in range(offsets[basket], offsets[basket + 1]):
-                held += in_prefix[items[at]]
-            if held < last:
-                continue
+        for basket in holders[starts[first] : starts[first + 1]]:
             for at in range(offsets[basket], offsets[basket + 1]):
                 item = items[at]
                 if row_of[item] <= start:
@@ -70,8 +50,65 @@ def class_supports(
                     found[2, entries], entry_of[item] = 0, entries
                     entries += 1
                 found[2, entry_of[item]] += counts[basket]
-        for item in members[start, :last]:
-            in_prefix[item] = 0
+    return entries
+
+
+@compiled
+def _bit_count(word: np.uint64) -> int:
+    """The compiler turns this into one instruction."""
+    word -= word >> np.uint64(1) & np.uint64(0x5555555555555555)
+    twos = np.uint64(0x3333333333333333)
+    word = (word & twos) + (word >> np.uint64(2) & twos)
+    word = word + (word >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return int(np.int64(word * np.uint64(0x0101010101010101) >> np.uint64(56)))
+
+
+@compiled
+def itemsets_by_class(
+    baskets: tuple[Offsets, Ids, Counts], classes: Ids, vocabulary: int, members: Ids, found: Counts
+) -> int:
+    """``pairs_by_class`` for larger itemsets, with a bit for each item and basket.
+
+    Neighbours that differ only in their last item share the words of the rest.
+    """
+    offsets, items, counts = baskets
+    words, last, one = (len(counts) + 63) // 64, members.shape[1] - 1, np.uint64(1)
+    bits = np.zeros((vocabulary, words), dtype=np.uint64)
+    is_mixed = np.zeros(words, dtype=np.int64)
+    for basket in range(len(counts)):
+        first = basket // 64 * 64
+        if classes[basket] != classes[first] or counts[basket] != counts[first]:
+            is_mixed[basket // 64] = 1
+        for at in range(offsets[basket], offsets[basket + 1]):
+            bits[items[at], basket // 64] |= one << np.uint64(basket % 64)
+    places, shared = np.zeros(words, dtype=np.int64), np.zeros(words, dtype=np.uint64)
+    entries = filled = 0
+    for row in range(len(members)):
+        is_new = row == 0
+        for j in range(last):
+            is_new = is_new or members[row, j] != members[row - 1, j]
+        if is_new:
+            filled = 0
+            for place in range(words):
+                word = bits[members[row, 0], place]
+                for j in range(1, last):
+                    word &= bits[members[row, j], place]
+                places[filled], shared[filled] = place, word
+                filled += word != 0
+        own, kind, total = bits[members[row, last]], -1, 0
+        for at in range(filled):
+            word = shared[at] & own[places[at]]
+            while word:
+                basket, taken = 64 * places[at], word
+                if is_mixed[places[at]]:
+                    taken = word & ~(word - one)
+                    basket += _bit_count(taken - one)
+                if classes[basket] != kind:
+                    kind, total, entries = classes[basket], 0, entries + 1
+                    found[0, entries - 1], found[1, entries - 1] = row, kind
+                total += counts[basket] * _bit_count(taken)
+                found[2, entries - 1] = total
+                word ^= taken
     return entries
 
 

@@ -44,10 +44,6 @@ class SupportCounter:
         kernel = partial(_by_bitsets if self.tuned else _by_sql, new_ids, renamed)
         return data.tally(kernel, f"Counting {rows:,} itemsets of {size}")
 
-    def supports(self, members: Ids) -> Counts:
-        """``count`` as a column."""
-        return self.count(members)[:, None]
-
     def invert(self, supports: Counts) -> Counts:
         """The supports of itemsets' subsets, (2^size, itemsets), as their cells."""
         return cells_by_tiles(supports) if self.tuned else cells_by_sql(supports)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
@@ -58,7 +57,6 @@ class Screening:
         *,
         exhaustive: bool,
         itemsets: Sequence[Ids] | None = None,
-        widest: int = 0,
     ) -> None:
         if isinstance(subject, Preferences) and options.adjust:
             raise InputError("Rankings have no basket size. Leave out --adjust size.")
@@ -188,26 +186,6 @@ class Screening:
                 "offset": np.concatenate([*shared, np.zeros(0)]),
             }
         )
-
-    # OLD
-    @property
-    def confounders(self) -> SimpleNamespace:
-        others = self.stratification.other_items if self.options.adjust else None
-        return SimpleNamespace(classes=1, strata=self.stratification.strata, others=others)
-
-    @property
-    def offsets(self) -> dict[int, tuple[LogP, float]]:
-        return {size: (own.shared, own.mean) for size, own in self._offsets.items()}
-
-    @property
-    def frequent_items(self) -> object:
-        return self.facts()["frequent_items"]
-
-    @property
-    def tests_by_size(self) -> list[int]:
-        return self._tested.tests
-
-    # END OLD
 
     def _is_tuned(self, least: int, itemsets: Sequence[Ids] | None) -> bool:
         if self.options.counts != "auto":

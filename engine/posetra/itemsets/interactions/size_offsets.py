@@ -19,7 +19,7 @@ from posetra.runtime import parallel
 
 _TYPICAL_Z = 2.0
 _SHARED_CELLS = 12_000
-_ITEM_SAMPLE = 20_000
+_ITEM_SAMPLE = 40_000
 _LEAST_CANDIDATES = 8
 """An item in fewer candidates has no offset of its own, which would swallow a real effect."""
 _ITEM_PRIOR = 4.0
