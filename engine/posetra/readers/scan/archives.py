@@ -1,5 +1,6 @@
 """A file that was zipped."""
 
+import errno
 import re
 import zlib
 
@@ -22,11 +23,20 @@ def unzipped(file: File) -> File:
             names = [name for name in archive.namelist() if not _NO_DATA.search(name)]
             if "[Content_Types].xml" in names or "mimetype" in names:
                 return file
-            if len(names) != 1:
-                raise InputError(
-                    f"{file.name} is a zip archive of {listing(names) or 'nothing'}. "
-                    "Unpack it, and give the file with the data."
-                )
-            return copied(f"{file.name}/{names[0]}", archive.open(names[0]))
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+            if len(names) == 1:
+                return copied(f"{file.name}/{names[0]}", archive.open(names[0]))
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            RuntimeError,
+            ValueError,
+            OSError,
+        ) as error:
+            if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+                raise
             raise damaged(file.name, error) from error
+    raise InputError(
+        f"{file.name} is a zip archive of {listing(names) or 'nothing'}. "
+        "Unpack it, and give the file with the data."
+    )

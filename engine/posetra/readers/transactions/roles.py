@@ -25,7 +25,10 @@ def assign_roles(
     kept += table.find_one(columns["customer"], "--customer")
     kept += table.find_one(columns["target"], "--target")
     attributes = list(dict.fromkeys(kept))
-    free = items or table.others(key, weight, attributes)
+    measures = table.find(columns["quantity"], "--quantity") + table.find(
+        columns["value"], "--value"
+    )
+    free = items or table.others(key, weight, attributes, measures)
     if not free:
         raise InputError(f"{table.name} has no column left for items. Check the flags' columns.")
     listed = [name for name in free if layout in (None, "baskets") and holds_lists(table, name)]
