@@ -171,6 +171,8 @@ def explain(
         raise InputError(
             "An explanation is of complete rankings, so --rule cannot apply. Leave it out."
         )
+    if loading.stored_kind(names[0], output.store) == "model":
+        raise InputError("An explanation refits the ranker. Give its training data, not the model.")
     delivery.check(output, names)
     rankings = loading.rankings(names[0], reading, ranks, output.store)
     queries = _queries(str(names[1]), reading, output) if names[1:] else None
@@ -204,25 +206,10 @@ def evaluate(
 ) -> None:
     """Judge a method on unseen rows: how often it is right, and what its shortlists lose."""
     delivery.check(output, [data, test])
-    is_model = loading.stored_kind(data, output.store) == "model"
-    tested = None
-    if test is not None:
-        if is_model and ranks.groups:
-            raise InputError("The model is already fitted, so --groups cannot apply. Leave it out.")
-        if loading.stored_kind(test, output.store) and not is_model:
-            tested = _rankings(test, Input(), RankingInput(), output, by)
-        else:
-            own = replace(reading, sql=None), replace(ranks, groups=None)
-            tested = _rankings(test, *own, output, by)
-    if is_model:
-        if reading.sql:
-            raise InputError("Give either DATA or --sql. The test rows go in --test.")
-        subject = loading.require_store(output.store).load(str(data))
-    elif test is not None and loading.stored_kind(data, output.store):
-        # The flags describe the test file.
-        subject = _rankings(data, Input(sql=reading.sql), RankingInput(groups=ranks.groups), output)
+    if test is None:
+        subject, tested = _subject(data, reading, ranks, output, by), None
     else:
-        subject = _rankings(data, reading, ranks, output, by if test is None else None)
+        subject, tested = _subject_and_test(data, test, reading, ranks, output, by)
     result = posetra.evaluate(
         subject,
         test=tested,
@@ -239,13 +226,32 @@ def evaluate(
     delivery.deliver(result, output)
 
 
-def _rankings(
+def _subject(
     name: str | None, reading: Input, ranks: RankingInput, output: Output, by: str | None = None
 ) -> Any:
+    """A stored model, or rankings."""
+    if not reading.sql and loading.stored_kind(name, output.store) == "model":
+        return loading.require_store(output.store).load(str(name))
     source = loading.source_of(name, reading, output.store, ranks)
-    return posetra.read_rankings(
-        source, id=reading.id, weight=reading.weight, by=by, **asdict(ranks)
-    )
+    columns = {"id": reading.id, "weight": reading.weight, "by": by}
+    return posetra.read_rankings(source, **columns, **asdict(ranks))
+
+
+def _subject_and_test(
+    data: str | None, test: str, reading: Input, ranks: RankingInput, output: Output, by: str | None
+) -> tuple[Any, Any]:
+    """The flags describe each of the two that is not stored. Only training rows have groups."""
+    stored_data, stored_test = (loading.stored_kind(name, output.store) for name in (data, test))
+    if stored_test == "model":
+        raise InputError(f"{excerpt(test)} is a model. Give it as DATA, and new rows as --test.")
+    if stored_data and ranks.groups:
+        raise InputError(f"{excerpt(data)} is stored, so --groups cannot apply. Leave it out.")
+    for_data, for_test = (reading, ranks), (replace(reading, sql=None), replace(ranks, groups=None))
+    if stored_data:
+        for_data = Input(sql=reading.sql), RankingInput()
+    elif stored_test:
+        for_test = Input(), RankingInput()
+    return _subject(data, *for_data, output), _subject(test, *for_test, output, by)
 
 
 @command(rank, "rank compare 'sets/*.csv' --ranks 'L*' --method lpc --method forest")

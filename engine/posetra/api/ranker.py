@@ -281,7 +281,7 @@ def _row_names(X: Any, rows: int) -> pa.Array | None:
     if not _is_pandas(X) or len(X) != rows or not X.index.is_unique:
         return None
     if X.index.nlevels > 1:
-        return pa.array([", ".join(map(str, levels)) for levels in X.index])
+        return pa.array(["|".join(map(str, levels)) for levels in X.index])
     if X.index.hasnans:
         return None
     return pa.array(X.index.tolist() if X.index.dtype.kind == "i" else map(str, X.index))

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from posetra.order.blas import single_blas
 from posetra.ranking.baseline import Baseline
-from posetra.ranking.blas import single_blas
 from posetra.ranking.model import Model
 from posetra.ranking.picks.learning import PickerFit
 from posetra.ranking.picks.picker import Wish

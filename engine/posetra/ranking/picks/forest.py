@@ -10,6 +10,8 @@ from posetra.runtime import parallel
 
 _TREES_PER_FOLD = 30
 _LEAF_SIZES = (1, 4, 16, 64)
+_CLEAR_GAIN = 0.98
+"""A held-out row meets only one grove, whose noise flatters large leaves."""
 _KNOTS = 256
 
 
@@ -22,10 +24,8 @@ class Grove:
     threshold: Floats
     children: Ids
     """(nodes, 2): at or below the threshold, and above it."""
-    rows: Ids
-    """The rows that the trees grew on."""
     leaves_of_rows: Ids
-    """(rows, trees)."""
+    """(rows, trees), also for the rows that the trees did not grow on."""
 
     @classmethod
     def grow(
@@ -48,12 +48,11 @@ class Grove:
             feature=np.concatenate([tree.feature for tree in trees]).clip(0).astype(np.int32),
             threshold=np.concatenate([tree.threshold for tree in trees]),
             children=np.vstack(children).astype(np.int32),
-            rows=rows,
-            leaves_of_rows=(roots + grown.apply(points[rows])).astype(np.int32),
+            leaves_of_rows=(roots + grown.apply(points)).astype(np.int32),
         )
 
     def closeness(self, points: Floats, weights: Counts) -> Any:
-        """Sparse (queries, all rows) weights: each tree shares one vote within the query's leaf."""
+        """Sparse (queries, rows) weights: each tree shares one vote within the query's leaf."""
         from scipy.sparse import csr_array
 
         trees, nodes = len(self.roots), len(self.feature)
@@ -61,7 +60,7 @@ class Grove:
         while (self.children[node, 0] != node).any():
             above = points[query, self.feature[node]] > self.threshold[node]
             node = self.children[node, above.view(np.int8)]
-        leaf, row = self.leaves_of_rows.ravel(), np.repeat(self.rows, trees)
+        leaf, row = self.leaves_of_rows.ravel(), np.repeat(np.arange(len(weights)), trees)
         share = weights[row] / np.bincount(leaf, weights[row])[leaf]
         members = csr_array((share, (leaf, row)), (nodes, len(weights)))
         visit = np.repeat(query, trees), node.ravel()
@@ -97,7 +96,7 @@ class ScoreForest:
                 grove = Grove.grow(
                     ranked, targets, weights, rest, min_samples_leaf=leaf, random_state=state
                 )
-                return grove, grove.closeness(ranked[folds == fold], weights)
+                return grove, grove.closeness(ranked[folds == fold], weights * (folds != fold))
 
             groves, parts = zip(*parallel(without, np.unique(folds)), strict=True)
             held_out = vstack(parts, "csr")[np.argsort(np.argsort(folds, kind="stable"))]
@@ -107,7 +106,7 @@ class ScoreForest:
         best: tuple[float, Any, Any] = attempt(_LEAF_SIZES[0])
         for leaf in _LEAF_SIZES[1:]:
             larger: tuple[float, Any, Any] = attempt(leaf)
-            if larger[0] >= best[0]:
+            if larger[0] >= _CLEAR_GAIN * best[0]:
                 break
             best = larger
         return best[1], best[2]

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from posetra.errors import InputError, counted
 from posetra.order.arrays import Mask
-from posetra.ranking.blas import single_blas
+from posetra.order.blas import single_blas
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.model import Model
 from posetra.ranking.picks.chances import couple
