@@ -8,6 +8,7 @@ import csv
 import math
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -17,10 +18,11 @@ from sklearn.model_selection import GroupKFold, GroupShuffleSplit
 import posetra
 from common import data_file, show
 from posetra.ranking.space import Space
+from posetra.runtime import using
 
 SEED = 1
 COVER = 0.9
-MOST_ROWS = 2_000
+MOST_ROWS = 1_000
 """Larger label ranking sets are sampled."""
 CUTOFFS = {
     "ASP-POTASSCO": 600,
@@ -57,21 +59,18 @@ def selection() -> None:
             feature_file=[folder / "feature_values.arff", folder / "cv.arff"],
             groups="fold",
         )
-        # Ten groups fill the ten folds, one each.
-        ours = posetra.evaluate(data, pick=1, beta=1, seed=SEED)["evaluation"]["loss"][0].as_py()
-        losses, folds = data.scores - data.scores.min(1, keepdims=True), np.array(data.groups)
-        peer = 0.0
-        for fold in set(folds):
-            train, test = (
-                data.take(np.flatnonzero(folds != fold)),
-                data.take(np.flatnonzero(folds == fold)),
-            )
+        # The folds were dealt at random, so they are no groups to the ranker.
+        folds, data = np.array(data.groups), replace(data, groups=None)
+        losses, totals = data.scores - data.scores.min(1, keepdims=True), np.zeros(2)
+        for fold in np.unique(folds):
+            rest, own = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+            train, test = data.take(rest), data.take(own)
+            ours = posetra.evaluate(train, test=test, pick=1, beta=1)["evaluation"]["loss"]
             known, new = matrices(train, test)
             forest = RandomForestRegressor(100, max_features="sqrt", random_state=SEED)
             picked = forest.fit(known, train.scores).predict(new).argmin(1)
-            peer += losses[folds == fold, picked].sum() / len(data)
-        single = losses.mean(0).min()
-        rows.append([name, ours / single, peer / single])
+            totals += ours[0].as_py() * len(own), losses[own, picked].sum()
+        rows.append([name, *(totals / losses.sum(0).min())])
         print(rows[-1], file=sys.stderr, flush=True)
     show("Normalised loss of one pick", ["scenario", "--pick 1", "random forest"], with_mean(rows))
 
@@ -88,7 +87,7 @@ def conformal_lists(train: posetra.Rankings, test: posetra.Rankings) -> np.ndarr
     ((fitted, held),) = split.split(known, groups=units)
     best = best_labels(train)
     fitted = fitted[~best[fitted].all(1)]
-    forest = ExtraTreesClassifier(200, random_state=SEED).fit(known[fitted], best[fitted].argmax(1))
+    forest = ExtraTreesClassifier(100, random_state=SEED).fit(known[fitted], best[fitted].argmax(1))
 
     def chances(points: np.ndarray) -> np.ndarray:
         found = np.zeros((len(points), best.shape[1]))
@@ -162,33 +161,33 @@ def generated(
 
 def simulation(runs: int = 100) -> None:
     """Coverage on new rows and new groups, and how often an idle feature seems to matter."""
-    designs = {
-        "100 rows": (100, 1, 1),
-        "100 rows, each written three times": (100, 1, 3),
-        "15 groups of 10 rows": (15, 10, 1),
-    }
+    designs = [
+        ("100 rows", "auto", {"groups": 100, "size": 1}),
+        ("100 rows, each written three times", "lpc", {"groups": 100, "size": 1, "copies": 3}),
+        ("15 groups of 10 rows", "rpc", {"groups": 15, "size": 10}),
+    ]
     rows = []
-    for name, design in designs.items():
+    for name, method, design in designs:
         found = []
         for run in range(runs):
             rng = np.random.RandomState([SEED, run])
-            train, test = generated(rng, *design), generated(rng, 500, 1)
-            (row,) = posetra.evaluate(train, test=test, cover=COVER, beta=1)[
-                "evaluation"
-            ].to_pylist()
+            train, test = generated(rng, **design), generated(rng, groups=500, size=1)
+            result = posetra.evaluate(train, test=test, method=method, cover=COVER, beta=1)
+            (row,) = result["evaluation"].to_pylist()
             features = posetra.LabelRanker("rpc", beta=1).fit(train).explain()["features"]
             idle = features["lower"][features["feature"].to_pylist().index("x2")].as_py() > 0
             found.append([row["hit_rate"], row["shortlist_size"], idle])
         (hits, size, idle), error = np.mean(found, axis=0), np.std(found, axis=0)[0] / runs**0.5
-        rows.append([name, hits, error, size, idle])
+        rows.append([name, method, hits, error, size, idle])
         print(rows[-1], file=sys.stderr, flush=True)
-    head = ["training data", "hit rate", "standard error", "list size", "idle feature matters"]
-    show(f"--cover {COVER} and rank explain, in {runs} runs", head, rows)
+    head = ["training data", "method", "hit rate", "standard error", "list size"]
+    show(f"--cover {COVER}, in {runs} runs", [*head, "rpc's idle feature matters"], rows)
 
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (selection, cover, simulation)}
     for chosen in sys.argv[1:] or parts:
         start = time.process_time()
-        parts[chosen]()
+        with using(threads=1):
+            parts[chosen]()
         print(f"\n{chosen}: {(time.process_time() - start) / 60:.1f} CPU minutes", flush=True)

@@ -45,7 +45,8 @@ def test_the_measures_of_lists_match_their_definitions():
 
 def test_ignoring_the_features_is_the_ranker_of_no_features():
     (X, scores), (new, truth) = trials(80), trials(50, seed=1)
-    scores, truth = scores + [0, 0.3, 1, 2], truth + [0, 0.3, 1, 2]
+    levels = np.array([0, 0.3, 1, 2])
+    scores, truth = scores + levels, truth + levels
     options = {"method": "lpc", "beta": 0.2, "rule": "pairwise", "test": scored(new, truth)}
     row = only_row(posetra.evaluate(scored(X, scores), **options))
     blind = only_row(posetra.evaluate(scored(0 * X, scores), **options))
