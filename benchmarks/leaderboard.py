@@ -21,7 +21,7 @@ from posetra.ranking.leaderboard.board import Board, BoardOptions
 from posetra.tables.placings import Placings
 from posetra.tables.rankings import Rankings
 
-RUNS = 300
+RUNS = 200
 FOOTBALL_RUNS = 100
 RESAMPLES = 100
 FOOTBALL = {"sides": "home_team,away_team", "scores": "home_score,away_score"}

@@ -79,7 +79,7 @@ def holds_rankings(source: Source) -> bool:
 
 
 def _detect(stream: TableStream, names: list[str]) -> dict[str, Columns]:
-    texts = [name for name in names if _is_ranking_text(stream.sample[name])]
+    texts = [name for name in names if _is_ranking_text(stream, name)]
     if len(texts) == 1:
         return {"ranking": texts}
     if {"winner", "loser"} <= {name.casefold() for name in names}:
@@ -94,15 +94,19 @@ def _detect(stream: TableStream, names: list[str]) -> dict[str, Columns]:
     return {}
 
 
-def _is_ranking_text(column: pa.ChunkedArray) -> bool:
-    if not pa.types.is_string(values.plain(column).type):
+def _is_ranking_text(stream: TableStream, name: str) -> bool:
+    if pa.types.is_nested(stream.sample[name].type):
         return False
-    cells = values.texts(column).drop_null().slice(0, 200).to_pylist()
-    return 2 * sum(header.kind_of(cell) == "ranking" for cell in cells) > len(cells)
+    cells = [cell for cell in stream.cells(name) if cell][:200]
+    marked = [cell for cell in cells if ">" in cell or "≻" in cell]
+    return 2 * sum(header.kind_of(cell) == "ranking" for cell in marked) > len(cells)
 
 
 def _are_permutations(stream: TableStream, names: list[str]) -> bool:
     try:
+        # Most wide tables repeat a value in their first row, and need no closer look.
+        if len({tuple(stream.cells(name)[:1]) for name in names}) < len(names):
+            return False
         ranks = np.column_stack([values.numbers(stream.sample[name], name) for name in names])
     except PosetraError:
         return False
