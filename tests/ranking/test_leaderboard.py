@@ -347,3 +347,11 @@ def test_consensus_gives_each_group_one_vote():
     result = posetra.consensus(votes, groups="judge")
     (pair,) = result["pairs"].to_pylist()
     assert (pair["wins"], pair["total"]) == pytest.approx((0.9, 3)) and not stated(result)
+
+
+@pytest.mark.parametrize("labels", [3, 8])
+def test_consensus_counts_as_the_query_does_on_dense_and_sparse_rows(labels):
+    rankings = posetra.read_rankings(season(labels=labels), weight="n", **GAMES)
+    counts, found = pair_counts(rankings), posetra.consensus(rankings)["pairs"]
+    assert found["wins"].to_pylist() == counts.wins.tolist()
+    assert found["total"].to_pylist() == (counts.wins + counts.losses).tolist()

@@ -144,6 +144,17 @@ def test_lists_as_python_and_r_print_them(cell):
     assert preferences_of(read_rankings({"r": [cell]}, ranking="r")) == [FRUIT]
 
 
+def test_a_glob_takes_numbered_choices_in_their_order():
+    table = {"rank1": ["fig"], "rank10": ["lime"], "rank2": ["kiwi"]}
+    assert preferences_of(read_rankings(table, ranking="rank*")) == [FRUIT]
+
+
+@pytest.mark.parametrize(("last", "noted"), [([6, 15], True), ([2, 5], True), ([2, 6], False)])
+def test_a_row_of_totals_is_noted(last, noted):
+    table = {"a": [1, 2, 3, last[0]], "b": [4, 7, 4, last[1]]}
+    assert ("total_row" in codes(read_rankings(table, scores="a,b"))) == noted
+
+
 def test_single_labels_with_commas():
     table = {"r": ["Ito, K", "Roy, A"]}
     with pytest.raises(PosetraError, match="'>'"):

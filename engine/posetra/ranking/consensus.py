@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from posetra import database
 from posetra.errors import check_choice, check_range, listing
-from posetra.order.arrays import Array, Mask
+from posetra.order.arrays import Array, Mask, blocks
 from posetra.order.intervals import USUAL_BETA
 from posetra.ranking.evidence import RULES, Evidence
 from posetra.ranking.leaderboard.games import games_table, pair_counts
@@ -64,16 +64,29 @@ def consensus_of(rankings: Rankings, *, beta: float | None, rule: str, complete:
 
 def _votes(rankings: Rankings) -> tuple[Array, Array]:
     """For each pair a < b, the votes for a and all the votes. A group shares out one vote."""
+    size = len(rankings.labels)
+    if rankings.groups is None and 2 * len(rankings.placings.label) > len(rankings) * size:
+        return _dense_votes(rankings)
     if rankings.groups is None:
         a, b, own_wins, _, losses = pair_counts(rankings)
         votes = own_wins + losses
     else:
         shared = database.run("leaderboard/group_votes", {"games": games_table(rankings)})
         a, b, own_wins, votes = map(to_numpy, shared.columns)
-    size = len(rankings.labels)
     wins, total = np.zeros((2, size * (size - 1) // 2), dtype=own_wins.dtype)
     pair = pair_index(a, b, size)
     wins[pair], total[pair] = own_wins, votes
+    return wins, total
+
+
+def _dense_votes(rankings: Rankings) -> tuple[Array, Array]:
+    """The query's integers, several times faster where the rows rank most labels."""
+    width = len(pairs(len(rankings.labels))[0])
+    wins, total = np.zeros((2, width), dtype=np.int64)
+    for rows in blocks(len(rankings), (1 << 20) // width):
+        outcomes = rankings.placings.take(np.arange(rows.start, rows.stop)).outcomes
+        wins += np.einsum("r,rp->p", rankings.weights[rows], outcomes > 0)
+        total += np.einsum("r,rp->p", rankings.weights[rows], outcomes != 0)
     return wins, total
 
 

@@ -15,6 +15,7 @@ from posetra.readers.scan import values
 from posetra.readers.scan.raw_rows import RawRows
 from posetra.readers.scan.table_stream import Columns, TableStream
 from posetra.readers.source import Source
+from posetra.tables.rankings import natural_order
 
 FORMS = (
     positions.POSITIONS,
@@ -61,6 +62,10 @@ def _columns(stream: TableStream, option: str, wanted: Columns) -> list[str]:
     find = stream.find if option in _TAKE_SEVERAL else stream.find_one
     if not (found := find(wanted, f"--{option}")):
         raise InputError(f"--{option} names no column. Choose from {listing(stream.columns)}.")
+    # A glob gives the file's order, in which rank10 may come before rank2.
+    numbered = len({re.sub(r"[0-9]+", "", name) for name in found}) == 1
+    if option == "ranking" and numbered and "*" in str(wanted):
+        return [found[position] for position in natural_order(found)]
     return found
 
 

@@ -44,7 +44,16 @@ def _read_scores(answers: Answers) -> Found:
     names = answers.columns["scores"]
     check_size(0, len(names))
     scores = np.column_stack([answers.numbers(name) for name in names])
-    return Found(_labels(answers, names), Placings.of_ranks(scores), "scores")
+    notices = []
+    sums, rows = np.nansum(scores[:-1], axis=0), len(scores) - 1
+    summaries = (
+        np.allclose(scores[-1], sums, rtol=1e-3),
+        np.allclose(scores[-1] * rows, sums, rtol=1e-3),
+    )
+    if rows > 2 and any(summaries) and (scores[-1] != scores[0]).any():
+        text = "The last row is the total or mean of the others, and counts as one more. Remove it."
+        notices.append(Notice("total_row", text))
+    return Found(_labels(answers, names), Placings.of_ranks(scores), "scores", notices)
 
 
 def check_positions(

@@ -18,7 +18,7 @@ from posetra.readers.scan.table_stream import Columns, TableStream
 from posetra.readers.source import Source, SourceOptions, open_source
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.queries import group_rows
-from posetra.tables.rankings import Rankings
+from posetra.tables.rankings import Rankings, check_size
 from posetra.tables.transactions import Transactions
 
 
@@ -221,6 +221,7 @@ def _oriented(found: Found, scored: list[str], options: Options) -> Found:
         words = f"{found.words} ({direction} is better)"
         found = replace(found, placings=placings, notices=notices, words=words)
     if options.unranked == "last":
+        check_size(len(found.placings), len(found.labels))
         found = replace(found, placings=found.placings.with_unranked_last(), sides=())
     return found
 
