@@ -7,10 +7,12 @@ from posetra.errors import PosetraError
 
 if TYPE_CHECKING:
     from posetra.api.boards import consensus, leaderboard
+    from posetra.api.changes import changes
     from posetra.api.contrast import contrast
     from posetra.api.decompose import decompose
     from posetra.api.evaluation import compare, evaluate
     from posetra.api.export import export
+    from posetra.api.information import information
     from posetra.api.interactions import explain, interactions
     from posetra.api.poset import Poset
     from posetra.api.ranker import LabelRanker
@@ -32,6 +34,7 @@ __all__ = [
     "Result",
     "Store",
     "Transactions",
+    "changes",
     "compare",
     "consensus",
     "contrast",
@@ -39,6 +42,7 @@ __all__ = [
     "evaluate",
     "explain",
     "export",
+    "information",
     "interactions",
     "leaderboard",
     "read_rankings",
