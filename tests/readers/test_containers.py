@@ -224,6 +224,8 @@ def test_binary_values_stay_apart():
     cells = [bytes([a, b]) for a in range(256) for b in b"\0\t a\xe9"] + [b"tea"]
     log = read_transactions(pa.table({"items": [[cell] for cell in cells]}))
     assert len(log.items) == len(cells) and ("tea",) in baskets_of(log)
+    lines = pa.table({"order": cells, "item": ["tea"] * len(cells)})
+    assert read_transactions(lines, **LINES).total == len(cells)
 
 
 @pytest.mark.parametrize(

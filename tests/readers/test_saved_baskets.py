@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from helpers import bag, baskets_of, notes
+from helpers import bag, baskets_of, notes, preferences_of
 from posetra import PosetraError, read_rankings, read_transactions
 
 SHOP = Path(__file__).parent / "shop"
@@ -58,6 +58,16 @@ def test_the_shop(name, options):
 def test_a_saved_frame_gives_what_the_frame_does(name):
     frame = pd.read_csv(SHOP / name)
     assert baskets_of(read_transactions(frame)) == baskets_of(read_transactions(SHOP / name))
+
+
+def test_floats_with_a_decimal_comma(write):
+    content = (SHOP / "float_padded.csv").read_text().replace(",", ";").replace(".", ",")
+    assert is_the_shop(read_transactions(write("a.csv", content)))
+
+
+def test_the_rows_that_qualtrics_adds_may_stand_apart(write):
+    content = 'Q1,Q2\n\nBest - fig,Best - kiwi\n\n"{""ImportId"":1}","{""ImportId"":2}"\n2,1\n'
+    assert preferences_of(read_rankings(write("a.csv", content), ranks="Q*")) == [{"kiwi>fig"}]
 
 
 @pytest.mark.parametrize("name", ["dense.arff", "sparse.arff"])

@@ -30,6 +30,13 @@ def test_grouped_thousands(write, cells, delimiter):
     assert column(write, cells, delimiter) == [1234.5, 2000, 0.25]
 
 
+def test_money_as_accountants_write_it(write):
+    assert column(write, ["$1,234.50", "($3)", "-$2", "4-", "-"]) == [1234.5, -3, -2, -4, None]
+    assert column(write, ["1,5 €", "−2 €"]) == [1.5, -2]
+    with pytest.raises(PosetraError, match="Column 'x' has"):
+        column(write, ["$1", "€1"])
+
+
 def test_grouping_is_not_guessed(write):
     assert column(write, ["1.234", "2.000"]) == [1.234, 2]
     for cells in (

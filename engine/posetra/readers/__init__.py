@@ -1,5 +1,6 @@
 """Files, frames and queries to canonical tables. Every form of input is checked here, once.
 
-``sources`` opens anything as parts, each a ``Grid`` (rows of text, perhaps ragged) or a ``Sheet``
-(named columns). ``transactions`` and ``rankings`` then read a layout from them.
+``detect`` turns a sample into a plan, and ``scan`` follows it to give ``RawRows`` (lines of cells,
+perhaps ragged) or a ``TableStream`` (named columns). ``source`` joins the two for any input.
+``transactions`` and ``rankings`` then shape the batches by their layout.
 """

@@ -75,11 +75,6 @@ class Source:
         return self.files.inputs if isinstance(self.files, Query) else self.files
 
     @property
-    def title(self) -> str:
-        """The former name of ``name``."""
-        return self.name
-
-    @property
     def reading(self) -> str:
         """The name with each guess, for the "Read …" line. Ask once the rows have been read."""
         guesses = dict.fromkeys([*self.file_guesses, *self.header_guesses])
@@ -127,13 +122,16 @@ class Source:
 
     def option_notices(self) -> list[Notice]:
         """What the options did, or did not do. Ask once the rows have been read."""
-        given = {"--delimiter": self.options.delimiter, "--skip": self.options.skip}
-        given |= {"--no-header": self.header is False}
-        flags = ", ".join(flag for flag in given if given[flag])
-        if not flags or isinstance(self.first, RawRows):
-            return self.na_values.notices()
-        text = f"{self.name} is no text table, so {flags} did nothing."
-        return [*self.na_values.notices(), Notice("unused_option", text)]
+        first, given = self.first, {}
+        if isinstance(first, TableStream) or not first.is_text:
+            given["--delimiter"] = bool(self.options.delimiter)
+        if isinstance(first, TableStream):
+            given |= {"--skip": bool(self.options.skip), "--no-header": self.header is False}
+        notices = self.na_values.notices()
+        if flags := ", ".join(flag for flag in given if given[flag]):
+            text = f"{self.name} is no delimited text, so {flags} did nothing."
+            notices.append(Notice("unused_option", text))
+        return notices
 
 
 def column_words(options: Iterable[Columns]) -> list[str]:

@@ -64,8 +64,8 @@ def is_saved_frame(text: RawRows, start: int) -> bool:
 
 def is_padded_with_floats(cells: set[str]) -> bool:
     """Whether cells are gaps and whole numbers such as 2.0, as pandas saves short baskets."""
-    whole = all(cell.removesuffix(".0").isdecimal() for cell in cells if cell)
-    return whole and "" in cells and any(cell.endswith(".0") for cell in cells)
+    floats = set(filter(header.WHOLE_FLOAT.fullmatch, cells)) if "" in cells else set()
+    return bool(floats) and all(cell.isdecimal() for cell in cells - floats if cell)
 
 
 def is_ragged(text: RawRows, stated: bool) -> bool:

@@ -13,6 +13,7 @@ _MOST_TITLE_ROWS = 20
 _DATE = re.compile(r"\d{1,4}[-/.:]\d{1,2}[-/.:]\d{1,4}.*")
 _DIGITS = re.compile(r"\d+")
 _UNIT = re.compile(r"[-–%$€£]|\(\D+\)|\[\D+\]")
+WHOLE_FLOAT = re.compile(r"([0-9]+)[.,]0")
 NUMBERED = re.compile(r"(item|product|col|column|field|var|v|x)[ _.]?\d+", re.IGNORECASE)
 
 
@@ -103,9 +104,10 @@ def is_units(rows: Sequence[Row]) -> bool:
     return all(is_unit(position, cell) for position, cell in enumerate(rows[0]) if cell)
 
 
-def is_survey_header(rows: Sequence[Row]) -> bool:
-    """Whether the first two rows are the questions and ids that Qualtrics puts below a header."""
-    return len(rows) > 1 and rows[1][0].startswith('{"ImportId"')
+def survey_rows(rows: Sequence[Row]) -> list[int]:
+    """The first two rows, if they are the questions and ids that Qualtrics puts below a header."""
+    filled = [index for index, row in enumerate(rows[:_MOST_TITLE_ROWS]) if any(row)][:2]
+    return filled if filled[1:] and rows[filled[1]][0].startswith('{"ImportId"') else []
 
 
 def _names_all(row: Row, wanted: Sequence[str], exactly: bool) -> bool:
@@ -173,6 +175,6 @@ def _numbers_columns(names: Row, body: list[Row]) -> bool:
     unlike = not {str(number) for number in numbers} & cells
     padded = len(body) >= 10 and "" in cells
     # pandas numbers its columns from 0, saves its index without a name, and pads numbers as floats.
-    floats = any(cell.endswith(".0") for cell in cells)
+    floats = any(map(WHOLE_FLOAT.fullmatch, cells))
     from_pandas = numbers[0] == 0 and (not names[0] or floats or (padded and "0" not in cells))
     return counting and (worded or from_pandas or (unlike and padded))

@@ -45,9 +45,10 @@ def plan_table(
         return TablePlan(start, tuple(names), guesses=guesses, notices=notices)
     top, start = sample[found][:width], found + 1
     titles: Row = []
-    if header.is_survey_header(sample[start:]):
+    if survey := header.survey_rows(sample[start:]):
         text = "Skipped the two rows below the header, which hold Qualtrics' questions and ids."
-        notices, titles, start = (*notices, Notice("survey_rows", text)), sample[start], start + 2
+        notices = (*notices, Notice("survey_rows", text))
+        titles, start = sample[start + survey[0]], start + survey[1] + 1
     elif header.is_units(sample[start:]):
         text = f"Skipped the units below the header: {rows.line(sample[start])}."
         notices, start = (*notices, Notice("units_row", text)), start + 1

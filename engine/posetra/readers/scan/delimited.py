@@ -86,7 +86,7 @@ def as_text(rows: Iterable[Iterable[str | None]], delimiter: str) -> bytes:
 
 def whole_rows(chunks: Iterable[bytes], delimiter: str, name: str) -> Iterator[bytes]:
     """The text in chunks that end outside quotes, so that any thread can parse any of them."""
-    mark = f"\\x{ord(delimiter):02x}"
+    mark = r" \t" if delimiter == " " else f"\\x{ord(delimiter):02x}"
     cell = f'("([^"]|"")*"| *([^" {mark}\n][^{mark}\n]*)?)'
     standard = f"^({cell}[{mark}\n])*$"
     waiting = b""

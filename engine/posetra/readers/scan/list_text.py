@@ -22,10 +22,11 @@ def are_lists(cells: list[str]) -> bool:
     # R prints a list of one item without brackets.
     if any(cell.startswith('c("') and cell.endswith(")") for cell in filled):
         return True
-    if not filled or not all(map(_LIST.fullmatch, filled[:20])):
+    lists = list(filter(_LIST.fullmatch, filled))
+    if len(lists) <= 0.9 * len(filled):
         return False
     marks = r"""^\(['"]|^\([\d, ]+,[\d ]*\)|^[^(].*[,'"]|^\[[\d\s.-]*\]$"""
-    return any(re.search(marks, cell) for cell in filled)
+    return any(re.search(marks, cell) for cell in lists)
 
 
 def parse_lists(column: pa.Array, name: str) -> pa.ListArray:

@@ -1,4 +1,4 @@
-"""The marks inside written numbers: which one is the decimal point, and which groups thousands."""
+"""The marks in written numbers: signs, a currency, the decimal point and grouped thousands."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,10 +9,23 @@ _SPACES = "[ '\u00a0\u202f]"
 
 
 def with_plain_marks(cells: pa.StringArray, name: str, delimiter: str) -> pa.StringArray:
-    """The distinct cells of the column ``name``, with decimal points and no grouping."""
-    if not _any_match(cells, f"{_SPACES}|,|[.]" if delimiter == ";" else f"{_SPACES}|,"):
+    """The distinct cells of the column ``name``, as a program would write them."""
+    if not _any_match(cells, "[^0-9-]|.-" if delimiter == ";" else "[^0-9.-]|.-"):
         return cells
-    return _with_decimal_points(_without_grouping(cells, delimiter), name, delimiter)
+    cells = _without_grouping(_with_plain_signs(cells), delimiter)
+    return _with_decimal_points(cells, name, delimiter)
+
+
+def _with_plain_signs(cells: pa.StringArray) -> pa.StringArray:
+    """Drop a column's one currency sign, and read (5) and 5- as accountants do."""
+    currencies = [sign for sign in "$€£" if _any_match(cells, f"[{sign}]")]
+    if len(currencies) == 1:
+        sign = f"[{currencies[0]}]"
+        cells = pc.replace_substring_regex(
+            cells, f"{sign} ?([0-9])|([0-9]){_SPACES}?{sign}", r"\1\2"
+        )
+    cells = pc.replace_substring(cells, "−", "-")
+    return pc.replace_substring_regex(cells, r"^\(([0-9][0-9.,]*)\)$|^([0-9][0-9.,]*)-$", r"-\1\2")
 
 
 def _without_grouping(cells: pa.StringArray, delimiter: str) -> pa.StringArray:

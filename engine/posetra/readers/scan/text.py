@@ -106,8 +106,8 @@ class File:
 
     def _not_text(self) -> InputError:
         return InputError(
-            f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252, nor a container that "
-            "Posetra reads. Give its --encoding, or give CSV, Parquet, Arrow, JSON or xlsx."
+            f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252, or has NUL bytes in it. "
+            "Give its --encoding, or give CSV, Parquet, Arrow, JSON or a workbook."
         )
 
     def chunks(self) -> Iterator[bytes]:

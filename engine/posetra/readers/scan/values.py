@@ -180,8 +180,7 @@ def numbers(
         bad = np.isinf(values)
     else:
         codes, distinct = encode(column)
-        cells = pc.replace_substring(distinct.fill_null(""), "−", "-")
-        cells = with_plain_marks(cells, name, delimiter)
+        cells = with_plain_marks(distinct.fill_null(""), name, delimiter)
         valid = pc.match_substring_regex(cells, _NUMBER)
         parsed = to_numpy(pc.if_else(valid, cells, None).cast(pa.float64())).copy()
         worded = np.flatnonzero(~to_numpy(valid))

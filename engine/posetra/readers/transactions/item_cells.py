@@ -52,7 +52,7 @@ class ItemCells(RowLayout):
         if not others:
             cells = batch.source.blanked(cells, name)
         elif _has_floats(batch.source, batch.roles):
-            cells = pc.replace_substring_regex(cells, r"^([0-9]+)\.0$", r"\1")
+            cells = pc.replace_substring_regex(cells, f"^{header.WHOLE_FLOAT.pattern}$", r"\1")
         return owners(np.diff(offsets)), batch.collector.item_ids(cells)
 
     def words(self, roles: "Roles") -> str:
