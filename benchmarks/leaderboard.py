@@ -137,7 +137,9 @@ def errors() -> None:
     for count, labels in ((10, 2), (30, 2), (8, 5), (50, 10)):
         level = np.zeros(labels)
         rows.append(
-            rate(f"{count} rankings of {labels} equal labels", judges(count, level), level, 1_000)
+            rate(
+                f"{count} rankings of {labels} equal labels", judges(count, level), level, 2 * RUNS
+            )
         )
 
     matches = posetra.read_rankings(data_file("battles/football.csv"), **FOOTBALL, features="")

@@ -7,8 +7,12 @@ from posetra.errors import InputError
 from posetra.readers.rankings.features import feature_texts
 from posetra.readers.rankings.read import read_rankings
 from posetra.tables.names import Columns
+from posetra.tables.origin import Notice
 from posetra.tables.rankings import Rankings
 from posetra.tables.result import Result
+
+_ABOUT_FEATURES = ("groups_not_features", "many_categories", "too_many_categories")
+"""Notices of reading that matter only to a ranker."""
 
 
 def leaderboard(
@@ -72,6 +76,11 @@ def consensus(
     if reading.get("by") is not None or reading.get("covariates") is not None:
         raise InputError("A consensus has no --by and no --covariates. Use rank leaderboard.")
     rankings = _rankings(data, groups, **reading)
+    if reading.get("features") or reading.get("nominal"):
+        text = (
+            "Features play no part in a consensus. For an order that uses them, see rank predict."
+        )
+        rankings = replace(rankings, origin=rankings.origin.noting(Notice("unused_option", text)))
     return consensus_of(rankings, beta=beta, rule=rule, complete=complete)
 
 
@@ -81,6 +90,9 @@ def _rankings(data: object, groups: Columns, **reading: Any) -> Rankings:
         reading["features"] = ""
         return read_rankings(data, groups=groups, **reading)
     rankings = read_rankings(data, **reading)
+    rankings = replace(rankings, origin=rankings.origin.without(*_ABOUT_FEATURES))
     if groups is None:
         return rankings
+    if rankings.groups is not None:
+        raise InputError("These rankings were read with their groups. Leave out --groups.")
     return replace(rankings, groups=feature_texts(rankings, groups, "--groups"))

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from posetra import database
 from posetra.errors import check_choice, check_range, listing
-from posetra.order.arrays import Array, Mask, blocks
+from posetra.order.arrays import Counts, Floats, Mask, blocks
 from posetra.order.intervals import USUAL_BETA
 from posetra.ranking.evidence import RULES, Evidence
 from posetra.ranking.leaderboard.games import games_table, pair_counts
@@ -62,7 +62,7 @@ def consensus_of(rankings: Rankings, *, beta: float | None, rule: str, complete:
     return Result("consensus", tables, parameters, rankings.origin.noting(*notices))
 
 
-def _votes(rankings: Rankings) -> tuple[Array, Array]:
+def _votes(rankings: Rankings) -> tuple[Floats, Counts]:
     """For each pair a < b, the votes for a and all the votes. A group shares out one vote."""
     size = len(rankings.labels)
     if rankings.groups is None and 2 * len(rankings.placings.label) > len(rankings) * size:
@@ -79,7 +79,7 @@ def _votes(rankings: Rankings) -> tuple[Array, Array]:
     return wins, total
 
 
-def _dense_votes(rankings: Rankings) -> tuple[Array, Array]:
+def _dense_votes(rankings: Rankings) -> tuple[Counts, Counts]:
     """The query's integers, several times faster where the rows rank most labels."""
     width = len(pairs(len(rankings.labels))[0])
     wins, total = np.zeros((2, width), dtype=np.int64)

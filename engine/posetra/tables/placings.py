@@ -12,25 +12,38 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from posetra.order.arrays import Array, blocks, offsets_of, owners, run_starts, spans
+from posetra.order.arrays import (
+    Array,
+    Counts,
+    Floats,
+    Ids,
+    Mask,
+    Offsets,
+    Outcomes,
+    blocks,
+    offsets_of,
+    owners,
+    run_starts,
+    spans,
+)
 
 _PAIRS_AT_ONCE = 1 << 17
 
 
-def pairs(labels: int) -> tuple[Array, Array]:
+def pairs(labels: int) -> tuple[Ids, Ids]:
     """The pairs a < b in the order that every ``outcomes`` matrix uses: (0, 1), (0, 2), …"""
     first, second = np.triu_indices(labels, 1)
     return first, second
 
 
-def pair_index(a: Array, b: Array, labels: int) -> Array:
+def pair_index(a: Ids, b: Ids, labels: int) -> Ids:
     """The column of the pair of two different labels, given in either order."""
     low, high = np.minimum(a, b).astype(np.int64), np.maximum(a, b)
-    index: Array = low * (2 * labels - low - 1) // 2 + high - low - 1
+    index: Ids = low * (2 * labels - low - 1) // 2 + high - low - 1
     return index
 
 
-def outcomes_of(ranks: Array, tolerance: float = 0.0) -> Array:
+def outcomes_of(ranks: Floats, tolerance: float = 0.0) -> Outcomes:
     """Positions by label (lower is better, NaN is unranked) as outcomes by pair."""
     first, second = pairs(ranks.shape[1])
     outcomes = np.empty((len(ranks), len(first)), dtype=np.int8)
@@ -39,7 +52,7 @@ def outcomes_of(ranks: Array, tolerance: float = 0.0) -> Array:
     return outcomes
 
 
-def _compare(first: Array, second: Array, tolerance: float) -> tuple[Array, Array]:
+def _compare(first: Floats, second: Floats, tolerance: float) -> tuple[Outcomes, Floats]:
     """1 where the first place is better and -1 where the second is, and the first one's lead."""
     with np.errstate(invalid="ignore"):
         lead = second - first
@@ -50,16 +63,16 @@ def _compare(first: Array, second: Array, tolerance: float) -> tuple[Array, Arra
 class Games(NamedTuple):
     """Comparisons of two labels, in the order of their rows."""
 
-    row: Array
-    first: Array
-    second: Array
+    row: Ids
+    first: Ids
+    second: Ids
     outcome: Array
     """1 where the first label wins, -1 where the second does, and 0 for a tie."""
-    first_side: Array
+    first_side: Ids
     """Where the row lists the first label, from 0."""
-    second_side: Array
+    second_side: Ids
 
-    def take(self, chosen: Array) -> "Games":
+    def take(self, chosen: Ids | Mask) -> "Games":
         """Some of the games."""
         return Games(*(column[chosen] for column in self))
 
@@ -69,11 +82,11 @@ class Placings:
     """Row i has the entries ``offsets[i]:offsets[i + 1]`` of ``label``, ``place`` and ``chain``."""
 
     labels: int
-    offsets: Array
-    label: Array
-    place: Array
+    offsets: Offsets
+    label: Ids
+    place: Floats
     """Lower is better. NaN compares with nothing, and two infinite places not with each other."""
-    chain: Array | None = None
+    chain: Ids | None = None
     """Consecutive entries of a row with one number are a chain. None: each row is one chain."""
     tolerance: float = 0.0
     """Places that differ by no more than this are equal."""
@@ -81,20 +94,20 @@ class Placings:
     """False where equal places only mean that the two labels were not compared."""
 
     @classmethod
-    def of_ranks(cls, ranks: Array) -> Self:
+    def of_ranks(cls, ranks: Floats) -> Self:
         """From (rows, labels) places, with NaN for unranked."""
         ranked = ~np.isnan(ranks)
         label = np.nonzero(ranked)[1].astype(np.int32)
         return cls(ranks.shape[1], offsets_of(ranked.sum(1)), label, ranks[ranked])
 
     @classmethod
-    def of_sides(cls, labels: int, label: Array, place: Array) -> Self:
+    def of_sides(cls, labels: int, label: Ids, place: Floats) -> Self:
         """From (rows, sides) labels and their places."""
         offsets = np.arange(len(label) + 1) * label.shape[1]
         return cls(labels, offsets, label.astype(np.int32, copy=False).ravel(), place.ravel())
 
     @classmethod
-    def of_pairs(cls, labels: int, rows: int, row: Array, winner: Array, loser: Array) -> Self:
+    def of_pairs(cls, labels: int, rows: int, row: Ids, winner: Ids, loser: Ids) -> Self:
         """From preferences in any order, each of which becomes a chain of its row."""
         order = np.argsort(row, kind="stable")
         return cls(
@@ -106,7 +119,7 @@ class Placings:
         )
 
     @classmethod
-    def of_outcomes(cls, labels: int, outcomes: Array) -> Self:
+    def of_outcomes(cls, labels: int, outcomes: Outcomes) -> Self:
         """From a (rows, pairs) matrix, in which 0 is no comparison."""
         row, pair = np.nonzero(outcomes)
         a, b = (side[pair] for side in pairs(labels))
@@ -117,20 +130,20 @@ class Placings:
         return len(self.offsets) - 1
 
     @property
-    def row(self) -> Array:
+    def row(self) -> Ids:
         """Each entry's row."""
         return owners(np.diff(self.offsets))
 
-    def take(self, rows: Array) -> Self:
+    def take(self, rows: Ids) -> Self:
         """These rows, in this order."""
         lengths = np.diff(self.offsets)[rows]
         return self._with_entries(spans(self.offsets[:-1][rows], lengths), lengths)
 
-    def keeping(self, kept: Array) -> Self:
+    def keeping(self, kept: Mask) -> Self:
         """Only the entries of this mask."""
         return self._with_entries(kept, np.bincount(self.row[kept], minlength=len(self)))
 
-    def _with_entries(self, entries: Array, lengths: Array) -> Self:
+    def _with_entries(self, entries: Ids | Mask, lengths: Counts) -> Self:
         return replace(
             self,
             offsets=offsets_of(lengths),
@@ -139,13 +152,13 @@ class Placings:
             chain=None if self.chain is None else self.chain[entries],
         )
 
-    def by_label(self) -> Array:
+    def by_label(self) -> Floats:
         """(rows, labels) places, with NaN for unranked. Each row must be one chain."""
         ranks = np.full((len(self), self.labels), np.nan)
         ranks[self.row, self.label] = self.place
         return ranks
 
-    def chain_offsets(self) -> Array:
+    def chain_offsets(self) -> Offsets:
         """The boundaries of the chains among the entries."""
         if self.chain is None:
             return self.offsets
@@ -187,7 +200,7 @@ class Placings:
         return games.take(order[run_starts(key[order])])
 
     @cached_property
-    def outcomes(self) -> Array:
+    def outcomes(self) -> Outcomes:
         """(rows, pairs) of int8: 1 where a ≻ b, -1 where b ≻ a, and otherwise 0."""
         if self.chain is None:
             return outcomes_of(self.by_label(), self.tolerance)
@@ -197,7 +210,7 @@ class Placings:
             outcomes[games.row, pair] = games.outcome * np.sign(games.second - games.first)
         return outcomes
 
-    def decided(self) -> Array:
+    def decided(self) -> Mask:
         """Whether each row prefers some label to another."""
         bounds = self.chain_offsets()
         starts = bounds[:-1][np.diff(bounds) > 0]

@@ -8,18 +8,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, excerpt
-from posetra.order.arrays import Array
+from posetra.order.arrays import Ids
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Origin
 
 
-def group_rows(keys: pa.Array) -> tuple[Array, Array]:
+def group_rows(keys: pa.Array) -> tuple[Ids, Ids]:
     """Each row's group, numbered by first appearance, and each group's first row."""
     group = to_numpy(pc.dictionary_encode(keys, null_encoding="encode").indices)
     return group, np.unique(group, return_index=True)[1]
 
 
-def first_change(column: pa.Array, group: Array, first: Array) -> int | None:
+def first_change(column: pa.Array, group: Ids, first: Ids) -> int | None:
     """The first row whose value differs from that of its group's first row."""
     codes = group_rows(column)[0]
     changed = codes != codes[first][group]

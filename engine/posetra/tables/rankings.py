@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from posetra import limits
 from posetra.errors import InputError, LimitError
-from posetra.order.arrays import Array
+from posetra.order.arrays import Array, Counts, Floats, Ids, Mask, Outcomes
 from posetra.tables.origin import Origin
 from posetra.tables.placings import Games, Placings, outcomes_of, pair_index, pairs
 from posetra.tables.queries import group_rows
@@ -75,7 +75,7 @@ class Rankings:
     placings: Placings
     features: pa.Table
     """Float columns are numeric and text columns are nominal. Null is missing."""
-    weights: Array
+    weights: Counts
     """How many times each row occurred."""
     ids: pa.Array | None
     id_columns: tuple[str, ...]
@@ -93,9 +93,9 @@ class Rankings:
     def __init__(
         self,
         labels: tuple[str, ...],
-        outcomes: Array | None = None,
+        outcomes: Outcomes | None = None,
         features: pa.Table | None = None,
-        weights: Array | None = None,
+        weights: Counts | None = None,
         ids: pa.Array | None = None,
         id_columns: tuple[str, ...] = (),
         groups: pa.Array | None = None,
@@ -134,7 +134,7 @@ class Rankings:
         return f"<Rankings: {len(self):,} rows, {sizes}>"
 
     @property
-    def outcomes(self) -> Array:
+    def outcomes(self) -> Outcomes:
         """(rows, pairs) of int8: 1 where a ≻ b, -1 where b ≻ a, and 0 for a tie or no comparison.
 
         It is made on first use and kept, and takes a byte for each row and pair.
@@ -143,7 +143,7 @@ class Rankings:
         return self.placings.outcomes
 
     @property
-    def ranks(self) -> Array | None:
+    def ranks(self) -> Floats | None:
         """(rows, labels) places, in which only the order counts and lower is better.
 
         NaN is unranked, and infinity is after a top-t list. None if some row is no single chain.
@@ -151,7 +151,7 @@ class Rankings:
         return self.placings.by_label() if self.placings.chain is None else None
 
     @property
-    def scores(self) -> Array | None:
+    def scores(self) -> Floats | None:
         """(rows, labels) scores in their own units, NaN where unmeasured. None without scores."""
         if self.lower_is_better is None:
             return None
@@ -163,11 +163,11 @@ class Rankings:
         """Every comparison and tie of two labels, in blocks of whole rows."""
         return self.placings.games()
 
-    def units(self) -> Array | None:
+    def units(self) -> Ids | None:
         """Each row's group as a number from 0. The rows with an empty group make one group."""
         return None if self.groups is None else group_rows(self.groups)[0]
 
-    def take(self, rows: Array) -> Self:
+    def take(self, rows: Ids) -> Self:
         """These rows, in this order."""
         return replace(
             self,
@@ -179,7 +179,7 @@ class Rankings:
             by=None if self.by is None else self.by.take(rows),
         )
 
-    def hiding(self, hidden: Array) -> Self:
+    def hiding(self, hidden: Mask) -> Self:
         """The same rows without the places and scores that a (rows, labels) mask marks."""
         shown = ~hidden[self.placings.row, self.placings.label]
         return replace(self, placings=self.placings.keeping(shown), sides=())
@@ -197,7 +197,7 @@ class Rankings:
         )
 
 
-def preferences_of(outcomes: Array, labels: int, first_row: int = 0) -> pa.Table:
+def preferences_of(outcomes: Outcomes, labels: int, first_row: int = 0) -> pa.Table:
     """Outcomes as a table of (instance, winner, loser), in ids from 0."""
     instance, pair = np.nonzero(outcomes)
     a, b = (side.astype(np.int32)[pair] for side in pairs(labels))

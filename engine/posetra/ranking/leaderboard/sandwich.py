@@ -26,7 +26,7 @@ def spread_of_units(
     for sums in _unit_sums(fit, schedule, groups):
         correction = sums.information.copy()
         leverage = correction.data / (total + fit.drawn_information)[correction.indices]
-        correction.data = 1 / np.sqrt(1 - leverage)
+        correction.data = 1 / np.sqrt(np.maximum(1 - leverage, 1e-9))
         scores = sums.score.multiply(correction)
         spread += (scores.T @ scores.multiply(sums.copies[:, None])).toarray()
         squares += sums.copies @ sums.information.power(2)

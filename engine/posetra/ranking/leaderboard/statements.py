@@ -1,5 +1,6 @@
 """Which labels are stated to be stronger than which, and the tiers that follow."""
 
+import math
 from statistics import NormalDist
 
 import numpy as np
@@ -7,10 +8,11 @@ import numpy as np
 from posetra.order.arrays import Floats, Ids, Mask
 from posetra.ranking.leaderboard.uncertainty import difference_variances
 
-_DRAWN_DIFFERENCES = 200_000_000
+_CHEAP_DIFFERENCES = 10_000_000
+_MOST_DIFFERENCES = 400_000_000
 _MOST_DRAWS = 20_000
-_LEAST_TAIL = 50
-"""A critical value is taken from draws only if this many of them lie beyond it."""
+_LEAST_TAIL = 100
+"""At least this many draws lie beyond a critical value."""
 
 
 def per_pair(z: Floats, alpha: float) -> Mask:
@@ -25,15 +27,15 @@ def step_down(z: Floats, tested: Mask, covariance: Floats | None, alpha: float, 
     stated. The quantile comes from normal draws with the strengths' ``covariance``. Without one,
     or with too many labels to draw, it is Bonferroni's bound, which makes this Holm's method.
     """
-    draws = min(_DRAWN_DIFFERENCES // len(z) ** 2, _MOST_DRAWS)
+    draws = max(min(_CHEAP_DIFFERENCES // z.size, _MOST_DRAWS), math.ceil(_LEAST_TAIL / alpha))
     largest = None
-    if covariance is not None and draws * alpha >= _LEAST_TAIL:
+    if covariance is not None and draws * max(z.size, 200) <= _MOST_DIFFERENCES:
         largest = _Largest(covariance, draws, seed)
     stated = np.zeros_like(tested)
     while (remaining := tested & ~stated).any():
         critical = -NormalDist().inv_cdf(alpha / remaining.sum())
         if largest is not None:
-            critical = min(critical, float(np.quantile(largest.among(remaining), 1 - alpha)))
+            critical = min(critical, largest.quantile(remaining, alpha))
         # The floor keeps a large α from stating both directions of a pair.
         passing = remaining & (z > max(critical, 0))
         if not passing.any():
@@ -53,16 +55,27 @@ class _Largest:
         self.errors = (root @ normal).astype(np.float32)
         variances = np.maximum(difference_variances(covariance), 1e-30)
         self.scale = (1 / np.sqrt(variances)).astype(np.float32)
+        self.largest = np.full(draws, np.inf, dtype=np.float32)
 
-    def among(self, pairs: Mask) -> Floats:
-        """For each draw, the largest (error a - error b) / its standard error over these [a, b]."""
-        largest = np.full(self.errors.shape[1], -np.inf, dtype=np.float32)
+    def quantile(self, pairs: Mask, alpha: float) -> float:
+        """The 1 - α quantile of the largest standardised error a - error b over these [a, b].
+
+        Each call must have fewer pairs. A draw's earlier value is then a bound, which is left as
+        it is where it lies far below the quantile.
+        """
+        lowest = np.quantile(self.largest, max(1 - 6 * alpha, 0), method="lower")
+        chosen = np.flatnonzero(self.largest >= lowest)
+        errors = np.ascontiguousarray(self.errors[:, chosen])
+        largest = np.full(len(chosen), -np.inf, dtype=np.float32)
         for a in np.flatnonzero(pairs.any(1)):
-            differences = self.errors[pairs[a]]
-            differences -= self.errors[a]
+            differences = errors[pairs[a]]
+            differences -= errors[a]
             differences *= -self.scale[a, pairs[a], None]
             np.maximum(largest, differences.max(0), out=largest)
-        return largest
+        self.largest[chosen] = largest
+        # One standard error high, for the luck of the draws.
+        level = 1 - alpha + math.sqrt(alpha * (1 - alpha) / len(self.largest))
+        return float(np.quantile(self.largest, level))
 
 
 def _closed(better: Mask) -> Mask:

@@ -5,7 +5,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted, excerpt, listing
-from posetra.order.arrays import Array, offsets_of, owners
+from posetra.order.arrays import (
+    Offsets,
+    offsets_of,
+    owners,
+)
 from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.rankings.text import read_text
 from posetra.readers.scan import values
@@ -36,7 +40,7 @@ def _read(answers: Answers) -> Found:
     return _read_choices(offsets, answers.stream.blanked(values.texts(cells), name))
 
 
-def _side_by_side(columns: list[pa.Array]) -> tuple[Array, pa.Array]:
+def _side_by_side(columns: list[pa.Array]) -> tuple[Offsets, pa.Array]:
     """The cells of several columns row by row, with the rows' boundaries."""
     # R pads short lists with NA. It is a label only if it is some row's first choice.
     if not pc.any(pc.equal(columns[0], "NA")).as_py():
@@ -60,7 +64,7 @@ def _refuse_lists(cells: pa.Array, name: str) -> None:
             )
 
 
-def _read_choices(offsets: Array, cells: pa.Array) -> Found:
+def _read_choices(offsets: Offsets, cells: pa.Array) -> Found:
     """Empty cells are skipped, and a label that is chosen again keeps its first place."""
     rows = len(offsets) - 1
     row = owners(np.diff(offsets))[to_numpy(pc.is_valid(cells))]

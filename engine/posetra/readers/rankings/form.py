@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from posetra import limits
 from posetra.errors import InputError, excerpt
-from posetra.order.arrays import Array
+from posetra.order.arrays import Floats, Ids
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import TableStream
 from posetra.tables.columns import to_numpy
@@ -29,7 +29,7 @@ class Answers:
     table: pa.Table
     columns: Mapping[str, list[str]]
     """The columns that each option names."""
-    instance: Array
+    instance: Ids
     """The ranking that each data row belongs to. Only the long layouts spread one over several."""
     rows: int
     """How many rankings there are."""
@@ -38,7 +38,7 @@ class Answers:
     top_lists: bool = False
     cutoff: float | None = None
 
-    def numbers(self, name: str) -> Array:
+    def numbers(self, name: str) -> Floats:
         """A column as floats, with NaN for missing."""
         return values.numbers(self.table[name], name, delimiter=self.stream.delimiter)
 
@@ -57,7 +57,7 @@ class Found:
     """The layout, for the line that says how the data were read."""
     notices: Sequence[Notice] = ()
     sides: Sequence[str] = ()
-    dropped: Array = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
+    dropped: Ids = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
     """The rankings to leave out. A notice says why."""
 
 
@@ -76,7 +76,7 @@ class Form:
 
 def number_labels(
     columns: Mapping[str, pa.Array], most: int = limits.LABELS
-) -> tuple[list[str], Array]:
+) -> tuple[list[str], Ids]:
     """The labels of some text columns in natural order, and the (rows, columns) label numbers."""
     for name, column in columns.items():
         if column.null_count:

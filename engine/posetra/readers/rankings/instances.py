@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted, excerpt, listing
-from posetra.order.arrays import Array
+from posetra.order.arrays import Counts, Ids
 from posetra.readers.rankings.features import typed_feature
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import TableStream
@@ -22,9 +22,9 @@ class Rows:
 
     stream: TableStream
     table: pa.Table
-    instance: Array
+    instance: Ids
     """For each row, a number that the rows of one id share."""
-    first: Array
+    first: Ids
     """The first row of each such number."""
     lookup: pa.Array | None = None
     """For a feature file: each ranking's number, or null if the file lacks its id."""
@@ -83,7 +83,7 @@ class Instances:
         held = [(self._holder(name), name) for name in names]
         return values.joined([rows.one_each(n, values.texts(rows.table[n])) for rows, n in held])
 
-    def weights(self, names: list[str]) -> Array:
+    def weights(self, names: list[str]) -> Counts:
         """How many times each ranking occurred."""
         own = self.tables[0]
         if not names:

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted, excerpt, listing
-from posetra.order.arrays import Array, offsets_of
+from posetra.order.arrays import Floats, offsets_of
 from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.scan import values
 from posetra.tables.columns import to_numpy
@@ -46,7 +46,7 @@ def _read(answers: Answers) -> Found:
     return Found(labels, placings, "measurements", notices)
 
 
-def _penalised(answers: Answers, scores: Array) -> tuple[Array, list[Notice]]:
+def _penalised(answers: Answers, scores: Floats) -> tuple[Floats, list[Notice]]:
     """The scores, with a penalty for the runs that reached the cutoff or did not end well."""
     status = answers.columns.get("status")
     if answers.cutoff is None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from posetra import limits
 from posetra.errors import InputError, counted, excerpt
-from posetra.order.arrays import Array
+from posetra.order.arrays import Ids
 from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.rankings.sides import check_distinct
 from posetra.tables.origin import Notice
@@ -44,7 +44,7 @@ def _read(answers: Answers) -> Found:
     return Found(labels, placings, _WORDS, notices)
 
 
-def _behind_cycles(edges: Array) -> Array:
+def _behind_cycles(edges: Ids) -> Ids:
     """The (winner, loser) rows that remain after dropping unbeaten winners over and over."""
     distinct, numbered = np.unique(edges.ravel(), return_inverse=True)
     winner, loser = numbered.reshape(-1, 2).T

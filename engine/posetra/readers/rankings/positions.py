@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, excerpt
-from posetra.order.arrays import Array
+from posetra.order.arrays import Floats
 from posetra.readers.rankings.form import Answers, Form, Found
 from posetra.readers.scan import values
 from posetra.tables.origin import Notice
@@ -19,7 +19,7 @@ _QUESTION_AND_LABEL = re.compile(r"(.*) (?:\[(.+)\]|- (.+))", re.DOTALL)
 
 
 def _read_positions(answers: Answers) -> Found:
-    def positions(name: str) -> Array:
+    def positions(name: str) -> Floats:
         cells = values.plain(answers.table[name])
         if pa.types.is_string(cells.type):
             cells = pc.replace_substring_regex(values.texts(cells), _ORDINAL, r"\1")
@@ -57,7 +57,7 @@ def _read_scores(answers: Answers) -> Found:
 
 
 def check_positions(
-    ranks: Array, names: list[str], *, if_scores: str, if_unranked: str, top_lists: bool = False
+    ranks: Floats, names: list[str], *, if_scores: str, if_unranked: str, top_lists: bool = False
 ) -> list[Notice]:
     """Refuse values that cannot be positions, and warn of doubtful ones. Ties may give halves."""
     check_size(0, len(names))

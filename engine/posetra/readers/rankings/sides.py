@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from posetra import limits
 from posetra.errors import InputError, counted, excerpt, listing
-from posetra.order.arrays import Array
+from posetra.order.arrays import Ids, Mask
 from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.scan import values
 from posetra.tables.origin import Notice
@@ -19,7 +19,7 @@ _TIE = -2
 _EMPTY = -3
 
 
-def check_distinct(labels: list[str], label: Array) -> None:
+def check_distinct(labels: list[str], label: Ids) -> None:
     """Refuse a row of (rows, sides) label numbers that has one label on two sides."""
     if label.shape[1] < 2:
         raise InputError("A game has at least two sides. Name a different column for each.")
@@ -32,7 +32,7 @@ def check_distinct(labels: list[str], label: Array) -> None:
         )
 
 
-def _sides(answers: Answers) -> tuple[list[str], Array]:
+def _sides(answers: Answers) -> tuple[list[str], Ids]:
     labels, label = number_labels(answers.labels("sides"), limits.BOARD_LABELS)
     check_distinct(labels, label)
     return labels, label
@@ -76,7 +76,7 @@ def _read_best_and_worst(answers: Answers) -> Found:
     return _without(found, answers, unclear, "names no side of its own", options)
 
 
-def _named_side(answers: Answers, option: str, labels: list[str], label: Array) -> Array:
+def _named_side(answers: Answers, option: str, labels: list[str], label: Ids) -> Ids:
     """The side that each cell names, from 0: by its label, by its column, or as A, B or 1, 2."""
     codes, distinct = values.encode(answers.table[answers.columns[option][0]])
     cells = distinct.to_pylist()
@@ -106,7 +106,7 @@ def _named_side(answers: Answers, option: str, labels: list[str], label: Array) 
 
 
 def _without(
-    found: Found, answers: Answers, unclear: Array, fault: str, options: list[str]
+    found: Found, answers: Answers, unclear: Mask, fault: str, options: list[str]
 ) -> Found:
     """The games less the unclear ones, which must be the fewer."""
     sides = answers.columns["sides"]
