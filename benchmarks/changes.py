@@ -1,6 +1,7 @@
-"""``changes`` where nothing differs, and where one link does. Parts: tables, households, planted.
+"""``changes`` where nothing differs, and where one link does.
 
-The last two take the Complete Journey's product categories, and split its households at random.
+Parts: tables, halves, uneven, unclustered, planted. All but the first take the Complete Journey's product
+categories, and split its households at random.
 """
 
 import functools
@@ -63,35 +64,40 @@ def journey() -> pa.Table:
     return duckdb.sql(_BASKETS, params={k: str(v) for k, v in files.items()}).to_arrow_table()
 
 
-def split(rng: np.random.Generator, share: float) -> pa.Table:
-    """The baskets, with this share of the households on side 1."""
+def split(rng: np.random.Generator, share: float, sampled: float = 1.0) -> pa.Table:
+    """The baskets of a sample of the households, with this share of them on side 1."""
     households = journey()["household"].to_numpy()
-    sides = (rng.random(households.max() + 1) < share).astype(int)
-    return journey().append_column("side", [sides[households]])
+    sides, kept = rng.random((2, households.max() + 1)) < [[share], [sampled]]
+    return journey().append_column("side", [sides[households] * 1]).filter(kept[households])
 
 
-def differences(table: pa.Table, customer: str | None) -> list[list[str]]:
+def differences(table: pa.Table, **options: object) -> list[list[str]]:
     log = posetra.read_transactions(table, keep="side", customer="household")
-    options = {"customer": customer} if customer else {"adjust": "size"}
     result = posetra.changes(log, between="side", max_size=2, **options)
     return result["changes"]["items"].to_pylist()
 
 
-def households() -> None:
-    rows = []
-    for customer, share, runs in (
-        ("household", 0.5, RUNS),
-        ("household", 0.1, RUNS),
-        (None, 0.5, 5),
-    ):
-        found = [
-            len(differences(split(np.random.default_rng(seed), share), customer))
-            for seed in range(runs)
-        ]
-        flags = "--customer" if customer else "--adjust size"
-        rows.append([flags, f"{share:.0%}", f"{np.mean(found):.2f}", *rate([n > 0 for n in found])])
-    head = ["options", "households on one side", "differences a run", *HEAD]
-    show("Random splits of the households, pairs, Holm at 5%", head, rows)
+def random_splits(title: str, runs: int, share: float, sampled: float, **options: object) -> None:
+    tables = (split(np.random.default_rng(seed), share, sampled) for seed in range(runs))
+    found = [len(differences(table, **options)) for table in tables]
+    row = [f"{np.mean(found):.2f}", *rate([number > 0 for number in found])]
+    show(f"{title}. Pairs, Holm at 5%", ["differences a run", *HEAD], [row])
+
+
+def halves() -> None:
+    title = "All households in random halves, at --min-count 2000"
+    random_splits(f"{title}, --customer", RUNS, 0.5, 1.0, min_count=2_000, customer="household")
+
+
+def uneven() -> None:
+    """Rare pairs and few households on one side are the hard case."""
+    title = "A fifth of the households, split 1 to 4, at --min-count 30, --customer"
+    random_splits(title, RUNS, 0.2, 0.2, min_count=30, customer="household")
+
+
+def unclustered() -> None:
+    title = "All households in random halves, at --min-count 2000, --adjust size"
+    random_splits(title, 5, 0.5, 1.0, min_count=2_000, adjust="size")
 
 
 def planted() -> None:
@@ -107,7 +113,8 @@ def planted() -> None:
                 if first in baskets[row] and rng.random() < abs(share):
                     rest = [item for item in baskets[row] if item != second]
                     baskets[row] = [*rest, second] if share > 0 else rest
-        found = differences(table.set_column(1, "items", [baskets]), "household")
+        table = table.set_column(1, "items", [baskets])
+        found = differences(table, min_count=2_000, customer="household")
         own = [[first, second] in found for first, second, _ in plants]
         hits, others = hits + own, others + len(found) - sum(own)
     rows = [
@@ -119,6 +126,6 @@ def planted() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (tables, households, planted)}
+    parts = {part.__name__: part for part in (tables, halves, uneven, unclustered, planted)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()
