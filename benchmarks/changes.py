@@ -1,7 +1,7 @@
 """``changes`` where nothing differs, and where one link does.
 
-Parts: tables, halves, uneven, unclustered, planted. All but the first take the Complete Journey's product
-categories, and split its households at random.
+Parts: tables, halves, uneven, unclustered, planted. All but the first take the Complete Journey's
+product categories, and split its households at random.
 """
 
 import functools

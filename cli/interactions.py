@@ -74,8 +74,10 @@ def interactions(
     source = _stored_run(data, output.store, reading, baskets, ranks)
     if source is None:
         source = loading.either(data, reading, baskets, ranks, output.store, by=search.by)
-    options = asdict(search) | {"customer": _customer(source, baskets), "direct": direct}
-    result = posetra.interactions(source, containing=containing or (), all=all, **options)
+    options = _keywords(search, source, baskets)
+    result = posetra.interactions(
+        source, containing=containing or (), all=all, direct=direct, **options
+    )
     delivery.deliver(result, output)
 
 
@@ -104,8 +106,8 @@ def explain(
         source = loading.either(data, reading, baskets, ranks, output.store, by=search.by)
     elif loading.stored_kind(source.origin.name, output.store) == "transactions":
         log = loading.require_store(output.store).load(source.origin.name)
-    options = asdict(search) | {"customer": _customer(source, baskets), "direct": direct}
-    delivery.deliver(posetra.explain(source, items, log=log, **options), output)
+    options = _keywords(search, source, baskets)
+    delivery.deliver(posetra.explain(source, items, log=log, direct=direct, **options), output)
 
 
 @command(app, "changes orders.csv --id order --item product --between month --customer household")
@@ -130,16 +132,19 @@ def changes(
     delivery.check(output, [data])
     kept = f"{search.by},{between}" if search.by else between
     source = loading.either(data, reading, baskets, ranks, output.store, by=kept)
-    options = asdict(search) | {"customer": _customer(source, baskets), "between": between}
-    result = posetra.changes(source, containing=containing or (), all=all, **options)
+    options = _keywords(search, source, baskets)
+    result = posetra.changes(
+        source, between=between, containing=containing or (), all=all, **options
+    )
     delivery.deliver(result, output)
 
 
-def _customer(source: Any, baskets: BasketInput) -> str | None:
-    """The column of ``--customer`` by its name: the flag may have given its position."""
-    if baskets.customer is not None and isinstance(source, posetra.Transactions):
-        return source.customer
-    return baskets.customer
+def _keywords(search: Search, source: Any, baskets: BasketInput) -> dict[str, Any]:
+    """The shared options. ``--customer`` may have given a position, and goes on as the name."""
+    customer = baskets.customer
+    if customer is not None and isinstance(source, posetra.Transactions):
+        customer = source.customer
+    return asdict(search) | {"customer": customer}
 
 
 def _stored_run(

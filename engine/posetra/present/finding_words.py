@@ -13,6 +13,8 @@ from posetra.present.cells import itemset, shortened
 from posetra.present.views import Row
 
 _LONGEST_NAME = 80
+_NEAR_ONE = 0.005
+"""A lift that prints as 1.00 points neither way."""
 
 
 class Wording:
@@ -122,10 +124,12 @@ def lift_disagrees(row: Row) -> bool:
     """Whether a finding's lift is on the other side of 1 than its θ is of 0."""
     if not row["significant"] or row.get("lift") is None:
         return False
-    return bool((row["lift"] - 1) * row["theta"] < 0)
+    return bool(row["lift"] < 1 - _NEAR_ONE if row["theta"] > 0 else row["lift"] > 1 + _NEAR_ONE)
 
 
-LIFT_DISAGREES = pc.field("significant") & ((pc.field("lift") - 1) * pc.field("theta") < 0)
+LIFT_DISAGREES = pc.field("significant") & pc.if_else(
+    pc.field("theta") > 0, pc.field("lift") < 1 - _NEAR_ONE, pc.field("lift") > 1 + _NEAR_ONE
+)
 """``lift_disagrees`` as a filter."""
 
 

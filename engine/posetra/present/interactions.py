@@ -114,8 +114,7 @@ class InteractionsPresenter(Presenter):
         return len(self.table.select(["significant", "lift", "theta"]).filter(LIFT_DISAGREES))
 
     def _misleading_lift(self) -> list[str]:
-        misled = self.leading.filter(LIFT_DISAGREES) if self._misled else []
-        if not len(misled):
+        if not self._misled or not len(misled := self.leading.filter(LIFT_DISAGREES)):
             return []
         pairs = misled.filter(_PAIR)
         row = (pairs if pairs.num_rows else misled).slice(0, 1).to_pylist()[0]

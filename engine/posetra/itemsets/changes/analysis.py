@@ -1,19 +1,17 @@
 """``changes``: one corrected family of tests that θ is the same at every value of a column."""
 
-import functools
 import math
-from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from statistics import NormalDist
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError, excerpt
 from posetra.itemsets.changes import heterogeneity
-from posetra.itemsets.changes.heterogeneity import Interval, Rough
 from posetra.itemsets.changes.levels import split
+from posetra.itemsets.changes.screenings import Fits, Screenings
 from posetra.itemsets.common import p_columns, reading_order
 from posetra.itemsets.interactions.analysis import holding, same_tables, unit_of
 from posetra.itemsets.interactions.cautions import search_notices
@@ -24,68 +22,14 @@ from posetra.itemsets.interactions.screening import Screening
 from posetra.itemsets.interactions.subjects import Items
 from posetra.itemsets.interactions.table import is_significant, item_columns
 from posetra.order import pvalues
-from posetra.order.arrays import Counts, Floats, Ids, LogP
+from posetra.order.arrays import Floats, Ids, LogP
 from posetra.order.intervals import level_of
-from posetra.runtime import progress
 from posetra.tables.columns import floats, to_numpy, whole
 from posetra.tables.origin import Notice
 from posetra.tables.result import Result, summary_table
 
-_KEPT_LEVELS = 4
-"""With more levels than this, each is counted again when it is needed, to save memory."""
-
 _BENEFIT = 2.0
 """An itemset is tested in full if its cheap statistic, times this, would be significant."""
-
-
-class _Fits(NamedTuple):
-    """Some itemsets of one size at every level: arrays of the shape (levels, itemsets)."""
-
-    count: Counts  # type: ignore[assignment]
-    expected: Floats
-    interval: Interval
-
-
-class _Levels:
-    """The same candidates, screened at each level on its own baskets."""
-
-    def __init__(self, parts: dict[str, Items], options: Options, itemsets: list[Ids]) -> None:
-        self.names, self.options, self.itemsets = list(parts), options, itemsets
-        self.totals = np.array([part.data.total for part in parts.values()])
-
-        @functools.lru_cache(_KEPT_LEVELS if len(parts) <= _KEPT_LEVELS else 0)
-        def screening(name: str) -> Screening:
-            return Screening(parts[name], options, exhaustive=True, itemsets=itemsets)
-
-        self._screening: Callable[[str], Screening] = screening
-
-    def _each(self, doing: str) -> Iterator[Screening]:
-        with progress(doing, len(self.names)) as advance:
-            for name in self.names:
-                yield self._screening(name)
-                advance(1)
-
-    def rough(self) -> list[Rough]:
-        """For each size, the cheap statistic's sums."""
-        totals: list[Rough] = []
-        for screening in self._each("Screening each level"):
-            scores = [screening.scores(f, np.arange(len(f.members))) for f in screening.families]
-            own = [Rough.of(s.count, s.expected, s.variance) for s in scores]
-            totals = [a + b for a, b in zip(totals, own, strict=True)] if totals else own
-        return totals
-
-    def fits(self, rows: list[Ids], g: float) -> list[_Fits]:
-        """For each size, the fits of these rows, with the interval in which G rises by ``g``."""
-        found: list[list[Floats]] = [[] for _ in rows]
-        for screening in self._each("Estimating at each level"):
-            for family, own, parts in zip(screening.families, rows, found, strict=True):
-                count, fit = screening.estimates(family, own, g / 2)
-                expected = np.maximum(count + np.nan_to_num(fit.shift), 0)
-                parts.append(np.stack([count, expected, fit.theta, fit.lower, fit.upper]))
-        return [
-            _Fits(count.astype(np.int64), expected, Interval(theta, lower, upper, g=g))
-            for count, expected, theta, lower, upper in (np.stack(parts, 1) for parts in found)
-        ]
 
 
 def find_changes(
@@ -94,154 +38,126 @@ def find_changes(
     """Search all the baskets for candidates, and compare each one's θ between the levels."""
     _check_between(subject, options, between)
     pinned = [find_item(subject, name) for name in wanted]
-    parts = split(subject, between)
+    levels = split(subject, between)
     pooled = Screening(subject, options, exhaustive=all)
-    itemsets = [family.members for family in pooled.families]
-    levels = _Levels(parts, options, itemsets)
-    tests, log_p = _test(levels, everything=all)
-    log_adjusted = _adjusted(log_p, tests, options)
+    itemsets = [family.members for family in pooled.families] or [np.zeros((0, 2), dtype=np.int32)]
+    screenings = Screenings(levels, options, itemsets)
+    tests, tested, log_p = _test(screenings, everything=all)
+    log_adjusted = pvalues.adjust(log_p, tests, cast(pvalues.Correction, options.correction))
+    significant = is_significant(log_adjusted, options.alpha)
 
-    rows = [
-        np.flatnonzero(
-            (~np.isnan(adjusted) if all else is_significant(adjusted, options.alpha))
-            & holding(subject, members, pinned)
-        )
-        for members, adjusted in zip(itemsets, log_adjusted, strict=True)
-    ]
-    changes, by_level = _tables(subject, levels, rows, log_p, log_adjusted)
-    facts = {
-        "transactions": subject.data.total,
-        "items": subject.data.items.num_rows,
-        "frequent_items": int(
-            (subject.data.item_counts[subject.eligible] >= pooled.min_count).sum()
-        ),
-        "min_count": pooled.min_count,
-        **{f"min_count_{f.size}": pooled.threshold(f.size) for f in pooled.families[1:]},
-        "between": between,
-        "levels": len(parts),
-        "candidates": sum(map(len, itemsets)),
-        "tests": tests,
-        "significant": sum(int(is_significant(p, options.alpha).sum()) for p in log_adjusted),
-        "reported": changes.num_rows,
-        "unit": unit_of(subject),
+    asked = np.concatenate([holding(subject, members, pinned) for members in itemsets])[tested]
+    rows = np.flatnonzero(asked if all else asked & significant)
+    fits = screenings.fits(tested[rows], 2 * level_of(options.beta))
+    columns = {
+        **p_columns(log_p[rows], log_adjusted[rows]),
+        "significant": significant[rows],
+        **_extremes(fits.interval.theta, list(levels)),
     }
-    settings = ("max_size", "alpha", "correction", "beta", "by", "adjust", "customer")
-    summary = summary_table(**facts, **{name: getattr(options, name) for name in settings})
+    table = _items(subject, screenings, tested[rows])
+    for name, column in columns.items():
+        table = table.append_column(name, pa.array(column))
+    order = reading_order(whole(table["items"]), to_numpy(table["log10_p"]).round(9))
+    order = order[to_numpy(table["difference"])[order] >= options.min_effect]
+    table = _numbered(subject, table.take(order), fits, order)
+
+    facts = _facts(pooled) | {"between": between, "levels": len(levels), "tests": tests}
+    summary = summary_table(**facts, significant=int(significant.sum()), reported=table.num_rows)
+    tables = {"changes": table, "levels": _by_level(table, levels, fits, order), "summary": summary}
     parameters = asdict(options) | {"between": between, "containing": wanted, "all": all}
-    tables = {"changes": changes, "levels": by_level, "summary": summary}
-    origin = subject.data.origin.noting(*_notices(pooled, tests))
+    origin = subject.data.origin.noting(*search_notices(pooled))
+    if not tests:
+        text = "No combination can be tested at two levels. Lower --min-count or --min-support."
+        origin = origin.noting(Notice("nothing_to_compare", text))
     return Result("changes", tables, parameters, origin)
 
 
 def _check_between(subject: Items, options: Options, between: str) -> None:
-    data = subject.data
-    compared = set(data.find_attributes(between))
-    if options.customer and data.find_attribute(options.customer) in compared:
+    compared = subject.data.find_attributes(between)
+    if options.customer and subject.data.find_attribute(options.customer) in compared:
         raise InputError(
-            f"--between and --customer are both {excerpt(between)}, and one customer is no sample "
-            "of customers. Give --between a period or a segment."
+            f"--between and --customer are both {excerpt(options.customer)}, and one customer is "
+            "no sample of customers. Give --between a period or a segment."
         )
 
 
-def _test(levels: _Levels, *, everything: bool) -> tuple[int, list[LogP]]:
-    """The number of tests, and each size's p-values: NaN where none was needed, or possible."""
-    options, rough = levels.options, levels.rough()
-    tests = sum(int((part.levels > 1).sum()) for part in rough)
+def _test(screenings: Screenings, *, everything: bool) -> tuple[int, Ids, LogP]:
+    """The number of tests, the candidates that were worth testing in full, and their p-values."""
+    options, rough = screenings.options, screenings.rough()
+    tests = int((rough.levels > 1).sum())
     threshold = options.alpha / (1 if options.correction == "none" else max(tests, 1))
-    rows = []
-    for part in rough:
-        hopeful = heterogeneity.log_p_of(_BENEFIT * part.statistic(), part.levels)
-        rows.append(np.flatnonzero(hopeful <= (0 if everything else math.log(threshold))))
+    hopeful = heterogeneity.log_p_of(_BENEFIT * rough.statistic(), rough.levels)
+    chosen = np.flatnonzero(hopeful <= (0 if everything else math.log(threshold)))
 
     # The curves are exact where it matters most: at the critical value, and halfway to it.
     critical = max(NormalDist().inv_cdf(threshold / 2) ** 2, 4.0)
-    far = [fit.interval for fit in levels.fits(rows, critical)]
+    far = screenings.fits(chosen, critical).interval
     if options.customer:
-        curves = list(map(heterogeneity.clustered_curves, far))
+        curves = heterogeneity.clustered_curves(far)
     else:
-        near = [fit.interval for fit in levels.fits(rows, critical / 4)]
-        curves = list(map(heterogeneity.profile_curves, near, far))
-    log_p = [np.full(len(members), np.nan) for members in levels.itemsets]
-    for own, chosen, curve, interval in zip(log_p, rows, curves, far, strict=True):
-        statistic = heterogeneity.least_total(curve, len(chosen))
-        own[chosen] = heterogeneity.log_p_of(statistic, (~np.isnan(interval.theta)).sum(0))
-    return tests, log_p
+        curves = heterogeneity.profile_curves(screenings.fits(chosen, critical / 4).interval, far)
+    statistic = heterogeneity.least_total(curves, len(chosen))
+    log_p = heterogeneity.log_p_of(statistic, (~np.isnan(far.theta)).sum(0))
+    return tests, chosen[~np.isnan(log_p)], log_p[~np.isnan(log_p)]
 
 
-def _adjusted(log_p: list[LogP], tests: int, options: Options) -> list[LogP]:
-    flat = np.concatenate([*log_p, np.zeros(0)])
-    known, correction = ~np.isnan(flat), cast(pvalues.Correction, options.correction)
-    flat[known] = pvalues.adjust(flat[known], tests, correction)
-    return np.split(flat, np.cumsum([len(part) for part in log_p], dtype=np.int64))[:-1]
+def _items(subject: Items, screenings: Screenings, candidates: Ids) -> pa.Table:
+    parts = []
+    for members, rows in zip(screenings.itemsets, screenings.by_size(candidates), strict=True):
+        sizes = np.full(len(rows), members.shape[1])
+        parts.append(pa.table(item_columns(subject.data, members[rows]) | {"size": sizes}))
+    return pa.concat_tables(parts)
 
 
-def _tables(
-    subject: Items, levels: _Levels, rows: list[Ids], log_p: list[LogP], log_adjusted: list[LogP]
-) -> tuple[pa.Table, pa.Table]:
-    """``changes``, smallest p first, and ``levels``, in the same order."""
-    options, names = levels.options, pa.array(levels.names)
-    fits = levels.fits(rows, 2 * level_of(options.beta))
-    empty = np.zeros((len(names), 0))
-    count, expected, theta, lower, upper = (
-        (
-            np.hstack([empty, *parts])
-            for parts in zip(*((f.count, f.expected, *f.interval[:3]) for f in fits), strict=True)
-        )
-        if fits
-        else [empty] * 5
-    )
-    itemsets = [members[own] for members, own in zip(levels.itemsets, rows, strict=True)]
-    table = pa.concat_tables(
-        pa.table(item_columns(subject.data, part) | {"size": np.full(len(part), part.shape[1])})
-        for part in itemsets or [np.zeros((0, 2), dtype=np.int32)]
-    )
-    own_p, adjusted = (
-        np.concatenate([np.zeros(0), *(p[own] for p, own in zip(parts, rows, strict=True))])
-        for parts in (log_p, log_adjusted)
-    )
-    lowest = np.where(np.isnan(theta), np.inf, theta).argmin(0)
+def _extremes(theta: Floats, names: list[str]) -> dict[str, pa.Array]:
+    """The levels with the highest and the lowest θ of each itemset, and the gap between them."""
     highest = np.where(np.isnan(theta), -np.inf, theta).argmax(0)
-    at = np.arange(table.num_rows)
-    with np.errstate(invalid="ignore"):
-        difference = np.nan_to_num(theta[highest, at] - theta[lowest, at], posinf=np.inf)
-    columns = {
-        **p_columns(own_p, adjusted),
-        "significant": is_significant(adjusted, options.alpha),
-        "difference": difference,
-        "highest": names.take(highest),
-        "lowest": names.take(lowest),
+    lowest = np.where(np.isnan(theta), np.inf, theta).argmin(0)
+    high, low = np.fmax.reduce(theta), np.fmin.reduce(theta)
+    return {
+        "difference": pa.array(np.subtract(high, low, out=np.zeros(len(high)), where=high > low)),
+        "highest": pa.array(names).take(highest),
+        "lowest": pa.array(names).take(lowest),
     }
-    for name, column in columns.items():
-        table = table.append_column(name, pa.array(column))
 
-    order = reading_order(whole(table["items"]), to_numpy(table["log10_p"]).round(9))
-    order = order[difference[order] >= options.min_effect]
-    table, finding = table.take(order), np.arange(1, len(order) + 1)
-    wording = finding - 1
+
+def _numbered(subject: Items, table: pa.Table, fits: Fits, order: Ids) -> pa.Table:
+    """Add ``mirror`` and ``finding``. Row i of the table is column ``order[i]`` of the fits."""
+    wording = rows = np.arange(table.num_rows)
     if (same := same_tables(subject, table)) is not None:
-        ratio = count.sum(0)[order] / np.maximum(expected.sum(0)[order], 1e-300)
-        wording = best_wording(table["items"], ratio, same)
-    table = table.append_column("mirror", pa.array(wording != finding - 1))
-    table = table.append_column("finding", pa.array(finding)).drop_columns("ids")
+        ratio = fits.count.sum(0) / np.maximum(fits.expected.sum(0), 1e-300)
+        wording = best_wording(table["items"], ratio[order], same)
+    table = table.drop_columns("ids").append_column("mirror", pa.array(wording != rows))
+    return table.append_column("finding", pa.array(rows + 1))
 
-    row, level = np.divmod(np.arange(len(order) * len(names)), len(names))
+
+def _by_level(table: pa.Table, levels: dict[str, Items], fits: Fits, order: Ids) -> pa.Table:
+    """The table ``levels``: each change's rows together, in the order of the changes."""
+    row, level = np.divmod(np.arange(len(order) * len(levels)), len(levels))
     place = level, order[row]
-    listed = [name for name in ("finding", "items", "names") if name in table.column_names]
-    by_level = {name: table[name].take(row) for name in listed} | {
-        "level": names.take(level),
-        "transactions": levels.totals[level],
-        "count": count[place].astype(np.int64),
-        "expected": expected[place],
-        "theta": floats(theta[place]),
-        "theta_lower": floats(lower[place]),
-        "theta_upper": floats(upper[place]),
+    repeated = [name for name in ("finding", "items", "names") if name in table.column_names]
+    columns = {name: table[name].take(row) for name in repeated} | {
+        "level": pa.array(list(levels)).take(level),
+        "transactions": np.array([part.data.total for part in levels.values()])[level],
+        "count": fits.count[place],
+        "expected": fits.expected[place],
+        "theta": floats(fits.interval.theta[place]),
+        "theta_lower": floats(fits.interval.lower[place]),
+        "theta_upper": floats(fits.interval.upper[place]),
     }
-    return table, pa.table(by_level)
+    return pa.table(columns)
 
 
-def _notices(pooled: Screening, tests: int) -> list[Notice]:
-    notices = search_notices(pooled)
-    if not tests:
-        text = "No combination can be tested at two levels. Lower --min-count or --min-support."
-        notices.append(Notice("nothing_to_compare", text))
-    return notices
+def _facts(pooled: Screening) -> dict[str, object]:
+    """What the summary says of the search. ``Screening.facts`` would run the pooled tests."""
+    subject, data = pooled.subject, pooled.subject.data
+    settings = ("max_size", "alpha", "correction", "beta", "by", "adjust", "customer")
+    return {
+        "transactions": data.total,
+        "unit": unit_of(subject),
+        "items": data.items.num_rows,
+        "frequent_items": int((data.item_counts[subject.eligible] >= pooled.min_count).sum()),
+        "min_count": pooled.min_count,
+        **{f"min_count_{f.size}": pooled.threshold(f.size) for f in pooled.families[1:]},
+        **{name: getattr(pooled.options, name) for name in settings},
+    }

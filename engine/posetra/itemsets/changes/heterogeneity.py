@@ -45,8 +45,9 @@ def profile_curves(near: Interval, far: Interval) -> Curves:
             part = np.abs(np.where(above, near.upper, near.lower) - centre) / reach
             power = np.where(np.isfinite(far.theta), np.log(near.g / far.g) / np.log(part), 2.0)
             distance = np.abs(theta - centre) / reach
-            g = far.g * distance ** np.where(distance > 1, np.minimum(power, 2), power)
-        return np.nan_to_num(g)
+            power = np.where(distance > 1, np.minimum(power, 2), power)
+            g: Floats = np.nan_to_num(far.g * distance**power)
+        return g
 
     return curves
 
@@ -62,7 +63,8 @@ def clustered_curves(interval: Interval) -> Curves:
         distance = theta - interval.theta
         reach = np.where(distance > 0, interval.upper, interval.lower) - interval.theta
         shape = np.minimum(distance**2, 2 * (np.expm1(distance) - distance))
-        return np.nan_to_num(interval.g * shape / reach**2)
+        g: Floats = np.nan_to_num(interval.g * shape / reach**2)
+        return g
 
     return curves
 

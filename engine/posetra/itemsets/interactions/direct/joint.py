@@ -104,7 +104,8 @@ def _check_size(data: Transactions, terms: dict[int, Terms]) -> None:
 
 def _chief(carriers: dict[int, float], sources: Ids, finding: Itemset) -> list[int]:
     """The items that carry most, with one value at most of a column, and none of the finding's."""
-    ordered, seen = [], set(sources[list(finding)])
+    ordered: list[int] = []
+    seen = set(sources[list(finding)])
     for item in sorted(carriers, key=lambda item: -carriers[item]):
         if sources[item] not in seen and len(ordered) < _MOST_NAMED:
             ordered.append(item)

@@ -1,0 +1,75 @@
+"""The same candidates, screened at each level on that level's baskets."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from posetra.itemsets.changes.heterogeneity import Interval, Rough
+from posetra.itemsets.interactions.options import Options
+from posetra.itemsets.interactions.screening import Screening
+from posetra.itemsets.interactions.subjects import Items
+from posetra.order.arrays import Counts, Floats, Ids
+from posetra.runtime import progress
+
+_KEPT_LEVELS = 4
+"""With more levels than this, each is counted again when it is needed, to save memory."""
+
+
+@dataclass(frozen=True)
+class Fits:
+    """Some itemsets at every level: arrays of the shape (levels, itemsets)."""
+
+    count: Counts
+    expected: Floats
+    interval: Interval
+
+
+class Screenings:
+    """Candidates are numbered on through the sizes, as the rows of ``itemsets``' matrices."""
+
+    def __init__(self, levels: dict[str, Items], options: Options, itemsets: list[Ids]) -> None:
+        self.levels, self.options, self.itemsets = levels, options, itemsets
+        self._kept: dict[str, Screening] = {}
+
+    def by_size(self, candidates: Ids) -> list[Ids]:
+        """Ascending numbers of candidates as rows of each size's matrix."""
+        starts = np.cumsum([0, *map(len, self.itemsets)])
+        parts = np.split(candidates, np.searchsorted(candidates, starts[1:]))
+        return [part - start for part, start in zip(parts[:-1], starts[:-1], strict=True)]
+
+    def rough(self) -> Rough:
+        """The cheap statistic's sums, for all the candidates."""
+        total = Rough.of(*np.zeros((3, sum(map(len, self.itemsets)))))
+        for screening in self._each("Screening each level"):
+            parts = [np.zeros((3, 0))]
+            for family in screening.families:
+                scores = screening.scores(family, np.arange(len(family.members)))
+                parts.append(np.stack([scores.count, scores.expected, scores.variance]))
+            total += Rough.of(*np.hstack(parts))
+        return total
+
+    def fits(self, candidates: Ids, g: float) -> Fits:
+        """These candidates' fits, with the intervals in which G rises by ``g``."""
+        found = np.zeros((5, len(self.levels), len(candidates)))
+        screenings = self._each("Estimating at each level") if len(candidates) else ()
+        for level, screening in enumerate(screenings):
+            parts = []
+            for family, rows in zip(screening.families, self.by_size(candidates), strict=True):
+                count, fit = screening.estimates(family, rows, g / 2)
+                expected = np.maximum(count + np.nan_to_num(fit.shift), 0)
+                parts.append(np.stack([count, expected, fit.theta, fit.lower, fit.upper]))
+            found[:, level] = np.hstack(parts)
+        count, expected, theta, lower, upper = found
+        return Fits(count.astype(np.int64), expected, Interval(theta, lower, upper, g=g))
+
+    def _each(self, doing: str) -> Iterator[Screening]:
+        with progress(doing, len(self.levels)) as advance:
+            for name, subject in self.levels.items():
+                screening = self._kept.get(name) or Screening(
+                    subject, self.options, exhaustive=True, itemsets=self.itemsets
+                )
+                if len(self.levels) <= _KEPT_LEVELS:
+                    self._kept[name] = screening
+                yield screening
+                advance(1)
