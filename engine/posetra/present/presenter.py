@@ -46,6 +46,10 @@ class Presenter:
         """The few main findings, in sentences that need no statistics. A report opens with them."""
         return []
 
+    def headline_sections(self) -> dict[str, list[str]]:
+        """The headlines under headings, where they are of several kinds."""
+        return {"": self.headlines()}
+
     def findings(self) -> list[str]:
         """How much was found. The terminal opens with these, and a report has them next."""
         raise NotImplementedError

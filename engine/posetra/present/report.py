@@ -68,10 +68,12 @@ def _paragraph(text: str, kind: str = "") -> str:
 def _opening(told: Presenter) -> list[str]:
     """The question and its answer: all that a reader in a hurry needs."""
     parts = [f"<h1>{_text(told.title)}</h1>", _paragraph(told.question, "question")]
-    if headlines := told.headlines():
-        entries = "".join(f"<li>{_text(sentence)}</li>" for sentence in headlines)
-        parts.append(f'<ul class="headlines">{entries}</ul>')
-    else:
+    for heading, headlines in told.headline_sections().items():
+        if heading and headlines:
+            parts.append(f"<h2>{_text(heading)}</h2>")
+        if entries := "".join(f"<li>{_text(sentence)}</li>" for sentence in headlines):
+            parts.append(f'<ul class="headlines">{entries}</ul>')
+    if not told.headlines():
         parts += [_paragraph(sentence, "lead") for sentence in told.findings()]
     return parts + [_paragraph(notice, "notice") for notice in told.result.notices]
 
