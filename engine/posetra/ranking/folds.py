@@ -9,14 +9,11 @@ import numpy as np
 from posetra.order.arrays import Ids
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.neighbourhoods import Rows
-from posetra.ranking.repeats import as_units
 from posetra.tables.queries import group_rows
 from posetra.tables.rankings import Rankings
 
 Folds: TypeAlias = Ids | None
 """Each row's fold, where related rows must be held out together. None leaves out single rows."""
-
-as_copies = as_units
 
 
 def units_of(rankings: Rankings) -> Ids:

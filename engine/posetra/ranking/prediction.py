@@ -21,8 +21,6 @@ from posetra.tables.origin import Notice
 from posetra.tables.queries import Queries
 from posetra.tables.result import Result, summary_table
 
-__all__ = ["TABLES", "complete_ranks", "evidence_blocks", "predict"]
-
 _MOST_PAIRS_AT_FIRST = 3_000_000
 """Queries × pairs. With more, the two tables of pairs are built only when they are asked for."""
 

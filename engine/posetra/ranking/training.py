@@ -7,7 +7,6 @@ import numpy as np
 
 from posetra.errors import InputError, counted, listing
 from posetra.order.arrays import Floats, Ids, scramble
-from posetra.order.blas import single_blas
 from posetra.order.intervals import USUAL_BETA
 from posetra.ranking import calibration
 from posetra.ranking.evidence import Evidence, stated_outcomes
@@ -24,8 +23,6 @@ from posetra.ranking.space import Space
 from posetra.tables.origin import Notice
 from posetra.tables.queries import group_rows
 from posetra.tables.rankings import Rankings, square
-
-__all__ = ["DEFAULT_BETA", "Training", "fit_model", "single_blas"]
 
 _INNER_FOLDS = 5
 _FEW_ROWS = 30
@@ -220,10 +217,3 @@ def _canonical_order(rows: Rows) -> Ids:
     for column in rows.points.T:
         key = scramble(key ^ (column + 0.0).view(np.uint64))
     return np.argsort(key)
-
-
-def fit_model(rankings: Rankings, settings: Settings) -> Model:
-    """A model at the caution that the settings give."""
-    with single_blas():
-        training = Training(rankings.with_sorted_labels(), settings)
-        return training.model(settings.beta, settings.max_error, estimate=settings.beta is None)

@@ -132,11 +132,18 @@ class _Problem:
         slopes = ((win - (self.rows.outcomes > 0)) * self.seen) @ self.pairs
         curvature = win * (1 - win) * self.seen
         width, size = coefficients.shape
-        by_pair = sum(self._products(part) @ curvature[part] for part in self.parts)
         hessian: Floats = np.empty((width, width, size, size))
-        hessian[self.upper] = hessian[self.upper[::-1]] = self._laplacians(np.asarray(by_pair))
+        hessian[self.upper] = hessian[self.upper[::-1]] = self._laplacians(self._by_pair(curvature))
         hessian = hessian.transpose(0, 2, 1, 3).reshape(width * size, -1)
         return slopes, curvature, hessian + penalty * np.eye(width * size)
+
+    def _by_pair(self, curvature: Floats) -> Floats:
+        """(pairs of columns i ≤ j, pairs of labels) sums of the rows' products × curvatures."""
+        if curvature.shape[1] >= self.design.shape[1] / 2:
+            return np.asarray(sum(self._products(part) @ curvature[part] for part in self.parts))
+        # With few labels and many columns, a matrix product for each pair is several times faster.
+        scaled = (self.design * np.sqrt(own)[:, None] for own in curvature.T)
+        return np.column_stack([(rows.T @ rows)[self.upper] for rows in scaled])
 
     def _products(self, part: slice) -> Floats:
         """(pairs of columns i ≤ j, rows) products of the design's columns."""
