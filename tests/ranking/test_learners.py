@@ -32,6 +32,7 @@ from posetra.ranking.learners import (
     utility,
 )
 from posetra.ranking.learners.base import incidence
+from posetra.ranking.learners.forest import Forest
 from posetra.ranking.neighbourhoods import Rows
 from posetra.ranking.settings import Settings
 from posetra.tables.rankings import outcomes_of, square
@@ -82,7 +83,7 @@ def test_forest_votes_are_those_of_the_rows_that_share_a_leaf():
     grown = ExtraTreesRegressor(7, min_samples_leaf=4, random_state=0).fit(
         rows.points, rows.outcomes
     )
-    found = trees.Forest.of(grown.estimators_, rows, 0).evidence(queries)
+    found = Forest.of(grown.estimators_, rows, 0).evidence(queries)
     for query, leaves in enumerate(grown.apply(queries)):
         shared = grown.apply(rows.points) == leaves
         weights = (shared / shared.sum(0)).sum(1)[:, None] * (rows.outcomes != 0)

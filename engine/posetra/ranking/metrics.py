@@ -25,6 +25,10 @@ class OwnMetric:
         self._known: dict[tuple[bytes, int], Floats] = {}
         self._size = 0
 
+    def __reduce__(self) -> tuple[type, tuple[object]]:
+        """A pickle leaves the remembered distances behind."""
+        return OwnMetric, (self.function,)
+
     def between(self, a: Floats, b: Floats) -> Floats:
         """All the distances between two sets of points."""
         others, found = hash(b.tobytes()), np.empty((len(a), len(b)))

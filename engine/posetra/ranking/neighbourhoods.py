@@ -121,7 +121,8 @@ class Rows:
             return reach
         parts = blocks(len(queries), _VALUES_AT_ONCE // len(self))
         found = (distances(queries[part], self.points, self.metric) for part in parts)
-        return np.concatenate([np.partition(away, k - 1)[:, k - 1] for away in found])
+        # These distances are rounded to 12 places, and may round the other way when counted.
+        return np.concatenate([np.partition(away, k - 1)[:, k - 1] for away in found]) + 2e-12
 
     def within(self, queries: Floats, reach: Floats) -> Mask:
         """(queries, rows): the neighbours that ``count`` sums."""

@@ -21,6 +21,7 @@ from posetra.ranking.learners.base import (
     logits_of,
     sample,
 )
+from posetra.ranking.learners.forest import Forest
 from posetra.ranking.learners.stacking import clearly_better, stack, sway
 from posetra.ranking.neighbourhoods import Rows
 from posetra.runtime import parallel
@@ -45,8 +46,8 @@ class Blend(Learner):
     labels: int
     smooth: tuple[Smooth, ...]
     smooth_weights: Floats
-    forest: trees.Forest
-    guided_forest: trees.Forest
+    forest: Forest
+    guided_forest: Forest
     weights: Floats
     total: Floats
     rows: int

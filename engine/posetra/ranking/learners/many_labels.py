@@ -14,6 +14,7 @@ from posetra.ranking.evidence import Evidence
 from posetra.ranking.folds import Folds
 from posetra.ranking.learners import kernel, trees
 from posetra.ranking.learners.base import Learner, leads
+from posetra.ranking.learners.forest import Forest, Votes
 from posetra.ranking.learners.stacking import stack, sway
 from posetra.ranking.neighbourhoods import Rows
 
@@ -29,7 +30,7 @@ class ScoreBlend(Learner):
     """P(a ≻ b) is the logistic of the difference in a weighted sum of the parts' scores."""
 
     smooth: kernel.Kernel
-    forest: trees.Forest
+    forest: Forest
     scores: Floats
     """(training rows, labels), with NaN where a row does not compare the label."""
     weights: Floats
@@ -77,7 +78,7 @@ def fit(
     return blend, blend.combine(held_out), facts
 
 
-def _mean_scores(votes: trees.Votes, scores: Floats, weights: Floats) -> Floats:
+def _mean_scores(votes: Votes, scores: Floats, weights: Floats) -> Floats:
     """(queries, labels) means of the voting rows' scores, shrunk a little towards 0."""
     seen = ~np.isnan(scores) * weights[:, None]
     means: Floats = (votes @ (np.nan_to_num(scores) * seen)) / (votes @ seen + _PRIOR_TREES)

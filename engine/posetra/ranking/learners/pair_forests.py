@@ -12,6 +12,7 @@ from posetra.order.arrays import Floats, Ids
 from posetra.ranking.folds import Folds
 from posetra.ranking.learners import trees
 from posetra.ranking.learners.base import logits_of
+from posetra.ranking.learners.forest import Forest
 from posetra.ranking.neighbourhoods import Rows
 
 _MOST_LABELS = 6
@@ -24,7 +25,7 @@ _GROWTH = trees.Growth(trees=24, leaf=3, features=0.5, best_splits=True)
 class PairForests:
     """``forests`` are in the order of the pairs."""
 
-    forests: tuple[trees.Forest, ...]
+    forests: tuple[Forest, ...]
 
     def logits(self, points: Floats) -> Floats:
         """(queries, pairs) log odds of a ≻ b."""

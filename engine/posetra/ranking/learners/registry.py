@@ -7,6 +7,7 @@ from typing import Any
 from posetra.ranking.folds import Folds
 from posetra.ranking.learners import blend, classifiers, local_models, lpc, rpc, trees
 from posetra.ranking.learners.base import Fit, Options, Standardiser
+from posetra.ranking.learners.forest import Forest
 from posetra.ranking.neighbourhoods import Rows
 
 
@@ -22,10 +23,10 @@ LEARNERS = {
     "auto": Method(blend.fit, blend.PARTS),
     "lpc": Method(lpc.fit, {"lpc": lpc.Lpc}),
     "rpc": Method(rpc.fit, {"rpc": rpc.Rpc}),
-    "lrt": Method(trees.fit_tree, {"forest": trees.Forest}),
+    "lrt": Method(trees.fit_tree, {"forest": Forest}),
     "mallows": Method(local_models.fit, {"local_model": local_models.LocalModel}),
     "plackett-luce": Method(local_models.fit, {"local_model": local_models.LocalModel}),
-    "forest": Method(trees.fit_forest, {"forest": trees.Forest}),
+    "forest": Method(trees.fit_forest, {"forest": Forest}),
     "estimator": Method(classifiers.fit),
 }
 

@@ -18,8 +18,6 @@ from posetra.ranking.learners.forest import Forest, Votes
 from posetra.ranking.neighbourhoods import Rows, sums_by_label
 from posetra.runtime import resources
 
-__all__ = ["Forest", "Grown", "Growth", "Votes", "fit_forest", "fit_tree", "grow"]
-
 _ROWS_PER_TREE = 20_000
 _SPLIT_ON_PAIRS_UP_TO = 6
 """Labels. With more, trees split on each label's net wins, which is much faster."""
