@@ -53,7 +53,9 @@ class Printing:
     ] = None
     quiet: Quiet = False
     store: StorePath = None
-    threads: Annotated[int | None, option(RESOURCES, "By default, all cores.")] = None
+    threads: Annotated[
+        int | None, option(RESOURCES, "At most this many. By default, all cores.")
+    ] = None
     memory_limit: Annotated[
         str | None, option(RESOURCES, "For the whole process, such as 1GB.", metavar="SIZE")
     ] = None

@@ -24,7 +24,9 @@ _LIBRARIES = 250 * 10**6
 
 _LEAST_LIMIT = 300 * 10**6
 _DEFAULT_WORKING = 4 * 10**9
-_BYTES_PER_VALUE = 250
+_BYTES_PER_VALUE = 500
+_BYTES_PER_THREAD = 40 * 10**6
+"""What the allocators hold back for each thread."""
 
 
 @dataclass(frozen=True)
@@ -46,12 +48,19 @@ class Resources:
         return min(max(self.working_bytes // _BYTES_PER_VALUE // self.threads, 50_000), 1 << 20)
 
 
+def _threads_within(threads: int, memory: int | None) -> int:
+    if memory is None:
+        return threads
+    return min(threads, max((memory - _LIBRARIES) // _BYTES_PER_THREAD, 1))
+
+
 def _of_this_machine() -> Resources:
     """A container that is smaller than the usual working memory acts as ``--memory-limit``."""
     memory = machine.memory()
     if memory is None or memory >= _LIBRARIES + _DEFAULT_WORKING:
         return Resources(machine.cores())
-    return Resources(machine.cores(), max(memory, _LEAST_LIMIT))
+    memory = max(memory, _LEAST_LIMIT)
+    return Resources(_threads_within(machine.cores(), memory), memory)
 
 
 _current = ContextVar("resources", default=_of_this_machine())  # noqa: B039 (it is frozen)
@@ -72,7 +81,9 @@ def using(
     check_whole("--threads", threads, 1, 1024)
     now = resources()
     memory = now.memory_limit if memory_limit is None else _bytes(memory_limit)
-    token = _current.set(Resources(threads or now.threads, memory, display or now.display))
+    token = _current.set(
+        Resources(_threads_within(threads or now.threads, memory), memory, display or now.display)
+    )
     try:
         yield
     finally:
