@@ -148,9 +148,9 @@ def log_of(onehot: np.ndarray, **columns: np.ndarray) -> posetra.Transactions:
 
 
 def few_items() -> None:
-    def run(items: int, seed: int) -> Run:
+    def run(items: int, trips: int, seed: int) -> Run:
         rng, truth = np.random.default_rng(seed), {(2, 3): 0.7, (4, 5): -0.7}
-        intensity = rng.lognormal(-0.4, 0.9, (200_000, 1)).astype(np.float32)
+        intensity = rng.lognormal(-0.4, 0.9, (trips, 1)).astype(np.float32)
         rates = intensity * (0.4 * np.arange(1, items + 1, dtype=np.float32) ** -0.7)
         return Run(
             posetra.interactions(log_of(with_planted(rates, truth, rng)), adjust="size"), truth

@@ -64,8 +64,11 @@ def chi2_log_tail(statistic: Array, df: float) -> Array:
 
 
 def normal_log_two_sided(z: Array) -> Array:
-    """ln min(1, 2·P(Z ≥ z)) for a standard normal Z."""
-    return chi2_log_tail(np.maximum(z, 0.0) ** 2, 1)
+    """ln min(1, 2·P(Z ≥ z)) for a standard normal Z. NaN stays NaN."""
+    known = ~np.isnan(z)
+    log_p = np.full(np.shape(z), np.nan)
+    log_p[known] = chi2_log_tail(np.maximum(z[known], 0.0) ** 2, 1)
+    return log_p
 
 
 def normal_log_bound(z: Floats) -> LogP:

@@ -1,19 +1,22 @@
 """``--customer``: the tests and estimates of a search, from the fits within customers."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
 from posetra.errors import LimitError, counted
 from posetra.itemsets.counting.families import Family
+from posetra.itemsets.interactions.customer_scores import CustomerScores
 from posetra.itemsets.interactions.evidence import Evidence, Scores
-from posetra.itemsets.interactions.within_customers import CustomerScores, WithinCustomers
+from posetra.itemsets.interactions.item_offsets import ItemOffsets, informative_rows
+from posetra.itemsets.interactions.within_customers import WithinCustomers
 from posetra.order import exact
 from posetra.order.arrays import Floats, Ids, LogP, blocks
-from posetra.order.pvalues import normal_log_bound
+from posetra.order.pvalues import normal_log_bound, normal_log_two_sided
 from posetra.tables.origin import Notice
 
-_PAIRS_AT_ONCE = 1 << 18
+_PAIRS_AT_ONCE = 1 << 16
 _AFFORDABLE = 2_000
 """Itemsets that get regressions of their own although they are not near to significant."""
 _NEAR_Z = 4.0
@@ -25,8 +28,9 @@ class ByCustomer(Evidence):
     That test is cheap, and spares most such itemsets their regressions.
     """
 
-    def __init__(self, customers: WithinCustomers, by_size: Evidence) -> None:
-        self.customers, self._by_size = customers, by_size
+    def __init__(self, customers: WithinCustomers, by_size: Evidence, pairs: Ids) -> None:
+        """``pairs`` are the candidates, to which the items' offsets are fitted."""
+        self.customers, self._by_size, self._pairs = customers, by_size, pairs
 
     @property
     def notices(self) -> list[Notice]:
@@ -53,16 +57,15 @@ class ByCustomer(Evidence):
             near = np.flatnonzero(bounds < normal_log_bound(np.array(_NEAR_Z)))
             bounds[near] = self._by_size.log_p(family, near)
             return bounds
-        self.customers.compare_pairs(np.flatnonzero(np.bincount(family.members.ravel())))
         parts = (family.members[part] for part in blocks(len(family.members), _PAIRS_AT_ONCE))
-        return np.concatenate([normal_log_bound(self.customers.scores(p).z) for p in parts])
+        return np.concatenate([normal_log_bound(self._pair_z(pairs)) for pairs in parts])
 
     def log_p(self, family: Family, rows: Ids) -> LogP:
-        log_p = self.customers.scores(family.members[rows]).log_p
         if family.size == 2:
-            return log_p
+            return normal_log_two_sided(self._pair_z(family.members[rows]))
         # The family is that of the cheap test. Where customers say nothing, p is 1.
-        larger: LogP = np.maximum(np.nan_to_num(log_p), self._by_size.log_p(family, rows))
+        z = np.nan_to_num(self.customers.scores(family.members[rows]).z)
+        larger: LogP = np.maximum(normal_log_two_sided(z), self._by_size.log_p(family, rows))
         return larger
 
     def estimates(self, family: Family, rows: Ids, level: float) -> exact.Estimate:
@@ -85,6 +88,25 @@ class ByCustomer(Evidence):
     def scores(self, family: Family, rows: Ids) -> Scores:
         found, count = self.customers.scores(family.members[rows]), family.tables(rows)[-1]
         return Scores(count, np.maximum(count - found.excess, 0), found.variance, found.clustered)
+
+    def _pair_z(self, pairs: Ids) -> Floats:
+        """A pair must differ both from 0 and from what its items show with nearly all others."""
+        offsets = self._offsets
+        scores = self.customers.scores(pairs)
+        beyond = scores.beyond(offsets.of(pairs), offsets.variance_of(pairs))
+        smaller: Floats = np.minimum(scores.z, beyond.z) * (scores.excess * beyond.excess > 0)
+        return smaller
+
+    @cached_property
+    def _offsets(self) -> ItemOffsets:
+        counts = self.customers.log.item_counts
+        if not len(self._pairs):
+            return ItemOffsets.none(len(counts))
+        self.customers.compare_pairs(np.flatnonzero(np.bincount(self._pairs.ravel())))
+        sample = self._pairs[informative_rows(self._pairs, counts)]
+        scores = self.customers.scores(sample)
+        variance = np.where(scores.testable, scores.variance, 0.0)
+        return ItemOffsets.none(len(counts)).refitted(sample, scores.excess, variance)
 
 
 def _worth_refitting(scores: CustomerScores) -> Ids:

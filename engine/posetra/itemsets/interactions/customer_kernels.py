@@ -4,6 +4,7 @@ A customer's own rate for an item is never estimated. The likelihood is conditio
 the customer's baskets hold the item, so a customer with two baskets brings no bias.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -243,13 +244,13 @@ def pair_sums(
     factors: Floats,
     classes: int,
 ) -> Floats:
-    """Σ u, Σ v and Σ u² over customers, for the pair of items a > b in row a(a - 1)/2 + b.
+    """The sums of ``CustomerScores``, for the pair of items a > b in row a(a - 1)/2 + b.
 
     ``lines`` has each basket's items, ``holders`` each item's baskets, and ``factors`` each
     item's background.
     """
     (offsets, items), (starts, baskets), vocabulary = lines, holders, len(factors)
-    sums = np.zeros((vocabulary * (vocabulary - 1) // 2, 3))
+    sums = np.zeros((vocabulary * (vocabulary - 1) // 2, 6))
     cells, no_terms = _room(trips, baskets[:0]), baskets[:0]
     place, bought = np.zeros(vocabulary, dtype=np.int64), np.zeros(vocabulary, dtype=np.int64)
     for customer in range(len(trips.starts) - 1):
@@ -261,7 +262,7 @@ def pair_sums(
                 place[item], bought[distinct] = distinct, item
                 distinct += 1
         # [i, j] is for the baskets of the customer's j-th item, in the regression of the i-th.
-        scores, weights = np.zeros((distinct, distinct)), np.zeros(distinct)
+        scores, variances = np.zeros((distinct, distinct)), np.zeros((distinct, distinct))
         for i in range(distinct):
             a = bought[i]
             own = baskets[starts[a] : starts[a + 1]]
@@ -277,18 +278,21 @@ def pair_sums(
                     weight = count * chance * (1 - chance)
                     for at in range(offsets[basket], offsets[basket + 1]):
                         scores[i, place[items[at]]] += residual
-                        weights[place[items[at]]] += weight
+                        variances[i, place[items[at]]] += weight
             spread, factor = _spread(cells, used)
             for j in range(distinct):
-                if j != i:
-                    high, low = max(a, bought[j]), min(a, bought[j])
-                    variance = factor * weights[j] * (1 - weights[j] / spread)
-                    sums[high * (high - 1) // 2 + low, 1] += variance / 2
-                weights[j] = 0.0
+                variances[i, j] *= factor * max(1 - variances[i, j] / spread, 0.0)
         for i in range(distinct):
             for j in range(i):
                 row = bought[i] * (bought[i] - 1) // 2 + bought[j]
-                score = (scores[i, j] + scores[j, i]) / 2
+                # Each side's weight rests on the other item alone, so wu keeps a mean of 0.
+                u, v, w = scores[i, j], variances[i, j], 1 / math.sqrt(1 + 4 * variances[i, j])
+                u2, v2, w2 = scores[j, i], variances[j, i], 1 / math.sqrt(1 + 4 * variances[j, i])
+                score, evened = (u + u2) / 2, (w * u + w2 * u2) / 2
                 sums[row, 0] += score
+                sums[row, 1] += (v + v2) / 2
                 sums[row, 2] += score * score
+                sums[row, 3] += evened
+                sums[row, 4] += (w * v + w2 * v2) / 2
+                sums[row, 5] += evened * evened
     return sums

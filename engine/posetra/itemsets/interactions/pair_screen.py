@@ -26,7 +26,7 @@ def largest_z(tables: StratumCounter, family: Family, offsets: SizeOffsets) -> F
     stratum, held = counts.indices, counts.data.astype(np.float64)
     total = np.maximum(baskets[stratum], held)
     scale = np.sqrt(np.exp(offsets.shared)[stratum % len(offsets.shared)])
-    scale *= np.repeat(np.exp(offsets.of_item[items]), np.diff(counts.indptr))
+    scale *= np.repeat(np.exp(offsets.items.offsets[items]), np.diff(counts.indptr))
     means = _products(counts, scale * held / np.sqrt(total))
     spread = held * (total - held) / total / np.sqrt(np.maximum(total - 1, 1))
     variances = _products(counts, scale * spread)

@@ -15,19 +15,15 @@ import pyarrow.compute as pc
 from posetra.itemsets.counting.customers import customer_numbers
 from posetra.itemsets.counting.kernels import holders_of
 from posetra.itemsets.interactions import customer_kernels as kernels
+from posetra.itemsets.interactions.customer_scores import PRIOR_PRECISION
 from posetra.order.arrays import Counts, Floats, Ids, offsets_of, run_starts
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.transactions import Transactions
 
-PRIOR_PRECISION = 0.04
-"""A normal prior of deviation 5 keeps every coefficient finite, as for items that never meet."""
-
 _MOST_ROUNDS = 40
 _LONGEST_STEP = 2.0
-_SETTLED = 0.01
-"""A step that gains less than this much χ² is the last."""
 
 
 class Model(NamedTuple):
@@ -107,6 +103,11 @@ class Fit:
         return float(self.covariance[self.terms.stop - 1])
 
     @property
+    def last_gain(self) -> float:
+        """A step that gains less χ² than this is the last. Levels and terms need the more care."""
+        return 1.0 if len(self.coefficients) == self.classes else 0.03
+
+    @property
     def shape(self) -> tuple[int, int]:
         """That of the sums which one step needs."""
         return self.terms.stop + 2, len(self.coefficients)
@@ -124,8 +125,10 @@ class Fit:
         rest = gradient[:split] - scaled @ gradient[split:]
         step[:free] = np.linalg.solve(information[:free, :free], rest[:free])
         step[split:] = gradient[split:] / diagonal - step[:split] @ scaled
-        inverse = np.linalg.solve(information, np.eye(split)[-1])
-        covariance = np.concatenate([inverse, -inverse @ scaled])
+        covariance = self.covariance
+        if self.model.terms:
+            inverse = np.linalg.solve(information, np.eye(split)[-1])
+            covariance = np.concatenate([inverse, -inverse @ scaled])
         coefficients = self.coefficients + np.clip(step, -_LONGEST_STEP, _LONGEST_STEP)
         return replace(self, coefficients=coefficients, covariance=covariance), step @ gradient
 
@@ -183,7 +186,7 @@ def maximised(log: Transactions, covariates: Covariates, fits: Sequence[Fit]) ->
             ends = np.cumsum([np.prod(fits[index].shape) for index in group])
             for index, own in zip(group, np.split(sums, ends[:-1]), strict=True):
                 fits[index], gain = fits[index].stepped(own.reshape(fits[index].shape))
-                if gain > _SETTLED:
+                if gain > fits[index].last_gain:
                     unsettled.append(index)
         moving = unsettled
     return fits

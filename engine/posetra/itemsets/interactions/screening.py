@@ -79,7 +79,7 @@ class Screening:
             min_count=least,
             may_raise=given is None,
             least_evidence=self._least_evidence(),
-            bytes_each=16 * resources().threads if options.customer else 0,
+            bytes_each=48 * resources().threads if options.customer else 0,
         )
         if itemsets is None:
             found = self.search.run(options.max_size)
@@ -219,7 +219,12 @@ class Screening:
 
         sizes = self._customers.sizes if len(self._customers.sizes) > 1 else None
         by_size = Stratification(attributes=(), levels=None, sizes=sizes)
-        return ByCustomer(self._customers, self._within(by_size, self.families[1:]))
+        larger = [family for family in self.families if family.size > 2]
+        pairs = [family.members for family in self.families if family.size == 2]
+        no_pairs = np.zeros((0, 2), dtype=np.int32)
+        return ByCustomer(
+            self._customers, self._within(by_size, larger), next(iter(pairs), no_pairs)
+        )
 
     def _within(self, stratification: Stratification, families: Sequence[Family]) -> Evidence:
         if stratification.sizes is None and stratification.groups == 1:

@@ -68,8 +68,7 @@ class Stratified(Evidence):
             null = tables.moments()
             return strata.z_value(tables, null) / np.sqrt(1 + null.variance * offset_variance)
 
-        z = self._mapped(family, rows, z_value, results=1)[0]
-        return np.where(np.isnan(z), np.nan, normal_log_two_sided(np.nan_to_num(z)))
+        return normal_log_two_sided(self._mapped(family, rows, z_value, results=1)[0])
 
     def estimates(self, family: Family, rows: Ids, level: float) -> exact.Estimate:
         def fit(tables: strata.Strata, offset_variance: Floats) -> Floats:
@@ -106,7 +105,7 @@ class Stratified(Evidence):
         def run(build: Callable[[], Block]) -> Floats:
             block = build()
             tables = offsets.strata(family, block)
-            found = step(tables, offsets.variance(family.members[block.rows]))
+            found = step(tables, offsets.items.variance_of(family.members[block.rows]))
             return np.where(tables.testable, np.atleast_2d(found), np.nan)
 
         done = [np.zeros((results, 0))]

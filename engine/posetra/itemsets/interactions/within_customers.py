@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,70 +12,20 @@ from posetra.itemsets.counting.customers import customer_numbers, returning_cust
 from posetra.itemsets.counting.kernels import holders_of
 from posetra.itemsets.counting.size_classes import basket_sizes, size_edges
 from posetra.itemsets.interactions import customer_kernels as kernels
+from posetra.itemsets.interactions.customer_scores import PRIOR_PRECISION, CustomerScores, Effects
 from posetra.itemsets.interactions.regressions import (
-    PRIOR_PRECISION,
     Batch,
     Covariates,
     Fit,
     Model,
     maximised,
 )
-from posetra.order.arrays import Counts, Floats, Ids, LogP
-from posetra.order.pvalues import normal_log_two_sided
+from posetra.order.arrays import Counts, Floats, Ids
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets
 from posetra.tables.transactions import Transactions
 
-_NO_VARIANCE = 1e-9
-
-
-class Effects(NamedTuple):
-    """Estimates of θ. The variance is clustered by customer, and at least the model's own."""
-
-    theta: Floats
-    variance: Floats
-
-
-class CustomerScores(NamedTuple):
-    """The evidence against θ = 0. Each customer has an excess u, of variance v under the model."""
-
-    excess: Floats
-    """Σ u: the count, less what the customers' habits and basket sizes predict."""
-    variance: Floats
-    """Σ v."""
-    clustered: Floats
-    """Σ u²."""
-
-    @property
-    def testable(self) -> Floats:
-        """Whether any customer's baskets could have shown an effect."""
-        return self.variance > _NO_VARIANCE
-
-    @property
-    def deviance(self) -> Floats:
-        """The squared z of the counts, in the Poisson form that is safe for rare itemsets."""
-        variance = np.maximum(self.variance, _NO_VARIANCE)
-        ratio = np.maximum(1 + self.excess / variance, 1e-300)
-        deviance: Floats = np.maximum(2 * variance * (ratio * np.log(ratio) - ratio + 1), 0)
-        return deviance
-
-    @property
-    def z(self) -> Floats:
-        """The smaller of the counts' |z| and the customers', which one customer keeps under 1."""
-        customers = self.excess**2 / np.maximum(self.clustered, _NO_VARIANCE)
-        return np.where(self.testable, np.sqrt(np.minimum(self.deviance, customers)), np.nan)
-
-    @property
-    def log_p(self) -> LogP:
-        """Two-sided, and NaN where nothing can be tested."""
-        return np.where(self.testable, normal_log_two_sided(np.nan_to_num(self.z)), np.nan)
-
-    @property
-    def rough_effects(self) -> Effects:
-        """θ from one step of Newton's method, which is good where it is near 0."""
-        information = self.variance + PRIOR_PRECISION
-        variance = np.maximum(self.clustered, information) / information**2
-        return Effects(np.arcsinh(self.excess / information), variance)
+_SUMS = len(CustomerScores._fields)
 
 
 class WithinCustomers:
@@ -109,7 +58,7 @@ class WithinCustomers:
         self._covariates = Covariates(edges, tuple(data.levels([at]) for at in others))
         self._classes = len(edges)
         self._backgrounds: dict[int, Floats] = {}
-        self._pair_ids, self._pair_sums = np.full(data.items.num_rows, -1), np.zeros((0, 3))
+        self._pair_ids, self._pair_sums = np.full(data.items.num_rows, -1), np.zeros((0, _SUMS))
         self._larger_scores: dict[tuple[int, ...], Floats] = {}
 
     def backgrounds(self, items: Ids) -> Floats:
@@ -131,7 +80,7 @@ class WithinCustomers:
         if (self._pair_ids[items] < 0).any():
             self._pair_ids, factors = self.log.renumbering(items), np.exp(self.backgrounds(items))
             kernel = partial(_pair_sums, self._covariates, self._pair_ids, factors)
-            self._pair_sums = self.log.tally(kernel, "Comparing pairs").reshape(-1, 3)
+            self._pair_sums = self.log.tally(kernel, "Comparing pairs").reshape(-1, _SUMS)
 
     def unscored(self, members: Ids) -> list[tuple[int, ...]]:
         """The itemsets of three or more whose ``scores`` still need regressions."""
@@ -140,7 +89,7 @@ class WithinCustomers:
     def scores(self, members: Ids) -> CustomerScores:
         """The evidence for each itemset."""
         if not len(members):
-            return CustomerScores(*np.zeros((3, 0)))
+            return CustomerScores(*np.zeros((_SUMS, 0)))
         if members.shape[1] == 2:
             return self._pair_scores(members)
         missing, itemsets = self.unscored(members), map(tuple, np.sort(members).tolist())
@@ -153,7 +102,8 @@ class WithinCustomers:
         directions = [[fit.covariance / fit.variance / len(own) for fit in own] for own in sides]
         excess, clustered = self._customer_sums(sides, directions)
         information = [np.mean([1 / fit.variance for fit in own]) for own in sides]
-        return np.stack([excess, np.array(information) - PRIOR_PRECISION, clustered])
+        sums = excess, np.array(information) - PRIOR_PRECISION, clustered
+        return np.stack([*sums, *sums])
 
     def effects(self, members: Ids) -> Effects:
         """Each itemset's θ: the mean over its items of the others' term in that item's fit."""
