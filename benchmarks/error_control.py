@@ -152,13 +152,15 @@ def few_items() -> None:
         rng, truth = np.random.default_rng(seed), {(2, 3): 0.7, (4, 5): -0.7}
         intensity = rng.lognormal(-0.4, 0.9, (trips, 1)).astype(np.float32)
         rates = intensity * (0.4 * np.arange(1, items + 1, dtype=np.float32) ** -0.7)
-        return Run(
-            posetra.interactions(log_of(with_planted(rates, truth, rng)), adjust="size"), truth
-        )
+        log = log_of(with_planted(rates, truth, rng))
+        return Run(posetra.interactions(log, adjust="size", min_support=0.005), truth)
 
-    title = "200,000 trips whose items share only an intensity, --adjust size, up to triples"
-    rows = ([n, *scored(run(n, seed) for seed in range(LARGE_RUNS))] for n in (12, 30, 60, 200))
-    show(title, ["items", *PLANTED_HEAD], rows)
+    rows = (
+        [items, f"{trips:,}", *scored(run(items, trips, seed) for seed in range(LARGE_RUNS))]
+        for items, trips in ((12, 200_000), (30, 100_000), (60, 50_000), (200, 30_000))
+    )
+    title = "Items that share only the trip's intensity, --adjust size, up to triples"
+    show(title, ["items", "trips", *PLANTED_HEAD], rows)
 
 
 def clicks() -> None:
@@ -168,7 +170,10 @@ def clicks() -> None:
         result = posetra.interactions(log, min_support=0.002, adjust="size")
         return result.summary["significant"] > 0
 
-    rows = ([f"{n:,}", *rate([run(n, seed) for seed in range(LARGE_RUNS)])] for n in (10**6,))
+    rows = (
+        [f"{baskets:,}", *rate([run(baskets, seed) for seed in range(runs)])]
+        for baskets, runs in ((30_000, LARGE_RUNS), (1_000_000, 2))
+    )
     show("The kosarak-shaped log at support 0.002, --adjust size", ["baskets", *HEAD], rows)
 
 
@@ -201,19 +206,19 @@ def habits(rng: np.random.Generator) -> Run:
 
 def drifting_habits(rng: np.random.Generator) -> Run:
     """Each customer's liking for each item rises and falls in the year, at a time of its own."""
-    customer, rates = generators.customer_rates(1_500, 60, seed=rng)
+    customer, rates = generators.customer_rates(1_000, 30, seed=rng)
     time = rng.random((len(customer), 1))
-    rates *= np.exp(np.cos(2 * np.pi * (time + rng.random((1_500, 60))[customer])))
+    rates *= np.exp(np.cos(2 * np.pi * (time + rng.random((1_000, 30))[customer])))
     log = log_of(with_planted(rates, HABIT_TRUTH, rng), customer=customer)
     return Run(posetra.interactions(log, customer="customer"), HABIT_TRUTH)
 
 
 def seasons(rng: np.random.Generator) -> Run:
     """Each item has a season, the same for all customers, who also drift by themselves."""
-    customer, rates = generators.customer_rates(1_500, 60, seed=rng)
+    customer, rates = generators.customer_rates(1_000, 30, seed=rng)
     time = rng.random((len(customer), 1))
-    rates *= np.exp(np.cos(2 * np.pi * (time + rng.random(60))))
-    rates *= np.exp(np.cos(2 * np.pi * (time + rng.random((1_500, 60))[customer])) / 2)
+    rates *= np.exp(np.cos(2 * np.pi * (time + rng.random(30))))
+    rates *= np.exp(np.cos(2 * np.pi * (time + rng.random((1_000, 30))[customer])) / 2)
     month = (12 * time[:, 0]).astype(int)
     log = log_of(with_planted(rates, HABIT_TRUTH, rng), customer=customer, month=month)
     return Run(posetra.interactions(log, customer="customer", by="month"), HABIT_TRUTH)
@@ -221,8 +226,8 @@ def seasons(rng: np.random.Generator) -> Run:
 
 def huge_customers(rng: np.random.Generator) -> Run:
     """Three customers make 5,000 trips each, and the first always adds one item to another."""
-    trips = np.append([5_000] * 3, np.minimum(np.ceil(rng.lognormal(3, 1, 1_500)), 400))
-    customer, rates = generators.customer_rates(items=60, trips=trips.astype(int), seed=rng)
+    trips = np.append([5_000] * 3, np.minimum(np.ceil(rng.lognormal(3, 1, 1_000)), 400))
+    customer, rates = generators.customer_rates(items=30, trips=trips.astype(int), seed=rng)
     onehot = with_planted(rates, HABIT_TRUTH, rng)
     onehot[:5_000, 11] |= onehot[:5_000, 10]
     result = posetra.interactions(log_of(onehot, customer=customer), customer="customer")
@@ -230,9 +235,9 @@ def huge_customers(rng: np.random.Generator) -> Run:
 
 
 def short_histories(rng: np.random.Generator) -> Run:
-    """Half of 40,000 customers make one trip, and a quarter two."""
-    trips = rng.geometric(0.5, 40_000)
-    customer, rates = generators.customer_rates(items=60, trips=trips, seed=rng)
+    """Half of 20,000 customers make one trip, and a quarter two."""
+    trips = rng.geometric(0.5, 20_000)
+    customer, rates = generators.customer_rates(items=30, trips=trips, seed=rng)
     log = log_of(with_planted(2 * rates, HABIT_TRUTH, rng), customer=customer)
     return Run(posetra.interactions(log, customer="customer"), HABIT_TRUTH)
 

@@ -22,9 +22,11 @@ class Items:
     def __init__(self, data: Transactions) -> None:
         self.data = data.as_sets()
         source = pc.dictionary_encode(data.items["source"]).combine_chunks().indices
-        own = -1 - np.arange(len(source))
+        own = np.arange(-1, -1 - len(source), -1, dtype=np.int32)
         self.tags: Ids = to_numpy(source.fill_null(pa.array(own, source.type)))[:, None]
+        """A row for each item: its column, or else a negative number of its own."""
         self.eligible: Ids = data.by_name
+        """The items to search, in an order that no input order affects."""
 
     def find(self, name: str) -> int:
         """An item's id."""
@@ -34,17 +36,24 @@ class Items:
         """Numbers that two itemsets share exactly when they are the same test."""
         return members
 
-    def tables(self, members: Ids) -> Ids:
-        """The members, with the two values of a two-valued column both as one negative number.
+    def mirror_keys(self) -> Ids | None:
+        """For each item a number, which the two values of a two-valued column share, if any do.
 
         Such values are each other's absence, so swapping them only turns a table over.
         """
-        source = self.tags[:, 0]
-        tagged = np.maximum(source, 0), source >= 0
-        values_in = np.bincount(*tagged)[tagged[0]]
-        covered = np.bincount(tagged[0], self.data.item_counts * tagged[1])[tagged[0]]
-        two_valued = tagged[1] & (values_in == 2) & (covered == self.data.total)
-        return np.where(two_valued[members], -1 - source[members], members)
+        values = np.flatnonzero(self.tags[:, 0] >= 0)
+        column = self.tags[values, 0]
+        covered = np.bincount(column, self.data.item_counts[values]) == self.data.total
+        is_mirrored = (covered & (np.bincount(column) == 2))[column]
+        if not is_mirrored.any():
+            return None
+        keys = np.arange(len(self.tags))
+        keys[values[is_mirrored]] = len(keys) + column[is_mirrored]
+        return keys
+
+    def tables(self, members: Ids) -> Ids:
+        keys = self.mirror_keys()
+        return members if keys is None else -1 - keys[members]
 
     def parts_of(self, members: Ids) -> Parts:
         """The itemsets whose counts fill these itemsets' tables."""
@@ -87,8 +96,8 @@ class Preferences(Items):
     def identity(self, members: Ids) -> Ids:
         return members >> 1
 
-    def tables(self, members: Ids) -> Ids:
-        return members
+    def mirror_keys(self) -> None:
+        return None
 
     def parts_of(self, members: Ids) -> Parts:
         rows, size = members.shape
