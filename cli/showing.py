@@ -1,18 +1,15 @@
-"""The commands that show: ``plot``, ``report`` and ``demo``."""
+"""The commands that show: ``plot`` and ``report``."""
 
-from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 import typer
 
-import posetra
 from posetra.errors import InputError, excerpt
 from posetra.tables.result import Result
 
-from . import delivery, loading, terminal
+from . import loading, terminal
 from .application import app, command
-from .options import Output, Quiet, StorePath, option
+from .options import Quiet, StorePath, option
 
 Name = Annotated[str, typer.Argument(help="A stored run.")]
 
@@ -38,7 +35,7 @@ def plot(
     ] = None,
     kind: Annotated[
         str | None,
-        option(None, "For predictions, order or pair. For interactions, intervals or network."),
+        option(None, "Which of the run's pictures, such as network. By default, its first."),
     ] = None,
     query: Annotated[str | None, option(None, "Which prediction. By default, the first.")] = None,
     pair: Annotated[
@@ -69,33 +66,3 @@ def report(
     _run(name, store).report(out)
     if not quiet:
         terminal.say(f"Wrote {out}.")
-
-
-@command(app, "demo --out reports")
-def demo(
-    *,
-    out: Annotated[
-        str | None,
-        option(None, "Also write a report for each job into this folder.", metavar="DIR"),
-    ] = None,
-) -> None:
-    """Run both jobs on real data that ship with Posetra."""
-    terminal.say("1. What went together on the Titanic?\n", "bold cyan")
-    results = {"interactions": posetra.interactions("example:titanic")}
-    delivery.deliver(results["interactions"], Output(top=8))
-
-    terminal.say("\n2. Which cultivar is each of 18 unseen wines most like?\n", "bold cyan")
-    wines = posetra.read_rankings("example:wine")
-    unseen = np.arange(len(wines)) % 10 == 0
-    ranker = posetra.LabelRanker().fit(wines.take(np.flatnonzero(~unseen)))
-    results["rankings"] = ranker.predict_partial(wines.take(np.flatnonzero(unseen)))
-    delivery.deliver(results["rankings"], Output())
-
-    terminal.say("")
-    if out is None:
-        terminal.say("Next, try your own file: posetra interactions --help, or posetra rank --help")
-        return
-    Path(out).mkdir(parents=True, exist_ok=True)
-    for job, result in results.items():
-        result.report(Path(out, f"{job}.html"))
-        terminal.say(f"Report: {Path(out, f'{job}.html')}")

@@ -17,13 +17,15 @@ LINES = "order,item,shop\n" + "".join(
 FLAGS = "--id", "order", "--item", "item"
 
 
-def test_demo_runs_both_jobs_and_leaves_reports(cli):
+def test_demo_runs_each_job_and_leaves_reports(cli, write):
+    os.mkdir("reports")
+    write("reports/votes.csv", "mine")
     output = cli("demo", "--out", "reports").stdout
     assert "sex=female + survived=yes" in output and "cultivar_1 > cultivar_2" in output
-    assert (
-        all(f"reports/{name}" in output for name in os.listdir("reports"))
-        and len(os.listdir("reports")) == 2
-    )
+    assert all(word in output for word in ("gin + tonic", "atlas", "amber"))
+    reports = sorted(Path("reports").glob("*.html"))
+    assert len(reports) == 5 and all(str(report) in output for report in reports)
+    assert Path("reports/orders.csv").exists() and Path("reports/votes.csv").read_text() == "mine"
 
 
 def test_results_go_to_stdout_and_the_rest_to_stderr(cli, write):
