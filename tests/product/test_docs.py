@@ -81,7 +81,8 @@ def test_examples_run_and_links_lead_somewhere(page, samples, cli, monkeypatch):
             exec(code, scope)
         elif language == "sql":
             assert json.loads(cli("sql", code, "--format", "json").stdout), code
-        for words in map(shlex.split, code.splitlines() if language == "sh" else ()):
+        lines = code.replace("\\\n", " ").splitlines() if language == "sh" else ()
+        for words in map(shlex.split, lines):
             if words[:1] == ["export"]:
                 monkeypatch.setenv(*words[1].split("="))
             elif words[:1] == ["posetra"]:
