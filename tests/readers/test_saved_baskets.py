@@ -201,6 +201,14 @@ def test_ticks_in_a_onehot_table(marks):
     assert baskets_of(read_transactions(table, layout="onehot")) == bag(TEA)
 
 
+def test_a_onehot_file_of_many_columns(monkeypatch):
+    monkeypatch.setattr("posetra.readers.scan.text.CHUNK_BYTES", 5000)
+    held = np.random.default_rng(0).random((20, 1100)) < 0.01
+    names = np.array([f"sku {column}" for column in range(1100)])
+    np.savetxt("a.csv", held, "%d", ",", header=",".join(names), comments="")
+    assert baskets_of(read_transactions("a.csv")) == bag(names[row].tolist() for row in held)
+
+
 def test_a_bad_cell_in_a_wide_table_is_named():
     table = {f"i{column}": ["0", "1", "0"] for column in range(50)}
     for cell, message in (("-1", "'i7' has -1 in data row 3"), ("oops", "'i7' has 'oops'")):

@@ -18,7 +18,7 @@ _EMPTY = ("", "character(0)", "set()", "frozenset()")
 
 def are_lists(cells: list[str]) -> bool:
     """Whether a sample's cells are lists, rather than names such as [red]."""
-    filled = [cell for cell in cells if cell not in _EMPTY]
+    filled = [cell for cell in set(cells) if cell not in _EMPTY]
     # R prints a list of one item without brackets.
     if any(cell.startswith('c("') and cell.endswith(")") for cell in filled):
         return True

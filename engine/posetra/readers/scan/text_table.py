@@ -12,9 +12,12 @@ from posetra.errors import InputError, counted
 from posetra.readers.scan import delimited, values
 from posetra.readers.scan.raw_rows import RawRows, Row
 from posetra.readers.scan.table_stream import TableStream
-from posetra.runtime import parallel
+from posetra.runtime import parallel, resources
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
+
+_WIDE = 1000
+"""Columns."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,10 @@ def text_table(rows: RawRows, plan: TablePlan) -> TableStream:
 
     def read(columns: list[str]) -> Iterator[pa.Table]:
         total, last = 0, b""
-        for table, skipped, chunk in parallel(lambda c: data(c, columns), rows.after(plan.start)):
+        # Arrow pays for each column of each chunk, so thousands of columns need longer chunks.
+        least = 3 * resources().batch_values if len(names) > _WIDE else 0
+        chunks = _joined(rows.after(plan.start), least)
+        for table, skipped, chunk in parallel(lambda c: data(c, columns), chunks):
             total, last = total + skipped, chunk if len(table) else last
             yield table
         notices.extend(_total_notice(last, rows))
@@ -69,6 +75,14 @@ def text_table(rows: RawRows, plan: TablePlan) -> TableStream:
         defaults={"titles": dict(zip(names, plan.titles, strict=False))} if plan.titles else {},
         notices=notices,
     )
+
+
+def _joined(chunks: Iterator[bytes], least: int) -> Iterator[bytes]:
+    """The same text in chunks of at least this many bytes, but for the last."""
+    for chunk in chunks:
+        while len(chunk) < least and (more := next(chunks, b"")):
+            chunk += more
+        yield chunk
 
 
 def filled_rows(cells: pa.ListArray) -> pa.BooleanArray:
