@@ -25,12 +25,12 @@ COVER = 0.9
 MOST_ROWS = 1_000
 """Larger label ranking sets are sampled."""
 CUTOFFS = {
-    "ASP-POTASSCO": 600,
-    "CSP-2010": 5000,
-    "MAXSAT12-PMS": 2100,
-    "QBF-2011": 3600,
     "SAT11-HAND": 5000,
     "SAT11-RAND": 5000,
+    "MAXSAT12-PMS": 2100,
+    "QBF-2011": 3600,
+    "ASP-POTASSCO": 600,
+    "CSP-2010": 5000,
 }
 
 
@@ -126,7 +126,7 @@ def cover() -> None:
     for name in names:
         data = posetra.read_rankings(data_file(f"rankings/benchmark/{name}.csv"), ranks="L*")
         data = data.take(np.random.RandomState(SEED).permutation(len(data))[:MOST_ROWS])
-        rows.append(cover_row(name, data, folds=5))
+        rows.append(cover_row(name, data, folds=3))
     yields = posetra.read_rankings(
         data_file("rankings/other/reaction_yields.csv"),
         id="aryl_halide,additive,base",
@@ -135,8 +135,7 @@ def cover() -> None:
         features="aryl_halide,additive,base",
         groups="aryl_halide",
     )
-    halides = len(set(yields.groups.to_pylist()))
-    table = [*with_mean(rows), cover_row("yields, one halide out", yields, folds=halides)]
+    table = [*with_mean(rows), cover_row("yields, two halides out", yields, folds=8)]
     head = ["set", "hit rate", "list size", "extra-trees' hit rate", "extra-trees' list size"]
     show(f"--cover {COVER}", head, table)
     print(f"\nHit rate of at least 0.88: {sum(row[1] >= 0.88 for row in rows)} of {len(rows)} sets")

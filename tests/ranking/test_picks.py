@@ -67,7 +67,7 @@ def test_a_groves_neighbours_give_scikit_learns_prediction():
     X, weights = X.astype(np.float32), np.arange(60) % 3 + 1
     options = {"min_samples_leaf": 2, "random_state": 3}
     grove = Grove.grow(X, scores, weights, np.arange(40), **options)
-    peer = ExtraTreesRegressor(30, **options).fit(X[:40], scores[:40], sample_weight=weights[:40])
+    peer = ExtraTreesRegressor(12, **options).fit(X[:40], scores[:40], sample_weight=weights[:40])
     closeness = grove.closeness(X[40:], weights * (np.arange(60) < 40))
     assert closeness @ scores == pytest.approx(peer.predict(X[40:]))
 

@@ -31,6 +31,7 @@ class EvaluatePresenter(Presenter):
         super().__init__(result)
         self._rows: list[dict[str, Any]] = result["evaluation"].to_pylist()
         self._has_lists = self._rows[0].get("hit_rate") is not None
+        self._lists = first_of_each_list(self._rows)
         self._has_plain = self._rows[0].get("tau_without_features") is not None
         if self.facts.get("test") is not None:
             self.title = "Test on new rows"
@@ -48,14 +49,17 @@ class EvaluatePresenter(Presenter):
         if first["tau"] is None:
             return []
         lines = self._list_lines() if self._has_lists else [_order_words(first)]
-        if len(self._rows) > len(lines):
+        if len(self._rows) > (min(len(self._lists), 3) if self._has_lists else 1):
             lines.append("The table has the other settings.")
         return lines + self._weakest_subgroup()
 
     def _list_lines(self) -> list[str]:
-        first_of_each = {(row["pick"], row["cover"]): row for row in self._rows[::-1]}
-        lines = [list_words(row, self.facts["score"]) for row in first_of_each.values()][::-1]
-        return [line[0].upper() + line[1:] for line in lines[:3]]
+        lines = [list_words(row, self.facts["score"]) for row in self._lists]
+        lines = [line[0].upper() + line[1:] for line in lines[:3]]
+        picks = [row for row in self._lists if row["pick"] is not None]
+        if picks and not any(map(_beats_fixed_list, picks)):
+            lines.append("The features add little here: one fixed list does about as well.")
+        return lines
 
     def _weakest_subgroup(self) -> list[str]:
         if "subgroups" not in self.result:
@@ -119,6 +123,11 @@ class EvaluatePresenter(Presenter):
         return {"curves": evaluations.curves}
 
 
+def first_of_each_list(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """An evaluation's rows for its first caution: one for each kind of shortlist."""
+    return rows[: len({(row.get("pick"), row.get("cover")) for row in rows})]
+
+
 def setting_columns(table: pa.Table) -> list[views.Column]:
     """The settings that an evaluation used."""
     optional = ("pick", "cover", "radius", "max_error")
@@ -151,6 +160,13 @@ def _beside(key: str, form: str, heading: str) -> views.Column:
         return f"{number(row[key], form)} ({plain})" if plain else number(row[key], form)
 
     return views.Column(heading, key, text)
+
+
+def _beats_fixed_list(row: dict[str, Any]) -> bool:
+    """Whether the ranker's lists lose, or miss, at least a tenth less."""
+    if row["loss"] is not None and row["loss_without_features"] is not None:
+        return bool(row["loss"] < 0.9 * row["loss_without_features"])
+    return bool(1 - row["hit_rate"] < 0.9 * (1 - row["hit_rate_without_features"]))
 
 
 def _order_words(row: dict[str, Any]) -> str:

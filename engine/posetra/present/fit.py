@@ -13,9 +13,6 @@ class FitPresenter(Presenter):
     title = "A fitted ranker"
     question = "What did the ranker learn?"
 
-    def headlines(self) -> list[str]:
-        return shortlist_words(self.facts)
-
     def findings(self) -> list[str]:
         facts = self.facts
         fitted = f"Fitted on {counted(facts['rows'], 'row')} of {facts['labels']} labels."
@@ -61,19 +58,22 @@ def shortlist_words(facts: dict[str, Any]) -> list[str]:
 def list_words(row: dict[str, Any], score: str | None) -> str:
     """What shortlists achieve, beside the best fixed list. It starts in lower case."""
     if row["pick"] is None:
-        noun = "label" if round(row["shortlist_size"], 1) == 1 else "labels"
-        ours = f"a list of {row['shortlist_size']:.1f} {noun} on average holds the best one"
-        plain = f"a fixed list of {row['shortlist_size_without_features']:.2g} holds it in"
+        ours = f"a list holds the best label {_hits(row)}, with {row['shortlist_size']:.1f} labels"
+        plain = f"A fixed list of {row['shortlist_size_without_features']:.0f}"
     elif row["pick"] == 1:
-        ours, plain = "the picked label is the best one", "always picking the same one gives"
+        ours, plain = f"the pick is the best label {_hits(row)}", "Always picking one label"
     else:
-        ours, plain = f"the {row['pick']} picks include the best label", "a fixed list gives"
-    ours += f" in {row['hit_rate']:.0%} of cases"
-    plain += f" {row['hit_rate_without_features']:.0%}"
+        ours = f"the {row['pick']} picks include the best label {_hits(row)}"
+        plain = f"A fixed list of {row['pick']}"
+    plain += f", whatever the features, gives {row['hit_rate_without_features']:.0%}"
     if row["loss"] is not None and row["loss_without_features"] is not None:
-        ours += f". The {score or 'score'} is then {_amount(row['loss'])} from the best on average"
-        plain += f" and is {_amount(row['loss_without_features'])} from it"
-    return f"{ours}. Without the features, {plain}."
+        ours += f", and the mean loss in {score or 'score'} is {_amount(row['loss'])}"
+        plain += f" and {_amount(row['loss_without_features'])}"
+    return f"{ours}. {plain}."
+
+
+def _hits(row: dict[str, Any]) -> str:
+    return f"in {row['hit_rate']:.0%} of cases"
 
 
 def _amount(value: float) -> str:

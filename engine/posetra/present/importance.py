@@ -1,7 +1,8 @@
 """The words, tables and picture of ``rank explain``."""
 
-from posetra.errors import counted, listing
+from posetra.errors import counted
 from posetra.present import views
+from posetra.present.predict import in_words
 from posetra.present.presenter import Draw, Presenter
 
 
@@ -25,7 +26,7 @@ class ImportancePresenter(Presenter):
             f"{clear[0]['importance'] * 50:.1f} more pairs of labels in 100 are in the wrong order."
         ]
         if others := [row["feature"] for row in clear[1:]]:
-            lines.append(f"It also uses {listing(others, 5)}.")
+            lines.append(f"It also uses {in_words(others, 'and')}.")
         if unclear := len(rows) - len(clear):
             lines.append(f"For {counted(unclear, 'other feature')}, shuffling does no clear harm.")
         return lines

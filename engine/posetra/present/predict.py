@@ -55,14 +55,14 @@ class PredictPresenter(Presenter):
         own = pc.field("query") == query
         if "shortlist" in self.result:
             labels = self.result["shortlist"].filter(own)["label"].to_pylist()
-            return f"For query {query}, try {_names(labels, 'then')}."
+            return f"For query {query}, try {in_words(labels, 'then')}."
         scores = self.result["scores"].filter(own)
         labels = scores.filter(scores["could_be_best"])["label"].to_pylist()
         if len(labels) == 1:
             return f"For query {query}, {labels[0]} comes first."
         if len(labels) == scores.num_rows:
             return f"For query {query}, the data put no label above another."
-        return f"For query {query}, no label is shown to beat {_names(labels, 'or')}."
+        return f"For query {query}, no label is shown to beat {in_words(labels, 'or')}."
 
     def findings(self) -> list[str]:
         facts = self.facts
@@ -128,7 +128,7 @@ def _wish_words(facts: dict[str, Any]) -> str:
     )
 
 
-def _names(labels: list[str], last_word: str) -> str:
+def in_words(labels: list[str], last_word: str) -> str:
     """'a, b or c'."""
     if len(labels) > _NAMED:
         labels = [*labels[: _NAMED - 1], f"{len(labels) - _NAMED + 1} others"]

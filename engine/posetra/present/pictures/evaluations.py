@@ -5,6 +5,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from posetra.present.evaluate import first_of_each_list
 from posetra.present.pictures import style
 from posetra.present.pictures.style import BLUE, ORANGE, SERIES, key, label
 from posetra.present.presenter import Choice
@@ -17,7 +18,7 @@ def curves(result: Result, _: Choice) -> Figure:
     """A panel for each missing rate, and in it a curve for each radius."""
     rows, baseline = result["evaluation"].to_pylist(), result["baseline"].to_pylist()
     # Each caution has a row for each shortlist, with the same measures of its orders.
-    lists = len({(row.get("pick"), row.get("cover")) for row in rows})
+    lists = len(first_of_each_list(rows))
     rows, baseline = rows[::lists], baseline[::lists]
     rates, radii = result.parameters["missing"], result.parameters["radius"] or [None]
     cautions = len(rows) // len(rates) // len(radii)

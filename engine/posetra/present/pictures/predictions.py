@@ -21,6 +21,8 @@ from posetra.tables.result import Result
 _LABELS = 20
 _WIDTH = 44
 _BOX_LINE = 16
+_BESIDE = 9
+"""Inches. A wider diagram has the intervals below it."""
 _VERDICTS = {
     "stated": "The comparison is stated.",
     "too_few": "Left out: there is too little evidence, even had it been unanimous.",
@@ -87,8 +89,15 @@ def order(result: Result, choice: Choice) -> Figure:
     if len(shown) < len(scores):
         about += f" The best {len(shown)} of {len(scores)} labels."
     title = "Predicted order" if "queries" in result.summary else "Consensus order"
-    picture = style.figure(width + 4.3 + 0.07 * max(map(len, names)), height + 1.1, title, about)
-    left, right = picture.subplots(1, 2, width_ratios=[width, 3.8])
+    if width <= _BESIDE:
+        picture = style.figure(
+            width + 4.3 + 0.07 * max(map(len, names)), height + 1.1, title, about
+        )
+        left, right = picture.subplots(1, 2, width_ratios=[width, 3.8])
+    else:
+        heights = [height if sideways else 0.8 * layout.layers, 0.25 * len(shown) + 0.6]
+        picture = style.figure(width, sum(heights) + 0.5, title, about)
+        left, right = (part.subplots() for part in picture.subfigures(2, 1, height_ratios=heights))
 
     if better.any():
         layout.draw(left, texts, [row["could_be_best"] for row in shown], sideways=sideways)

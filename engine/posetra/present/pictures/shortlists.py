@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 from matplotlib.figure import Figure
 
 from posetra.present.cells import distinct_labels, number
+from posetra.present.evaluate import first_of_each_list
 from posetra.present.pictures import style
 from posetra.present.pictures.predictions import rows_of
 from posetra.present.pictures.style import BLUE, GREY, PALE_BLUE, key, label
@@ -57,7 +58,7 @@ def grid(result: Result, choice: Choice) -> Figure:
 def hit_rates(result: Result, _: Choice) -> Figure:
     """For each kind of list: its hit rate and loss, beside those of a fixed list."""
     table = result["evaluation"].to_pylist()
-    rows = list({(row["pick"], row["cover"]): row for row in table[::-1]}.values())[::-1]
+    rows = first_of_each_list(table)
     panels = {"hit_rate": "Share of lists that hold the best label"}
     if any(row["cover"] for row in rows):
         panels["shortlist_size"] = "Labels in a list"

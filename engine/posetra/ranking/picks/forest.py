@@ -1,5 +1,6 @@
 """Randomised trees grown on the scores. The rows in a query's leaves are its neighbours."""
 
+import itertools
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,10 +9,10 @@ import numpy as np
 from posetra.order.arrays import Counts, Floats, Ids, offsets_of
 from posetra.runtime import parallel
 
-_TREES_PER_FOLD = 30
+_TREES_PER_FOLD = 12
 _LEAF_SIZES = (1, 4, 16, 64)
 _CLEAR_GAIN = 0.98
-"""A held-out row meets only one grove, whose noise flatters large leaves."""
+"""A held-out row meets few of the trees, whose noise flatters large leaves."""
 _KNOTS = 256
 
 
@@ -69,7 +70,7 @@ class Grove:
 
 @dataclass(frozen=True)
 class ScoreForest:
-    """A grove for each fold, grown without that fold. So it also judges its own rows fairly."""
+    """Groves that were each grown without one fold. So it also judges its own rows fairly."""
 
     knots: Floats
     """(knots, coordinates) quantiles. Trees cut among ranks, which a long tail cannot dominate."""
@@ -82,7 +83,7 @@ class ScoreForest:
     ) -> tuple[Self, Any]:
         """The forest, and the sparse closeness of each row to the rows of the other folds.
 
-        Leaves grow larger for as long as that predicts the held-out rows better.
+        It has trees of two leaf sizes, which grow larger while held-out rows are predicted better.
         """
         from scipy.sparse import vstack
 
@@ -90,26 +91,25 @@ class ScoreForest:
         ranked, (leads, levels) = _ranked(points, knots), _targets(costs)
         targets = np.hstack([leads, levels])
 
-        def attempt(leaf: int) -> tuple[float, Self, Any]:
+        def grown(leaf: int) -> tuple[tuple[Grove, ...], Any]:
             def without(fold: int) -> tuple[Grove, Any]:
-                rest, state = np.flatnonzero(folds != fold), (seed + int(fold)) % 2**32
+                rest, state = np.flatnonzero(folds != fold), (seed + 100 * leaf + int(fold)) % 2**32
                 grove = Grove.grow(
                     ranked, targets, weights, rest, min_samples_leaf=leaf, random_state=state
                 )
                 return grove, grove.closeness(ranked[folds == fold], weights * (folds != fold))
 
             groves, parts = zip(*parallel(without, np.unique(folds)), strict=True)
-            held_out = vstack(parts, "csr")[np.argsort(np.argsort(folds, kind="stable"))]
-            error = float(weights @ ((held_out @ leads - leads) ** 2).sum(1))
-            return error, cls(knots, groves, weights), held_out
+            return groves, vstack(parts, "csr")[np.argsort(np.argsort(folds, kind="stable"))]
 
-        best: tuple[float, Any, Any] = attempt(_LEAF_SIZES[0])
-        for leaf in _LEAF_SIZES[1:]:
-            larger: tuple[float, Any, Any] = attempt(leaf)
-            if larger[0] >= _CLEAR_GAIN * best[0]:
+        least = np.inf
+        for (fine, near), (coarse, wide) in itertools.pairwise(map(grown, _LEAF_SIZES)):
+            closeness = (near + wide) / 2
+            error = weights @ ((closeness @ leads - leads) ** 2).sum(1)
+            if error >= _CLEAR_GAIN * least:
                 break
-            best = larger
-        return best[1], best[2]
+            least, groves, held_out = error, fine + coarse, closeness
+        return cls(knots, groves, weights), held_out
 
     def closeness(self, points: Floats) -> Any:
         """Sparse (queries, rows) weights, which sum to 1 for each query."""
@@ -129,10 +129,14 @@ def _ranked(points: Floats, knots: Floats) -> Floats:
 def _targets(costs: Floats) -> tuple[Floats, Floats]:
     """Who leads within a row, by the costs' ranks over all cells; and the costs themselves.
 
-    The first sees small leads among good scores, and the second the failures that cost most.
+    The first sees small leads among good scores, and the second the failures that cost most. The
+    widest gap between costs is narrowed to the next widest. Otherwise a penalty for failing would
+    hide that a slow run is a near failure.
     """
-    from scipy.stats import rankdata
-
-    ranks = rankdata(costs).reshape(costs.shape)
-    leads, levels = ranks - ranks.mean(1, keepdims=True), costs - costs.mean()
-    return leads / (leads.std() or 1.0), levels / (levels.std() or 1.0)
+    values, place, counts = np.unique(costs, return_inverse=True, return_counts=True)
+    place, gaps = place.reshape(costs.shape), np.diff(values, prepend=values[0])
+    if len(values) > 2:
+        gaps = np.minimum(gaps, np.sort(gaps)[-2])
+    ranks, levels = (np.cumsum(counts) - counts / 2)[place], np.cumsum(gaps)[place]
+    leads = ranks - ranks.mean(1, keepdims=True)
+    return leads / (leads.std() or 1.0), (levels - levels.mean()) / (levels.std() or 1.0)

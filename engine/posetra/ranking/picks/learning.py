@@ -18,7 +18,7 @@ from posetra.ranking.training import Training
 from posetra.tables.origin import Notice
 
 MOST_CASES = 20_000
-_FOLDS = 5
+_FOLDS = 10
 _LEAST_TRUST = 0.1
 """A forest's neighbours often tie, and the ranker then decides."""
 _FOREST_UNITS = 10
