@@ -7,7 +7,7 @@ import typer
 
 import posetra
 from posetra.errors import InputError, excerpt
-from posetra.readers.scan.sources import paths_of
+from posetra.readers.scan.paths import paths_of
 
 from . import delivery, loading, terminal
 from .application import command, rank

@@ -64,12 +64,13 @@ def test_a_groves_neighbours_give_scikit_learns_prediction():
     from sklearn.ensemble import ExtraTreesRegressor
 
     X, scores = trials(60)
-    X, weights = X.astype(np.float32), np.arange(60) % 3 + 1
+    X, weights = np.floor(500 * X), np.arange(60) % 3 + 1
     options = {"min_samples_leaf": 2, "random_state": 3}
     grove = Grove.grow(X, scores, weights, np.arange(40), **options)
     peer = ExtraTreesRegressor(12, **options).fit(X[:40], scores[:40], sample_weight=weights[:40])
-    closeness = grove.closeness(X[40:], weights * (np.arange(60) < 40))
+    closeness = grove.closeness(X[40:], np.arange(20), weights * (np.arange(60) < 40))
     assert closeness @ scores == pytest.approx(peer.predict(X[40:]))
+    assert closeness.take(slice(5)).dense() @ scores == pytest.approx(peer.predict(X[40:45]))
 
 
 @pytest.mark.parametrize(("rows", "cover"), [(8, 0.9), (9, 0.9), (19, 0.9), (57, 0.8), (200, 0.95)])

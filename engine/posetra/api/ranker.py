@@ -9,7 +9,7 @@ import pyarrow as pa
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from posetra.errors import InputError, PosetraError
+from posetra.errors import InputError, PosetraError, listing
 from posetra.ranking import prediction
 from posetra.ranking.explanation import explain_ranker
 from posetra.ranking.fitting import fit_ranker
@@ -109,7 +109,9 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
         with using(self.threads, self.memory_limit):
             rankings = _rankings(X, _either(Y, y))
             if rankings.ids is None:
-                rankings = replace(rankings, ids=_row_names(X, len(rankings)))
+                names = _row_names(X, len(rankings))
+                numbers = pa.array(np.arange(len(rankings)))
+                rankings = replace(rankings, ids=numbers if names is None else names)
             rankings = with_row_values(rankings, sample_weight, groups)
             return self._adopt(fit_ranker(rankings, settings), rankings.labels, rankings)
 
@@ -214,6 +216,8 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
         model = self._fitted
         with using(self.threads, self.memory_limit):
             truth = with_labels(_rankings(X, Y), model.labels, self.labels_)
+            if any(notice.code == "unknown_labels" for notice in truth.origin.notices):
+                raise InputError(f"The ranker has the labels {listing(model.labels)}. Give those.")
             if sample_weight is not None:
                 truth = replace(truth, weights=_weights(sample_weight, len(truth)))
             queries = self._queries(truth if Y is None else X, None, merge=False)

@@ -20,7 +20,7 @@ from posetra.ranking.judging import Unseen, judge
 from posetra.ranking.model import Model
 from posetra.ranking.picks.learning import PickerFit
 from posetra.ranking.picks.picker import Wish
-from posetra.ranking.picks.shortlist import cover_notices
+from posetra.ranking.picks.shortlist import cover_notices, picker_of
 from posetra.ranking.repeats import as_units
 from posetra.ranking.settings import Settings
 from posetra.ranking.training import Training
@@ -122,9 +122,10 @@ def validate_model(model: Model, grid: Grid, test: Unseen) -> Result:
         replace(model, summary=model.summary | {"beta": float(beta), "max_error": None})
         for beta in grid.betas
     ] or [model]
+    notices = []
     for wish in grid.wishes:
         wish.check(len(model.labels))
-    notices = []
+        notices += cover_notices(picker_of(model), wish)
     if model.baseline is None:
         text = (
             "This model is from an older store, so nothing shows what ignoring the features gives."
@@ -132,7 +133,10 @@ def validate_model(model: Model, grid: Grid, test: Unseen) -> Result:
         notices.append(Notice("no_baseline", text))
     with single_blas():
         trial = _trial(models, grid, test, np.random.RandomState(grid.settings.seed), [])
-    origin = _with_test(model.origin.noting(*notices), test)
+    origin = model.origin.without("lists_everything")
+    if grid.betas:
+        origin = origin.without("abstains")
+    origin = _with_test(origin.noting(*notices), test)
     facts = {name: model.summary[name] for name in ("rows", "labels", "features")}
     return _result([Run(0.0, [trial])], grid, test, origin, facts | _tested(test))
 

@@ -11,6 +11,7 @@ from posetra.order.arrays import Floats, Ids, blocks
 from posetra.order.blas import single_blas
 from posetra.ranking.importance import feature_importance
 from posetra.ranking.metrics import distances
+from posetra.ranking.repeats import as_units
 from posetra.ranking.settings import Settings
 from posetra.ranking.training import Training
 from posetra.tables.order_text import describe_orders
@@ -34,6 +35,7 @@ def explain_ranker(
     rankings = rankings.with_sorted_labels()
     if rankings.ids is None:
         rankings = replace(rankings, ids=pa.array(np.arange(len(rankings))))
+    rankings = as_units(rankings)
     origin = rankings.origin
     with single_blas():
         features, facts = feature_importance(rankings, settings)

@@ -13,7 +13,6 @@ from posetra.ranking.folds import deal, units_of
 from posetra.ranking.measures import Agreement
 from posetra.ranking.model import Model
 from posetra.ranking.prediction import complete_ranks
-from posetra.ranking.repeats import as_units
 from posetra.ranking.settings import Settings
 from posetra.ranking.training import Training
 from posetra.runtime import parallel, progress
@@ -28,8 +27,8 @@ _PREDICTIONS = 150_000
 
 
 def feature_importance(rankings: Rankings, settings: Settings) -> tuple[pa.Table, dict[str, Any]]:
-    """The features by importance, with 95% intervals over the independent rows or groups."""
-    rankings, names = as_units(rankings), rankings.features.column_names
+    """The features by importance, with 95% intervals over the rows (``as_units``) or groups."""
+    names = rankings.features.column_names
     units, rng = units_of(rankings), np.random.RandomState(settings.seed)
     folds, wanted = (
         deal(units, _FOLDS, rng),

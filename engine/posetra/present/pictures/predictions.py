@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -60,13 +61,15 @@ def _which_query(result: Result, query: object) -> str:
     return f"Query {query}: " if "queries" in result.summary else ""
 
 
-def order(result: Result, choice: Choice) -> Figure:
-    """The Hasse diagram beside the score intervals."""
+def order(result: Result, choice: Choice, ranking: Sequence[str] = ()) -> Figure:
+    """The Hasse diagram beside the score intervals. ``ranking`` lists the labels by strength."""
     (prediction,) = rows_of(result, "orders", choice.query)[:1]
     scores = rows_of(result, "scores", choice.query)
     scores.sort(
         key=lambda r: (r["best_rank"] + r["worst_rank"], -(r["lower"] or 0) - (r["upper"] or 0))
     )
+    if ranking:
+        scores.sort(key=lambda row: ranking.index(row["label"]))
     shown = scores[: choice.top or _LABELS]
     position = {row["label"]: index for index, row in enumerate(shown)}
     better = np.zeros((len(shown), len(shown)), dtype=bool)
@@ -87,7 +90,10 @@ def order(result: Result, choice: Choice) -> Figure:
     about += f"{prediction['completeness']:.0%} of the comparisons are stated, "
     about += f"at β = {result.summary['beta']:.4g}."
     if len(shown) < len(scores):
-        about += f" The best {len(shown)} of {len(scores)} labels."
+        some = f"{len(shown)} of {len(scores)} labels"
+        about += (
+            f" The {some} with the highest fitted strength." if ranking else f" The first {some}."
+        )
     title = "Predicted order" if "queries" in result.summary else "Consensus order"
     if width <= _BESIDE:
         picture = style.figure(

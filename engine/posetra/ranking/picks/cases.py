@@ -1,11 +1,12 @@
 """Training rows as cases of what may happen to a query, with every label's loss in each."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from posetra.order.arrays import Floats, Mask
+from posetra.ranking.picks.forest import Closeness
 from posetra.ranking.picks.truth import Truth
 
 _FITTING_ROUNDS = 20
@@ -71,7 +72,7 @@ def additive_costs(costs: Floats, weights: Floats) -> Floats:
     return fitted
 
 
-def filled_costs(costs: Floats, additive: Floats, closeness: Any = None) -> Floats:
+def filled_costs(costs: Floats, additive: Floats, closeness: Closeness | None = None) -> Floats:
     """The costs, with each gap filled by the additive fit plus the neighbours' residual."""
     measured = ~np.isnan(costs)
     if closeness is not None and not measured.all():

@@ -1,6 +1,7 @@
 """Randomised trees grown on the scores. The rows in a query's leaves are its neighbours."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -11,9 +12,44 @@ from posetra.runtime import parallel
 
 _TREES_PER_FOLD = 12
 _LEAF_SIZES = (1, 4, 16, 64)
+_SINGLE_ROW_LEAVES_UP_TO = 5_000
 _CLEAR_GAIN = 0.98
 """A held-out row meets few of the trees, whose noise flatters large leaves."""
 _KNOTS = 256
+
+
+@dataclass(frozen=True)
+class Closeness:
+    """(queries, rows) weights, as a sum of products that are not multiplied out.
+
+    Where features take few values a leaf holds thousands of rows, and the product would be dense.
+    """
+
+    terms: list[tuple[Any, Any]]
+    """Sparse (queries, leaves) visits, and sparse (leaves, rows) shares of a leaf's vote."""
+
+    @classmethod
+    def mean(cls, parts: Sequence[Self]) -> Self:
+        """The average of several."""
+        return cls([(visits / len(parts), shares) for p in parts for visits, shares in p.terms])
+
+    @property
+    def rows(self) -> int:
+        """How many training rows there are."""
+        return int(self.terms[0][1].shape[1])
+
+    def __matmul__(self, values: Floats) -> Floats:
+        """Each query's weighted mean of (rows, columns) values."""
+        return np.asarray(sum(visits @ (shares @ values) for visits, shares in self.terms))
+
+    def take(self, queries: Ids | slice) -> Self:
+        """Only these queries."""
+        terms = [(visits[queries], shares) for visits, shares in self.terms]
+        return type(self)([term for term in terms if term[0].nnz] or terms)
+
+    def dense(self) -> Floats:
+        """The weights themselves."""
+        return np.asarray(sum((visits @ shares).toarray() for visits, shares in self.terms))
 
 
 @dataclass(frozen=True)
@@ -22,7 +58,8 @@ class Grove:
 
     roots: Ids
     feature: Ids
-    threshold: Floats
+    threshold: Counts
+    """Rounded down, as the points are whole ranks."""
     children: Ids
     """(nodes, 2): at or below the threshold, and above it."""
     leaves_of_rows: Ids
@@ -47,25 +84,29 @@ class Grove:
         return cls(
             roots=roots,
             feature=np.concatenate([tree.feature for tree in trees]).clip(0).astype(np.int32),
-            threshold=np.concatenate([tree.threshold for tree in trees]),
+            threshold=np.concatenate([tree.threshold for tree in trees]).astype(np.int16),
             children=np.vstack(children).astype(np.int32),
             leaves_of_rows=(roots + grown.apply(points)).astype(np.int32),
         )
 
-    def closeness(self, points: Floats, weights: Counts) -> Any:
-        """Sparse (queries, rows) weights: each tree shares one vote within the query's leaf."""
+    def closeness(self, points: Floats, queries: Ids, weights: Counts) -> Closeness:
+        """Each tree shares one vote within a query's leaf. Points that are no query get none."""
         from scipy.sparse import csr_array
 
-        trees, nodes = len(self.roots), len(self.feature)
-        query, node = np.arange(len(points))[:, None], np.tile(self.roots, (len(points), 1))
+        trees = len(self.roots)
+        node = np.tile(self.roots, (len(queries), 1))
         while (self.children[node, 0] != node).any():
-            above = points[query, self.feature[node]] > self.threshold[node]
+            above = points[queries[:, None], self.feature[node]] > self.threshold[node]
             node = self.children[node, above.view(np.int8)]
+        visited, visit = np.unique(node.ravel(), return_inverse=True)
+        visits = csr_array(
+            (np.full(node.size, 1 / trees), (np.repeat(queries, trees), visit)),
+            shape=(len(points), len(visited)),
+        )
         leaf, row = self.leaves_of_rows.ravel(), np.repeat(np.arange(len(weights)), trees)
         share = weights[row] / np.bincount(leaf, weights[row])[leaf]
-        members = csr_array((share, (leaf, row)), (nodes, len(weights)))
-        visit = np.repeat(query, trees), node.ravel()
-        return csr_array((np.full(node.size, 1 / trees), visit), (len(points), nodes)) @ members
+        shares = csr_array((share, (leaf, row)), shape=(len(self.feature), len(weights)))
+        return Closeness([(visits, shares[visited])])
 
 
 @dataclass(frozen=True)
@@ -80,42 +121,39 @@ class ScoreForest:
     @classmethod
     def grow(
         cls, points: Floats, costs: Floats, weights: Counts, folds: Ids, seed: int
-    ) -> tuple[Self, Any]:
-        """The forest, and the sparse closeness of each row to the rows of the other folds.
+    ) -> tuple[Self, Closeness]:
+        """The forest, and the closeness of each row to the rows of the other folds.
 
         It has trees of two leaf sizes, which grow larger while held-out rows are predicted better.
         """
-        from scipy.sparse import vstack
-
         knots = np.quantile(points, np.linspace(0, 1, _KNOTS), axis=0, method="nearest")
         ranked, (leads, levels) = _ranked(points, knots), _targets(costs)
         targets = np.hstack([leads, levels])
 
-        def grown(leaf: int) -> tuple[tuple[Grove, ...], Any]:
-            def without(fold: int) -> tuple[Grove, Any]:
-                rest, state = np.flatnonzero(folds != fold), (seed + 100 * leaf + int(fold)) % 2**32
-                grove = Grove.grow(
-                    ranked, targets, weights, rest, min_samples_leaf=leaf, random_state=state
-                )
-                return grove, grove.closeness(ranked[folds == fold], weights * (folds != fold))
+        def grown(leaf: int) -> tuple[tuple[Grove, ...], Closeness]:
+            def without(fold: int) -> tuple[Grove, Closeness]:
+                rest, state = folds != fold, (seed + 100 * leaf + int(fold)) % 2**32
+                options = {"min_samples_leaf": leaf, "random_state": state}
+                grove = Grove.grow(ranked, targets, weights, np.flatnonzero(rest), **options)
+                return grove, grove.closeness(ranked, np.flatnonzero(~rest), weights * rest)
 
             groves, parts = zip(*parallel(without, np.unique(folds)), strict=True)
-            return groves, vstack(parts, "csr")[np.argsort(np.argsort(folds, kind="stable"))]
+            return groves, Closeness([term for part in parts for term in part.terms])
 
+        sizes = _LEAF_SIZES if len(points) <= _SINGLE_ROW_LEAVES_UP_TO else _LEAF_SIZES[1:]
         least = np.inf
-        for (fine, near), (coarse, wide) in itertools.pairwise(map(grown, _LEAF_SIZES)):
-            closeness = (near + wide) / 2
+        for (fine, near), (coarse, wide) in itertools.pairwise(map(grown, sizes)):
+            closeness = Closeness.mean([near, wide])
             error = weights @ ((closeness @ leads - leads) ** 2).sum(1)
             if error >= _CLEAR_GAIN * least:
                 break
             least, groves, held_out = error, fine + coarse, closeness
         return cls(knots, groves, weights), held_out
 
-    def closeness(self, points: Floats) -> Any:
-        """Sparse (queries, rows) weights, which sum to 1 for each query."""
-        ranked = _ranked(points, self.knots)
-        parts = [grove.closeness(ranked, self.weights) for grove in self.groves]
-        return sum(parts) / len(parts)
+    def closeness(self, points: Floats) -> Closeness:
+        """The training rows' weights, which sum to 1 for each query."""
+        ranked, queries = _ranked(points, self.knots), np.arange(len(points))
+        return Closeness.mean([one.closeness(ranked, queries, self.weights) for one in self.groves])
 
 
 def _ranked(points: Floats, knots: Floats) -> Floats:

@@ -1,7 +1,6 @@
 """Fitting a ``Picker`` on top of a ranker's training, and judging it on held-out rows."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from posetra.ranking.measures import weighted_mean
 from posetra.ranking.picks.cases import Cases, additive_costs, filled_costs
 from posetra.ranking.picks.chances import Chances, couple
 from posetra.ranking.picks.cover import Calibration
-from posetra.ranking.picks.forest import ScoreForest
+from posetra.ranking.picks.forest import Closeness, ScoreForest
 from posetra.ranking.picks.picker import Outlook, Picker, Wish
 from posetra.ranking.picks.truth import Truth
 from posetra.ranking.training import Training
@@ -51,7 +50,8 @@ class PickerFit:
         self._checked = np.searchsorted(kept, chosen[judged])
         self._by_ranker = chances(coupled[judged])
 
-        forest, self._neighbours, costs = None, None, None
+        self._neighbours: Closeness | None = None
+        forest, costs = None, None
         if truth.costs is not None:
             additive = additive_costs(truth.costs, truth.weights)
             if training.method == "auto" and units.max() + 1 >= _FOREST_UNITS:
@@ -112,14 +112,14 @@ class PickerFit:
             places = folds == fold
             # Without scores a case is a pattern of ties and no row, so it gives no row away.
             own = None if self._truth.costs is None else self._folds == fold
-            near: Any = self._neighbours
+            near = self._neighbours
             yield (
                 places,
                 Outlook(
                     cases=self._cases,
                     given_best=self._cases.given_best(without=own),
                     by_ranker=self._by_ranker[places],
-                    neighbours=None if near is None else near[self._checked[places]],
+                    neighbours=None if near is None else near.take(self._checked[places]),
                     trust_for_chances=for_chances,
                     trust_for_losses=for_losses,
                 ),

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from posetra.errors import InputError, check_range, check_whole
-from posetra.order.arrays import Floats, Ids, Mask, blocks
+from posetra.order.arrays import Floats, Mask, blocks
 from posetra.ranking.picks.cases import Cases
 from posetra.ranking.picks.chances import Chances
 from posetra.ranking.picks.choice import best_lists
 from posetra.ranking.picks.cover import Calibration, covering_lists
-from posetra.ranking.picks.forest import ScoreForest
+from posetra.ranking.picks.forest import Closeness, ScoreForest
 
 _WEIGHTS_AT_ONCE = 1 << 21
 
@@ -40,8 +40,8 @@ class Outlook:
     """(labels, cases)."""
     by_ranker: Floats
     """(queries, labels): the ranker's chance that each label is best."""
-    neighbours: Any
-    """The forest's sparse (queries, training rows) weights, or None."""
+    neighbours: Closeness | None
+    """The forest's weights for the training rows."""
     trust_for_chances: float
     trust_for_losses: float
     """The ranker's share of the weight, for each of the two. The forest has the rest."""
@@ -51,7 +51,7 @@ class Outlook:
         ranker = self.by_ranker @ (self.given_best @ values)
         if self.neighbours is None:
             return ranker, ranker
-        return ranker, self.neighbours @ values[: self.neighbours.shape[1]]
+        return ranker, self.neighbours @ values[: self.neighbours.rows]
 
     @cached_property
     def chances(self) -> Floats:
@@ -75,10 +75,10 @@ class Outlook:
         parts = blocks(len(self.by_ranker), _WEIGHTS_AT_ONCE // len(self.cases.weights))
         return np.vstack([best_lists(self._weights(q), self.cases.losses, size) for q in parts])
 
-    def _weights(self, queries: slice | Ids) -> Floats:
+    def _weights(self, queries: slice) -> Floats:
         weights: Floats = self.trust_for_losses * self.by_ranker[queries] @ self.given_best
         if self.neighbours is not None:
-            near = self.neighbours[queries].toarray()
+            near = self.neighbours.take(queries).dense()
             weights[:, : near.shape[1]] += (1 - self.trust_for_losses) * near
         return weights
 
