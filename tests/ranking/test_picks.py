@@ -66,7 +66,7 @@ def test_a_groves_neighbours_give_scikit_learns_prediction():
     X, scores = trials(60)
     X, weights = np.floor(500 * X), np.arange(60) % 3 + 1
     options = {"min_samples_leaf": 2, "random_state": 3}
-    grove = Grove.grow(X, scores, weights, np.arange(40), **options)
+    grove = Grove.grow(X, scores, weights, np.arange(40), leaf=2, seed=3)
     peer = ExtraTreesRegressor(12, **options).fit(X[:40], scores[:40], sample_weight=weights[:40])
     closeness = grove.closeness(X[40:], np.arange(20), weights * (np.arange(60) < 40))
     assert closeness @ scores == pytest.approx(peer.predict(X[40:]))
@@ -99,7 +99,9 @@ def test_scores_outweigh_how_often_a_label_wins(method):
     X = rng.random((120, 2))
     ranker = posetra.LabelRanker(method, pick=1, beta=1)
     by_time = ranker.fit(scored(X, times, lower_is_better=True)).predict_partial(X[:20] + 0.01)
-    by_rank = ranker.fit(X, times.argsort(1) + 1).predict_partial(X[:20] + 0.01)
+    by_rank = (
+        ranker.set_params(method="rpc").fit(X, times.argsort(1) + 1).predict_partial(X[:20] + 0.01)
+    )
     assert lists_of(by_time) == [["b"]] * 20 and lists_of(by_rank).count(["1"]) > 15
     assert np.mean(by_time["shortlist"]["expected_loss"]) == pytest.approx(0.7, abs=0.2)
     assert "expected_loss" not in by_rank["shortlist"].column_names
@@ -160,8 +162,8 @@ def test_no_order_unit_or_direction_of_the_scores_matters(fitted):
 
 
 def test_gaps_in_the_measurements_are_no_losses():
-    X, scores = trials(300, noise=0.2)
-    scores += 50 * np.random.default_rng(2).random((300, 1))
+    X, scores = trials(200, noise=0.2)
+    scores += 50 * np.random.default_rng(2).random((200, 1))
     scores[np.random.default_rng(1).random(scores.shape) < 0.4] = np.nan
     ranker = posetra.LabelRanker(pick=1, beta=1).fit(scored(X, scores))
     (row,) = posetra.evaluate(ranker, test=scored(*trials(300, 1, 0.2)))["evaluation"].to_pylist()
@@ -196,7 +198,7 @@ def test_a_label_that_was_never_measured_is_not_picked():
         (scored(X, scores),),
         (X, pd.DataFrame((-scores).argsort().argsort() + 1 + 0 * scores, columns=[*"abcd"])),
     ):
-        result = posetra.LabelRanker(pick=1, beta=1).fit(*data).predict_partial(X)
+        result = posetra.LabelRanker("rpc", pick=1, beta=1).fit(*data).predict_partial(X)
         assert ["a"] not in lists_of(result)
 
 

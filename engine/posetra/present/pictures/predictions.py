@@ -91,9 +91,8 @@ def order(result: Result, choice: Choice, ranking: Sequence[str] = ()) -> Figure
     about += f"at β = {result.summary['beta']:.4g}."
     if len(shown) < len(scores):
         some = f"{len(shown)} of {len(scores)} labels"
-        about += (
-            f" The {some} with the highest fitted strength." if ranking else f" The first {some}."
-        )
+        strongest = f" The {some} with the highest fitted strength."
+        about += strongest if ranking else f" The first {some}."
     title = "Predicted order" if "queries" in result.summary else "Consensus order"
     if width <= _BESIDE:
         picture = style.figure(

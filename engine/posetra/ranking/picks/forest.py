@@ -67,26 +67,31 @@ class Grove:
 
     @classmethod
     def grow(
-        cls, points: Floats, targets: Floats, weights: Counts, rows: Ids, **options: int
+        cls, points: Floats, targets: Floats, weights: Counts, rows: Ids, *, leaf: int, seed: int
     ) -> Self:
-        """Extremely randomised trees on these rows. ``options`` are scikit-learn's."""
-        from sklearn.ensemble import ExtraTreesRegressor
+        """Extremely randomised trees on these rows, with at least ``leaf`` of them in a leaf."""
+        # scikit-learn's own forest swaps the warning filters, which is not safe across threads.
+        from sklearn.tree import ExtraTreeRegressor
 
+        points = np.ascontiguousarray(points, np.float32)
         tried = max(points.shape[1] * 3 // 10, min(points.shape[1], 5))
-        grown = ExtraTreesRegressor(_TREES_PER_FOLD, max_features=tried, **options)
-        grown.fit(points[rows], targets[rows], sample_weight=weights[rows])
-        trees = [estimator.tree_ for estimator in grown.estimators_]
+        own_points, own_targets, own_weights = points[rows], targets[rows], weights[rows]
+        trees = []
+        for state in np.random.RandomState(seed).randint(2**31 - 1, size=_TREES_PER_FOLD):
+            one = ExtraTreeRegressor(min_samples_leaf=leaf, max_features=tried, random_state=state)
+            trees.append(one.fit(own_points, own_targets, own_weights, check_input=False).tree_)
         roots = offsets_of(np.array([tree.node_count for tree in trees]))[:-1]
         children = []
         for tree, root in zip(trees, roots, strict=True):
             own = np.column_stack([tree.children_left, tree.children_right])
             children.append(root + np.where(own < 0, np.arange(len(own))[:, None], own))
+        leaves = np.column_stack([tree.apply(points) for tree in trees])
         return cls(
             roots=roots,
             feature=np.concatenate([tree.feature for tree in trees]).clip(0).astype(np.int32),
             threshold=np.concatenate([tree.threshold for tree in trees]).astype(np.int16),
             children=np.vstack(children).astype(np.int32),
-            leaves_of_rows=(roots + grown.apply(points)).astype(np.int32),
+            leaves_of_rows=(roots + leaves).astype(np.int32),
         )
 
     def closeness(self, points: Floats, queries: Ids, weights: Counts) -> Closeness:
@@ -133,8 +138,9 @@ class ScoreForest:
         def grown(leaf: int) -> tuple[tuple[Grove, ...], Closeness]:
             def without(fold: int) -> tuple[Grove, Closeness]:
                 rest, state = folds != fold, (seed + 100 * leaf + int(fold)) % 2**32
-                options = {"min_samples_leaf": leaf, "random_state": state}
-                grove = Grove.grow(ranked, targets, weights, np.flatnonzero(rest), **options)
+                grove = Grove.grow(
+                    ranked, targets, weights, np.flatnonzero(rest), leaf=leaf, seed=state
+                )
                 return grove, grove.closeness(ranked, np.flatnonzero(~rest), weights * rest)
 
             groves, parts = zip(*parallel(without, np.unique(folds)), strict=True)
