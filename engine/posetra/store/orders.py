@@ -19,7 +19,7 @@ from posetra.tables.baskets import Baskets
 from posetra.tables.columns import free_names, to_numpy, whole
 from posetra.tables.orders import Orders
 from posetra.tables.transactions import Transactions
-from posetra.tables.vocabulary import look_up
+from posetra.tables.vocabulary import Vocabulary
 
 TABLES = ("orders", "lines")
 
@@ -86,7 +86,7 @@ class StoredOrders:
 
     def __init__(self, entry: Entry, names: pa.Array) -> None:
         details = entry.record["details"]
-        self._names = names
+        self._vocabulary = Vocabulary(names)
         self._kept = _kept_names(details["attributes"], details["customer"])
         self._has_values = details["value"] is not None
         self._orders, self._lines = (
@@ -129,4 +129,4 @@ class StoredOrders:
         return Orders(ids, baskets, to_numpy(lines["value"]) if has_values else None)
 
     def _item_ids(self, items: pa.DictionaryArray) -> Ids:
-        return look_up(items.dictionary, self._names).take(to_numpy(items.indices))
+        return self._vocabulary.find(items.dictionary).take(to_numpy(items.indices))

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import counted, excerpt, listing
-from posetra.tables.columns import to_numpy
+from posetra.order.arrays import blocks
 from posetra.tables.origin import Notice
 
 _NOTHING = r"(?i)^(.*=)?((?-i:NA)|<na>|#?n/a|nan|null|\\n)$|^none$"
@@ -27,19 +27,29 @@ def placeholder_notice(items: pa.Array | pa.ChunkedArray) -> list[Notice]:
 def lookalike_notice(names: pa.StringArray, noun: str) -> list[Notice]:
     """The notice, if distinct names differ only in case, width, spacing or a final '.' or '.0'."""
     has_floats = pc.any(pc.ends_with(names, ".0")).as_py()
-    worded = names if has_floats else names.filter(pc.invert(pc.ascii_is_decimal(names)))
+    numeric = pc.ascii_is_decimal(names)
+    all_worded = has_floats or not pc.any(numeric).as_py()
+    worded = names if all_worded else names.filter(pc.invert(numeric))
     if len(worded) < 2:
         return []
-    folded = pc.utf8_lower(pc.utf8_normalize(worded, "NFKC"))
-    # A single letter's case usually means something, as in the alleles A and a.
-    folded = pc.if_else(pc.match_substring_regex(folded, r"(^|=).$"), worded, folded)
-    keys = pc.dictionary_encode(pc.replace_substring_regex(folded, r"\s+|\.0?$", ""))
-    group = to_numpy(keys.indices)
-    shared = np.flatnonzero(np.bincount(group) > 1)
+    # In blocks and by hashes, so that a million names take little memory.
+    parts = (_folded(worded[part]).to_pylist() for part in blocks(len(worded), 20_000))
+    keys = np.fromiter((hash(key) for part in parts for key in part), np.int64, len(worded))
+    ordered = np.sort(keys)
+    shared = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
     if not len(shared):
         return []
-    example = sorted(worded.filter(pa.array(group == shared[0])).to_pylist())
+    example = sorted(
+        worded.filter(pa.array(keys == keys[np.isin(keys, shared).argmax()])).to_pylist()
+    )
     text = f"{listing(example, 4)} look alike, but count as different {noun}"
     if len(shared) > 1:
         text += f", and likewise for {counted(len(shared) - 1, 'other name')}"
     return [Notice("lookalikes", f"{text}. If they are the same, spell them the same.")]
+
+
+def _folded(names: pa.StringArray) -> pa.StringArray:
+    folded = pc.utf8_lower(pc.utf8_normalize(names, "NFKC"))
+    # A single letter's case usually means something, as in the alleles A and a.
+    folded = pc.if_else(pc.match_substring_regex(folded, r"(^|=).$"), names, folded)
+    return pc.replace_substring_regex(folded, r"\s+|\.0?$", "")

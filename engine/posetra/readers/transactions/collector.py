@@ -22,7 +22,7 @@ from posetra.tables.orders import Orders
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.spool import Spool
 from posetra.tables.transactions import Transactions
-from posetra.tables.vocabulary import look_up
+from posetra.tables.vocabulary import Vocabulary
 
 _EVENTS = {
     "repeats": ("repeated item", "Counted {} only once: each was already in its basket."),
@@ -57,7 +57,7 @@ class Collector:
         self.total = 0
         self.rows = 0
         self.notices: list[Notice] = []
-        self._names = pa.array([], pa.string())
+        self._vocabulary = Vocabulary()
         self._sources: dict[int, str] = {}
         self._counts = np.zeros(0, dtype=np.int64)
         self._by_number = np.zeros(0, dtype=np.int32)
@@ -69,12 +69,8 @@ class Collector:
     def register(self, names: pa.StringArray, source: str | None = None) -> Ids:
         """The id of each name, and -1 for null. ``source`` is their categorical column."""
         coded = pc.dictionary_encode(names)
-        distinct = coded.dictionary
         with self._lock:
-            ids = look_up(distinct, self._names)
-            if len(new := np.flatnonzero(ids < 0)):
-                ids[new] = len(self._names) + np.arange(len(new))
-                self._names = pa.concat_arrays([self._names, distinct.take(new)])
+            ids = self._vocabulary.add(coded.dictionary)
             if source is not None:
                 self._sources.update(dict.fromkeys(ids.tolist(), source))
         return np.append(ids, np.int32(-1)).take(to_numpy(coded.indices.fill_null(-1)))
@@ -150,21 +146,27 @@ class Collector:
     def count(self, baskets: Baskets) -> None:
         """Add a batch to the counts of the baskets and of their items."""
         sets = baskets.as_sets() if self.sequences else baskets
-        weights = None if (sets.counts == 1).all() else np.repeat(sets.counts, sets.sizes)
-        counts = np.bincount(sets.items, weights, len(self._counts)).astype(np.int64)
-        counts[: len(self._counts)] += self._counts
-        self._counts = counts
+        self._make_room()
+        weights = 1 if (sets.counts == 1).all() else np.repeat(sets.counts, sets.sizes)
+        np.add.at(self._counts, sets.items, weights)
         self.total += int(baskets.counts.sum())
         self.rows += len(baskets)
 
+    def _make_room(self) -> None:
+        """Give every known item a count."""
+        with self._lock:
+            new = len(self._vocabulary) - len(self._counts)
+        if new:
+            self._counts = np.pad(self._counts, (0, new))
+
     def _items(self) -> pa.Table:
-        size = len(self._names)
+        self._make_room()
+        names, size = self._vocabulary.names, len(self._vocabulary)
         sources = pa.nulls(size, pa.string())
         if self._sources:
             sources = pa.array(map(self._sources.get, range(size)), pa.string())
-        counts = np.pad(self._counts, (0, size - len(self._counts)))
         ids = np.arange(size, dtype=np.int32)
-        return pa.table({"id": ids, "name": self._names, "source": sources, "count": counts})
+        return pa.table({"id": ids, "name": names, "source": sources, "count": self._counts})
 
     def census(self) -> dict[str, Any]:
         """The vocabulary and the counts, as JSON can hold them."""
@@ -174,7 +176,7 @@ class Collector:
         """Add the census of a collector that has read other baskets."""
         ids = self.register(pa.array(census["name"], pa.string()))
         self._sources.update(zip(ids.tolist(), census["source"], strict=True))
-        self._counts = np.pad(self._counts, (0, len(self._names) - len(self._counts)))
+        self._make_room()
         self._counts[ids] += np.array(census["count"], dtype=np.int64)
         self.total += census["total"]
         self._events.update(census["events"])
@@ -193,7 +195,7 @@ class Collector:
                 f"{origin.name}, read as {layout}, holds no item. "
                 "Check the file, and the flags that describe its layout."
             )
-        size, spool, ids_and_values = len(self._names), self._spool, self._ids_and_values
+        size, spool, ids_and_values = len(self._vocabulary), self._spool, self._ids_and_values
 
         def order_stream() -> Iterator[Orders]:
             for baskets, more in zip(spool, ids_and_values, strict=True):
@@ -205,7 +207,7 @@ class Collector:
             for event, (noun, text) in _EVENTS.items()
             if self._events[event]
         ]
-        events += lookalike_notice(self._names, "items")
+        events += lookalike_notice(self._vocabulary.names, "items")
         return Transactions(
             self._items(),
             self.total,
