@@ -12,13 +12,13 @@ from pathlib import Path
 import pytest
 
 import posetra
-from helpers import POSETRA
+from helpers import POSETRA, baskets_of
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs POSIX processes")
 
 # Every table of version n holds only n, so a mixture of two versions would show.
 PRELUDE = """
-import itertools, os, sys, numpy as np, pyarrow as pa, pyarrow.parquet, posetra
+import itertools, os, signal, sys, numpy as np, pyarrow as pa, pyarrow.parquet, posetra
 import posetra.store.transactions
 from posetra.tables.origin import Origin
 store = posetra.Store("s")
@@ -49,6 +49,26 @@ for n in range(10):
     store.save("x", version(me), replace=True)
     store.save(f"own{me}-{n}", version(me))
     assert store.sql("SELECT n FROM x.a UNION SELECT n FROM x.c").num_rows == 1
+"""
+
+
+APPENDER = """
+import posetra.store.appending
+def month(n):
+    lines = {"order": [2 * n, 2 * n, 2 * n + 1], "item": ["tea", f"new {n}", "tea"]}
+    return posetra.read_transactions(lines, id="order", item="item", threads=1)
+"""
+FORKING_APPENDER = """
+months = [month(n) for n in range(200)]
+for line in sys.stdin:
+    if os.fork() == 0:
+        for n in range(int(line), 200):
+            store.append("log", months[n])
+            if n == int(line):
+                print(os.getpid(), flush=True)
+        signal.pause()
+    os.wait()
+    print("dead", flush=True)
 """
 
 
@@ -93,6 +113,84 @@ def test_8_writers_at_once_lose_nothing():
     assert all(whole_version(f"own{me}-{n}") == me for me in range(8) for n in range(10))
     posetra.Store("s").remove("prize")
     assert whole_version("x") in range(8) and len(os.listdir("s")) == 1 + 2 * 81
+
+
+def whole_months():
+    """How many months the log has, once all its tables agree on that."""
+    log = posetra.Store("s").load("log")
+    months = log.total // 2
+    assert baskets_of(log) == {("tea",): months} | {(f"new {n}", "tea"): 1 for n in range(months)}
+    assert sorted(log.item_counts) == [1] * months + [2 * months]
+    return months
+
+
+def test_kills_and_readers_during_appends_lose_nothing():
+    rng, months = random.Random(0), 0
+    with start(APPENDER + FORKING_APPENDER) as writer:
+        for _ in range(12):
+            print(max(months - 1, 0), file=writer.stdin)  # The last month comes again.
+            child = int(writer.stdout.readline())
+            try:
+                meanwhile = whole_months()
+                time.sleep(rng.uniform(0, 0.05))
+            finally:
+                os.kill(child, signal.SIGKILL)
+            assert writer.stdout.readline() == "dead\n"
+            before, months = months, whole_months()
+            assert max(before, 1) <= meanwhile <= months
+    posetra.Store("s").remove("log")
+    assert os.listdir("s") == [".posetra-lock"]
+
+
+def test_rival_appends_count_each_order_once():
+    script = (
+        "sys.stdin.readline()\nprint(sum(store.append('log', month(int(n))) for n in sys.argv[1]))"
+    )
+    writers = [start(APPENDER + script, months) for months in ("0123", "4510", "3265")]
+    for writer in writers:
+        print(file=writer.stdin)
+    assert sum(int(writer.communicate()[0]) for writer in writers) == 14
+    assert whole_months() == 7
+
+
+def test_without_flock_remove_deletes_at_once_and_leftovers_when_stale(monkeypatch):
+    def unsupported(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr("fcntl.flock", unsupported)
+    store, result = posetra.Store("s"), posetra.decompose("example:two-items")
+    store.save("x", result)
+    (first,) = Path("s").glob("x.*/")
+    os.utime(first, (0, 0))
+    store.save("x", result, replace=True)
+    store.remove("x")
+    assert list(Path("s").glob("x.*")) == [first]  # A reader may still be at work there.
+    os.utime(first, (0, 0))
+    store.save("y", result)
+    assert not first.exists()
+
+
+def test_a_second_user_can_write_to_a_shared_store(monkeypatch):
+    store, result = posetra.Store("s"), posetra.decompose("example:two-items")
+    Path("s").mkdir()
+    Path("s").chmod(0o2775)
+    store.save("x", result)
+    assert [folder.stat().st_mode & 0o777 for folder in Path("s").glob("x.*/")] == [0o775]
+    real_open = os.open
+
+    def refuse(*_):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    def open_as_another_user(path, flags, *mode):
+        if str(path).endswith(".posetra-lock") and flags & os.O_ACCMODE and not flags & os.O_EXCL:
+            refuse()
+        return real_open(path, flags, *mode)
+
+    monkeypatch.setattr(os, "open", open_as_another_user)
+    monkeypatch.setattr(os, "utime", refuse)
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
+    store.save("x", result, replace=True)
+    assert len(list(Path("s").glob("x.*/"))) == 1
 
 
 @pytest.mark.parametrize("survives", range(5))

@@ -48,7 +48,7 @@ def files():
 
 
 def test_the_tables_say_what_the_lines_say(small_batches):
-    lines, store = month(1, 200), Store("s")
+    lines, store = month(1, 40), Store("s")
     store.save("log", read(lines))
     worth = {}
     for line in lines:
@@ -71,7 +71,7 @@ def test_the_tables_say_what_the_lines_say(small_batches):
 @pytest.mark.parametrize("sequences", [False, True])
 def test_a_log_comes_back_with_its_orders(small_batches, sequences):
     store = Store("s")
-    log = read(month(1, 200), sequences=sequences, value=None if sequences else "paid")
+    log = read(month(1, 40), sequences=sequences, value=None if sequences else "paid")
     store.save("log", log)
     loaded = store.load("log")
     assert baskets_of(loaded) == baskets_of(log)

@@ -72,12 +72,12 @@ class Transactions:
     @cached_property
     def by_name(self) -> Ids:
         """The item ids in the order of their names. Results never depend on the ids themselves."""
-        return to_numpy(pc.sort_indices(self.items["name"])).astype(np.int64)
+        return to_numpy(pc.sort_indices(self.items["name"])).view(np.int64)
 
     def renumbering(self, ids: Ids) -> Ids:
         """The argument of ``Baskets.renamed`` that calls these items 0, 1, … and drops the rest."""
         new_ids = np.full(self.items.num_rows, -1, dtype=np.int32)
-        new_ids[ids] = np.arange(len(ids))
+        new_ids[ids] = np.arange(len(ids), dtype=np.int32)
         return new_ids
 
     def names(self, offsets: Offsets, ids: Ids) -> pa.ListArray:

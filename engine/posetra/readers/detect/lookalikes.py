@@ -50,6 +50,8 @@ def lookalike_notice(names: pa.StringArray, noun: str) -> list[Notice]:
 
 def _folded(names: pa.StringArray) -> pa.StringArray:
     folded = pc.utf8_lower(pc.utf8_normalize(names, "NFKC"))
+    folded = pc.replace_substring_regex(folded, "[‘’]", "'")
+    folded = pc.replace_substring_regex(folded, "[‐–—]", "-")
     # A single letter's case usually means something, as in the alleles A and a.
     folded = pc.if_else(pc.match_substring_regex(folded, r"(^|=).$"), names, folded)
     return pc.replace_substring_regex(folded, r"\s+|\.0?$", "")
