@@ -355,3 +355,9 @@ def test_consensus_counts_as_the_query_does_on_dense_and_sparse_rows(labels):
     counts, found = pair_counts(rankings), posetra.consensus(rankings)["pairs"]
     assert found["wins"].to_pylist() == counts.wins.tolist()
     assert found["total"].to_pylist() == (counts.wins + counts.losses).tolist()
+
+
+def test_the_consensus_picture_shows_the_strongest_and_not_the_busiest():
+    games = duels(("ace", "bully", 40), *(("bully", f"weak{n}", 40) for n in range(5)))
+    names = posetra.consensus(games).plot(top=2).axes[1].get_yticklabels()
+    assert [name.get_text() for name in names] == ["ace", "bully"]

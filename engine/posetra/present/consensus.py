@@ -6,6 +6,8 @@ from posetra.errors import counted
 from posetra.present import views
 from posetra.present.predict import ORDER_COLUMNS, ORDER_KEY, stated_words
 from posetra.present.presenter import Choice, Draw, Presenter
+from posetra.ranking.consensus import by_strength
+from posetra.tables.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -48,7 +50,10 @@ class ConsensusPresenter(Presenter):
     def pictures(self) -> dict[str, Draw]:
         from posetra.present.pictures import predictions
 
-        return {"order": predictions.order, "pair": predictions.pair}
+        def order(result: Result, choice: Choice) -> "Figure":
+            return predictions.order(result, choice, ranking=by_strength(result["pairs"]))
+
+        return {"order": order, "pair": predictions.pair}
 
     def notebook_pictures(self) -> list["Figure"]:
         return [self.pictures()["order"](self.result, Choice())]
