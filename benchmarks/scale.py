@@ -1,5 +1,9 @@
-"""Memory and time on large inputs. Name the parts to run: lpc, lines, spark. By default, all."""
+"""Memory and time on large inputs. Name the parts to run: by default, all.
 
+The billion lines take 11 GB in the folder of generated files, and 20 GB more in TMPDIR.
+"""
+
+import argparse
 import os
 import sys
 import tempfile
@@ -9,6 +13,7 @@ import pyarrow.parquet as pq
 
 from common import POSETRA, data_file, show, time_and_peak
 from posetra._datasets.generators import write_order_lines
+from scattered_lines import cached, write_lines, write_with_a_million_items, write_with_uuids
 
 LPC = """
 import posetra
@@ -30,9 +35,7 @@ def lpc(_: Path) -> None:
 
 
 def _lines(folder: Path, millions: int) -> Path:
-    if not (path := folder / f"{millions}.parquet").exists():
-        write_order_lines(path, millions * 10**6)
-    return path
+    return cached(folder / f"{millions}.parquet", write_order_lines, millions * 10**6)
 
 
 def lines(folder: Path) -> None:
@@ -50,6 +53,53 @@ def lines(folder: Path) -> None:
         rows.append([job, short, long, long / short, peak])
     head = ["job", "10 million, s", "100 million, s", "ratio (at most 13)", "peak GB (at most 1.5)"]
     show("Shuffled order lines in Parquet, --memory-limit 1GB", head, rows)
+
+
+def _tenfold(folder: Path, millions: int, customers: bool) -> list[float]:
+    """The time of `interactions` on some lines and on ten times as many, their ratio, the peak."""
+    flags = [*LINES, *JOBS["interactions"], "--memory-limit", "1GB"]
+    kind = "customers" if customers else "scattered"
+    if customers:
+        flags += ["--customer", "customer"]
+    runs = []
+    for size in (millions, 10 * millions):
+        path = cached(folder / f"{kind}-{size}.parquet", write_lines, size * 10**6, customers)
+        runs.append(time_and_peak(POSETRA, "interactions", path, *flags))
+    (short, _), (long, peak) = runs
+    return [short, long, long / short, peak]
+
+
+def billion(folder: Path) -> None:
+    head = ["100 million, s", "a billion, s", "ratio (at most 12)", "peak GB (at most 1)"]
+    show("A billion shuffled order lines, --memory-limit 1GB", head, [_tenfold(folder, 100, False)])
+
+
+def customers(folder: Path) -> None:
+    head = ["10 million, s", "100 million, s", "ratio (at most 13)", "peak GB (at most 1)"]
+    show(
+        "Shuffled order lines with --customer, --memory-limit 1GB",
+        head,
+        [_tenfold(folder, 10, True)],
+    )
+
+
+def tight(folder: Path) -> None:
+    inputs = {
+        "a million distinct items": cached(
+            folder / "items.parquet", write_with_a_million_items, 10**7
+        ),
+        "UUIDs as order ids": cached(folder / "uuids.parquet", write_with_uuids, 10**7),
+    }
+    flags = [*LINES, *JOBS["interactions"], "--memory-limit", "300MB"]
+    rows = [
+        [name, *time_and_peak(POSETRA, "interactions", path, *flags)]
+        for name, path in inputs.items()
+    ]
+    show(
+        "Ten million order lines, --memory-limit 300MB",
+        ["input", "s", "peak GB (at most 0.3)"],
+        rows,
+    )
 
 
 def spark(folder: Path) -> None:
@@ -78,7 +128,15 @@ def spark(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (lpc, lines, spark)}
+    parts = {part.__name__: part for part in (lpc, lines, tight, customers, billion, spark)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=", ".join(parts))
+    parser.add_argument("--folder", type=Path, help="keeps the generated files for the next run")
+    given = parser.parse_args()
+    if unknown := set(given.parts) - set(parts):
+        parser.error(f"There is no part {min(unknown)}. Choose from: {', '.join(parts)}.")
     with tempfile.TemporaryDirectory() as scratch:
-        for chosen in sys.argv[1:] or parts:
-            parts[chosen](Path(scratch))
+        folder = given.folder or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        for chosen in given.parts or parts:
+            parts[chosen](folder)

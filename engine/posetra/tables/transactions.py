@@ -72,7 +72,7 @@ class Transactions:
     @cached_property
     def by_name(self) -> Ids:
         """The item ids in the order of their names. Results never depend on the ids themselves."""
-        return to_numpy(pc.sort_indices(self.items["name"])).view(np.int64)
+        return to_numpy(pc.sort_indices(whole(self.items["name"]))).view(np.int64)
 
     def renumbering(self, ids: Ids) -> Ids:
         """The argument of ``Baskets.renamed`` that calls these items 0, 1, … and drops the rest."""

@@ -32,9 +32,12 @@ class Vocabulary:
         Only ``distinct`` is hashed, so a million known names cost no extra memory. A join in DuckDB
         takes twice as long on a shop's vocabulary.
         """
-        places = pc.index_in(pa.chunked_array(self._chunks), distinct).combine_chunks()
+        places = pc.index_in(pa.chunked_array(self._chunks), distinct)
         ids = np.full(len(distinct), -1, dtype=np.int32)
-        ids[to_numpy(places.drop_null())] = to_numpy(pc.indices_nonzero(places.is_valid()))
+        first = 0
+        for chunk in places.chunks:
+            ids[to_numpy(chunk.drop_null())] = first + np.flatnonzero(to_numpy(chunk.is_valid()))
+            first += len(chunk)
         return ids
 
     def add(self, distinct: pa.Array) -> Ids:

@@ -208,6 +208,8 @@ class Collector:
             if self._events[event]
         ]
         events += lookalike_notice(self._vocabulary.names, "items")
+        if resources().memory_limit:
+            pa.default_memory_pool().release_unused()  # Arrow would keep what the reading took.
         return Transactions(
             self._items(),
             self.total,

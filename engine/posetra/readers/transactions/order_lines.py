@@ -40,8 +40,6 @@ def read_order_lines(
         found = grouper.in_first_line_order(pa.Table.from_batches(head))
     for orders in itertools.chain.from_iterable(map(Orders.in_batches, found)):
         collector.add_orders(orders.with_id_attribute() if roles.keep_id else orders)
-    if not fits:
-        pa.default_memory_pool().release_unused()  # Arrow would keep what the buckets took.
     collector.notices += encoder.notices()
     return fits
 
