@@ -225,3 +225,13 @@ def test_an_append_that_is_overtaken_starts_again(monkeypatch):
     assert store.append("log", read(month(1) + month(2))) == 25
     assert baskets_of(store.load("log")) == baskets_of(read(month(0) + month(1) + month(2)))
     assert len(os.listdir("s")) == 3
+
+
+def test_an_order_that_spans_two_files_is_imported_with_both(cli, write):
+    write("1.csv", "no,item\n1,tea\n")
+    write("2.csv", "no,item\n1,jam\n2,rye\n")
+    flags = "--id", "no", "--item", "item", "--store", "s", "--name", "log"
+    cli("import", "1.csv", *flags, "--append")
+    assert "--replace" in cli("import", "2.csv", *flags, "--append", code=2).stderr
+    cli("import", "?.csv", *flags, "--replace")
+    assert baskets_of(Store("s").load("log")) == {("jam", "tea"): 1, ("rye",): 1}

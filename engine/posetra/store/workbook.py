@@ -48,7 +48,7 @@ def write(tables: Mapping[str, pa.Table], file: IO[bytes]) -> None:
     for name, table in tables.items():
         check_rows(name, table.num_rows)
     xlsxwriter = library()
-    with tempfile.TemporaryDirectory(prefix="posetra-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="posetra-", ignore_cleanup_errors=True) as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         book = xlsxwriter.Workbook(file, options)
         for name, table in zip(_sheet_names(list(tables)), tables.values(), strict=True):
