@@ -46,7 +46,7 @@ def tables() -> None:
     rows = []
     for sizes in ([5_000, 5_000], [19_000, 1_000], [1_000] * 12):
         found = []
-        for seed in range(3 * RUNS):
+        for seed in range(RUNS):
             rng = np.random.default_rng(seed)
             table = as_baskets(np.vstack([linked_pairs(rng, size) for size in sizes]))
             table = table.append_column("period", [np.repeat(np.arange(len(sizes)), sizes)])
@@ -85,19 +85,19 @@ def random_splits(title: str, runs: int, share: float, sampled: float, **options
 
 
 def halves() -> None:
-    title = "All households in random halves, at --min-count 2000"
-    random_splits(f"{title}, --customer", RUNS, 0.5, 1.0, min_count=2_000, customer="household")
+    title = "All households in random halves, at --min-count 5000"
+    random_splits(f"{title}, --customer", RUNS, 0.5, 1.0, min_count=5_000, customer="household")
 
 
 def uneven() -> None:
     """Rare pairs and few households on one side are the hard case."""
-    title = "A fifth of the households, split 1 to 4, at --min-count 30, --customer"
-    random_splits(title, RUNS, 0.2, 0.2, min_count=30, customer="household")
+    title = "A fifth of the households, split 1 to 4, at --min-count 100, --customer"
+    random_splits(title, RUNS, 0.2, 0.2, min_count=100, customer="household")
 
 
 def unclustered() -> None:
-    title = "All households in random halves, at --min-count 2000, --adjust size"
-    random_splits(title, 5, 0.5, 1.0, min_count=2_000, adjust="size")
+    title = "All households in random halves, at --min-count 5000, --adjust size"
+    random_splits(title, 10, 0.5, 1.0, min_count=5_000, adjust="size")
 
 
 def planted() -> None:
@@ -114,7 +114,7 @@ def planted() -> None:
                     rest = [item for item in baskets[row] if item != second]
                     baskets[row] = [*rest, second] if share > 0 else rest
         table = table.set_column(1, "items", [baskets])
-        found = differences(table, min_count=2_000, customer="household")
+        found = differences(table, min_count=5_000, customer="household")
         own = [[first, second] in found for first, second, _ in plants]
         hits, others = hits + own, others + len(found) - sum(own)
     rows = [

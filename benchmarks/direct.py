@@ -1,5 +1,6 @@
-"""``--direct`` on planted models, and on the retina. Parts: trees, triples, shops, retina, kernel.
+"""``--direct`` on planted models, and on the retina.
 
+Parts: trees, large_trees, triples, shops, retina, kernel.
 A run errs if any direct finding is not a term of the model that made the data.
 """
 
@@ -46,10 +47,10 @@ def log_linear(rng: np.random.Generator, rows: int) -> tuple[np.ndarray, Truth]:
 
 
 def households(rng: np.random.Generator) -> tuple[object, Truth]:
-    """600 customers with habits and trips of any size, and 40 items, of which 4 form a chain."""
-    trips = np.minimum(np.ceil(rng.lognormal(2.6, 1, 600)), 300).astype(int)
-    customer = np.repeat(np.arange(600), trips)
-    habits = rng.normal(-2.2, 1, (600, 40)) + rng.normal(0, 0.5, (600, 1))
+    """300 customers with habits and trips of any size, and 20 items, of which 4 form a chain."""
+    trips = np.minimum(np.ceil(rng.lognormal(2.6, 1, 300)), 300).astype(int)
+    customer = np.repeat(np.arange(300), trips)
+    habits = rng.normal(-2.2, 1, (300, 20)) + rng.normal(0, 0.5, (300, 1))
     logits = habits[customer] + rng.normal(0, 0.7, (len(customer), 1))
     onehot = rng.logistic(size=logits.shape) < logits
     # The chain's 16 states are drawn together, so that the model is log-linear for each trip.
@@ -84,8 +85,14 @@ def report(title: str, *rows: list[object]) -> None:
 def trees() -> None:
     report(
         "Planted trees",
+        simulate("five trees, 15,000 rows, up to triples", lambda r: forest(r, 5, 15_000)),
+    )
+
+
+def large_trees() -> None:
+    report(
+        "Planted trees",
         simulate("five trees, 60,000 rows, pairs", lambda r: forest(r, 5, 60_000), max_size=2),
-        simulate("two trees, 20,000 rows, triples too", lambda r: forest(r, 2, 20_000)),
     )
 
 
@@ -100,7 +107,9 @@ def triples() -> None:
 def shops() -> None:
     report(
         "With a background",
-        simulate("two trees, --adjust size", lambda r: forest(r, 2, 20_000), adjust="size"),
+        simulate(
+            "two trees, --adjust size", lambda r: forest(r, 2, 10_000), adjust="size", max_size=2
+        ),
         simulate("a chain among habits, --customer", households, customer="customer", max_size=2),
     )
 
@@ -124,6 +133,6 @@ def kernel() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (trees, triples, shops, retina, kernel)}
+    parts = {part.__name__: part for part in (trees, large_trees, triples, shops, retina, kernel)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

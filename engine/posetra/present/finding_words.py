@@ -7,9 +7,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.errors import counted, excerpt
+from posetra.errors import counted
 from posetra.present import views
-from posetra.present.cells import itemset, shortened
+from posetra.present.cells import distinct_labels, itemset
 from posetra.present.views import Row
 
 _LONGEST_NAME = 80
@@ -46,8 +46,7 @@ class Wording:
 
     def listed(self, items: Sequence[str]) -> str:
         """'A, B and C'."""
-        *first, last = (shortened(name, _LONGEST_NAME) for name in self.names(items))
-        return f"{', '.join(first)} and {last}" if first else last
+        return _joined(list(distinct_labels(self.names(items), _LONGEST_NAME).values()))
 
     @property
     def held_fixed(self) -> list[str]:
@@ -62,27 +61,27 @@ class Wording:
     @property
     def basis(self) -> str:
         """What predicts a pair's count. It takes a verb in the plural."""
-        *first, last = self.held_fixed or ["their separate counts"]
-        return f"{', '.join(first)} and {last}" if first else last
+        return _joined(self.held_fixed or ["their separate counts"])
 
-    def sentence(self, row: Row) -> str:
-        """What one finding says."""
-        names, count, expected = self.listed(row["items"]), row["count"], row["expected"]
-        figures = f"{count:,} against {amount(expected)}"
-        if row["size"] == 2 and count:
-            return f"{names} share {self._compared(row)} {self.basis} predict: {figures}."
-        if row["size"] == 2:
-            return (
-                f"{names} never share a {self.unit}, where {self.basis} predict {amount(expected)}."
-            )
-        parts = "their pairs" if row["size"] == 3 else "their smaller combinations"
+    def sentence(self, row: Row, *, brief: bool = False) -> str:
+        """What one finding says. A ``brief`` one leaves the basis to a sentence before it."""
+        names, count, expected = self.listed(row["items"]), row["count"], amount(row["expected"])
+        parts = {2: self.basis, 3: "their pairs"}.get(row["size"], "their smaller combinations")
         if row.get("relation") == "overlap":
             return (
                 f"Any two of {names} go together, but the links do not add up in full: all are in "
-                f"{counted(count, self.unit)}, where {parts} predict {amount(expected)}. That is "
-                "no reason to keep them apart."
+                f"{counted(count, self.unit)}, where {parts} predict {expected}. That is no reason "
+                "to keep them apart."
             )
-        return f"{names} share {self._compared(row)} {parts} predict: {figures}."
+        if not count:
+            return f"{names} never share a {self.unit}, where {parts} predict {expected}."
+        predicted = "predicted" if brief and row["size"] == 2 else f"{parts} predict"
+        worth = (
+            f", in lines worth {row['value']:,.0f}" if row.get("value") and row["theta"] > 0 else ""
+        )
+        return (
+            f"{names} share {self._compared(row)} {predicted}: {count:,} against {expected}{worth}."
+        )
 
     def _compared(self, row: Row) -> str:
         ratio = row["count"] / max(row["expected"], 0.05)
@@ -94,16 +93,7 @@ class Wording:
     def search(self) -> str:
         """What a search covered, and what it held fixed."""
         facts = self.facts
-        controls = (
-            [f"each customer's habits ({excerpt(facts['customer'])})"]
-            if facts.get("customer")
-            else []
-        )
-        if facts["adjust"] or controls:
-            controls.append("basket size")
-        if facts["by"]:
-            controls.append(excerpt(facts["by"]))
-        adjusted = f", adjusted for {' and '.join(controls)}" if controls else ""
+        adjusted = f", adjusted for {self.basis}" if self.held_fixed else ""
         covered, least = [counted(facts["frequent_items"], "item")], facts["min_count"]
         for size in range(3, facts["max_size"] + 1):
             if (facts.get(f"min_count_{size}") or 0) > least:
@@ -113,6 +103,11 @@ class Wording:
             f"Searched up to {facts['max_size']} items at --min-count {facts['min_count']} "
             f"({'; '.join(covered)}){adjusted}."
         )
+
+
+def _joined(parts: list[str]) -> str:
+    *first, last = parts
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def amount(value: float) -> str:

@@ -24,6 +24,13 @@ _SECTIONS = {
     "substitutes": "Substitutes: from one group, and seldom bought together",
     "variety": "Variety: from one group, and bought together",
 }
+_ADVICE = {
+    "Sell these together": ("complement", 3),
+    "Promote these one at a time: customers choose between them": ("substitute", 2),
+    "Offer these as a mix": ("variety", 1),
+}
+"""A heading, the relation that it follows from, and how many findings stand under it."""
+
 _LOOKED_AT = 200
 """Rows among which the headlines are chosen."""
 
@@ -60,30 +67,31 @@ class InteractionsPresenter(Presenter):
         return table.filter(table["direct" if self.has("direct") else "significant"])
 
     def headlines(self) -> list[str]:
-        sentences = self._by_relation() if self.grouped else self._by_sign()
-        if not sentences:
-            return []
-        return [*sentences, *self._indirect(), *self._misleading_lift()]
+        return [sentence for section in self.headline_sections().values() for sentence in section]
 
-    def _by_relation(self) -> list[str]:
-        sentences = [
-            f"Sell together: {self.wording.sentence(row)}{_worth(row)}"
-            for row in self._unlike(pc.field("relation") == "complement", 3)
-        ]
-        sentences += [
-            f"Promote one at a time: {self.wording.sentence(row)}"
-            for row in self._unlike(pc.field("relation") == "substitute", 2)
-        ]
-        sentences += [
-            f"Offer as a mix: {self.wording.sentence(row)}"
-            for row in self._unlike(pc.field("relation") == "variety", 1)
-        ]
-        return sentences
-
-    def _by_sign(self) -> list[str]:
-        rows = self._unlike(_PAIR & _MORE, 3) + self._unlike(_PAIR & ~_MORE, 1)
-        rows += self._unlike(~_PAIR & _MORE, 1) or self._unlike(~_PAIR, 1)
-        return [self.wording.sentence(row) + _worth(row) for row in rows]
+    def headline_sections(self) -> dict[str, list[str]]:
+        if self.grouped:
+            chosen = {
+                advice: self._unlike(pc.field("relation") == relation, most)
+                for advice, (relation, most) in _ADVICE.items()
+            }
+        else:
+            chosen = {
+                "More often together": self._unlike(_PAIR & _MORE, 3),
+                "Less often together": self._unlike(_PAIR & ~_MORE, 2),
+                "Beyond pairs": self._unlike(~_PAIR & _MORE, 1) or self._unlike(~_PAIR, 1),
+            }
+        chosen = {heading: rows for heading, rows in chosen.items() if rows}
+        if not chosen:
+            return {}
+        first = next(iter(chosen.values()))[0]
+        sections = {
+            heading: [self.wording.sentence(row, brief=row is not first) for row in rows]
+            for heading, rows in chosen.items()
+        }
+        if warnings := [*self._indirect(), *self._misleading_lift()]:
+            sections["Do not be misled"] = warnings
+        return sections
 
     def _unlike(self, chosen: pc.Expression, most: int) -> list[Row]:
         """The first of these findings, without a second one about the same groups."""
@@ -101,9 +109,9 @@ class InteractionsPresenter(Presenter):
             return []
         row = explained.slice(0, 1).to_pylist()[0]
         return [
-            f"Other items explain {counted(explained.num_rows, 'further link')}, such as that of "
-            f"{self.wording.listed(row['items'])}, which runs through "
-            f"{self.wording.listed(row['explained_by'])}."
+            f"Other items explain {counted(explained.num_rows, 'further link')}. That of "
+            f"{self.wording.listed(row['items'])} runs through "
+            f"{self.wording.listed(row['explained_by'][:1])}."
         ]
 
     @cached_property
@@ -118,11 +126,10 @@ class InteractionsPresenter(Presenter):
             return []
         pairs = misled.filter(_PAIR)
         row = (pairs if pairs.num_rows else misled).slice(0, 1).to_pylist()[0]
-        ignored = self.wording.basis if row["size"] == 2 else "their smaller combinations"
         return [
             f"Plain lift points the wrong way for {counted(len(misled), 'finding')}. "
             f"{self.wording.listed(row['items'])} have a lift of {row['lift']:.2f}, yet share "
-            f"{'more' if row['theta'] > 0 else 'fewer'} baskets than {ignored} predict."
+            f"{'more' if row['theta'] > 0 else 'fewer'} baskets than predicted."
         ]
 
     def findings(self) -> list[str]:
@@ -140,6 +147,12 @@ class InteractionsPresenter(Presenter):
                 f"Pairs: {counted(pairs['complements'], 'complement')} across groups, "
                 f"{counted(pairs['substitutes'], 'substitute')}, and {pairs['variety']:,} of "
                 "variety within a group."
+            )
+        if self._has_overlaps:
+            overlaps = pc.sum(pc.equal(self.table["relation"], "overlap")).as_py()
+            sentences.append(
+                f"In {counted(overlaps, 'overlap')}, any two items go together and their links do "
+                "not add up in full. That negative θ is no reason to keep them apart."
             )
         if self._misled:
             sentences.append(
@@ -165,14 +178,9 @@ class InteractionsPresenter(Presenter):
         if self.has("value"):
             parts.append("value is what the items' lines are worth in the baskets that they share.")
         if self.has("direct"):
-            parts.append("direct θ is what remains with all the other findings held fixed.")
+            parts.append("direct says whether it holds with all the other findings held fixed.")
         if self._misled:
             parts.append("A ! marks a lift that points the other way.")
-        if self._has_overlaps:
-            parts.append(
-                "In an overlap, any two of the items go together, and the links do not add up in "
-                "full: that is no reason to keep them apart."
-            )
         return " ".join(parts)
 
     @cached_property
@@ -205,7 +213,12 @@ class InteractionsPresenter(Presenter):
         counts = [self.wording.column(), views.COUNT, EXPECTED]
         if name in _SECTIONS:
             times = views.Column("times", "theta", _times)
-            return [*counts, times, *measure_columns(self.table, self.wording)]
+            measures = measure_columns(self.table, self.wording)
+            return [
+                *counts,
+                times,
+                *(column for column in measures if column.key != "theta_direct"),
+            ]
         if name != "interactions":
             return None
         columns = [
@@ -267,7 +280,3 @@ def _directness(row: Row, wording: Wording) -> str:
     if row["direct"] or not row["significant"]:
         return "yes" if row["direct"] else ""
     return f"no, through {wording.listed(row['explained_by'])}" if row["explained_by"] else "unsure"
-
-
-def _worth(row: Row) -> str:
-    return f" Those lines are worth {row['value']:,.0f}." if row.get("value") else ""

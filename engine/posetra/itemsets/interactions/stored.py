@@ -66,15 +66,15 @@ def explain_from_run(
         text = "The log has changed since this run, so its orders are not listed. Search it again."
         origin, log = origin.noting(Notice("log_changed", text)), None
 
+    items = _items(members)
     if log is None:
-        items = _items(members)
         found = {find_among(items, name, _ABSENT) for name in names}
         explain.check_length(len(found))
         items = items.take(list(found)).sort_by("name")
         observed = _cells_from_run(table, items, facts["transactions"])
     else:
         subject = Items(log)
-        ids = explain.members_of(subject, names)
+        ids = explain.members_of(subject, [_key(name, items, log) for name in names])
         items, observed = log.items.take(ids), _cells_from_log(subject.data, ids)
         orders = explain.orders_of(log, ids)
 
@@ -109,6 +109,14 @@ def _items(members: pa.Table) -> pa.Table:
     columns = [column for column in names if column in members.column_names]
     distinct = members.group_by(columns, use_threads=False).aggregate([])
     return distinct.rename_columns([names[column] for column in distinct.column_names])
+
+
+def _key(name: str, items: pa.Table, log: Transactions) -> str:
+    """Of several products with one name, the one in the run's findings is meant."""
+    if "label" not in items.column_names or pc.index(log.items["name"], name).as_py() >= 0:
+        return name
+    keys = items.filter(pc.field("label") == name)["name"]
+    return str(keys[0].as_py()) if len(keys) == 1 else name
 
 
 def _cells_from_log(data: Transactions, members: Ids) -> Counts:
