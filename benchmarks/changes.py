@@ -1,7 +1,7 @@
 """``changes`` where nothing differs, and where one link does.
 
-Parts: tables, halves, uneven, unclustered, planted. All but the first take the Complete Journey's
-product categories, and split its households at random.
+Parts: tables, halves, sampled, uneven, unclustered, planted. All but the first take the Complete
+Journey's product categories, and split its households at random.
 """
 
 import functools
@@ -19,7 +19,7 @@ from error_control import HEAD, rate
 from posetra._datasets.generators import as_baskets
 
 RUNS = 100
-PLANTED_RUNS = 10
+PLANTED_RUNS = 5
 
 _BASKETS = """
 SELECT any_value(household_id) AS household,
@@ -64,10 +64,10 @@ def journey() -> pa.Table:
     return duckdb.sql(_BASKETS, params={k: str(v) for k, v in files.items()}).to_arrow_table()
 
 
-def split(rng: np.random.Generator, share: float, sampled: float = 1.0) -> pa.Table:
+def split(rng: np.random.Generator, share: float, part: float = 1.0) -> pa.Table:
     """The baskets of a sample of the households, with this share of them on side 1."""
     households = journey()["household"].to_numpy()
-    sides, kept = rng.random((2, households.max() + 1)) < [[share], [sampled]]
+    sides, kept = rng.random((2, households.max() + 1)) < [[share], [part]]
     return journey().append_column("side", [sides[households] * 1]).filter(kept[households])
 
 
@@ -77,8 +77,8 @@ def differences(table: pa.Table, **options: object) -> list[list[str]]:
     return result["changes"]["items"].to_pylist()
 
 
-def random_splits(title: str, runs: int, share: float, sampled: float, **options: object) -> None:
-    tables = (split(np.random.default_rng(seed), share, sampled) for seed in range(runs))
+def random_splits(title: str, runs: int, share: float, part: float, **options: object) -> None:
+    tables = (split(np.random.default_rng(seed), share, part) for seed in range(runs))
     found = [len(differences(table, **options)) for table in tables]
     row = [f"{np.mean(found):.2f}", *rate([number > 0 for number in found])]
     show(f"{title}. Pairs, Holm at 5%", ["differences a run", *HEAD], [row])
@@ -89,6 +89,11 @@ def halves() -> None:
     random_splits(f"{title}, --customer", RUNS, 0.5, 1.0, min_count=5_000, customer="household")
 
 
+def sampled() -> None:
+    title = "A third of the households in random halves, at --min-count 1800, --customer"
+    random_splits(title, RUNS, 0.5, 1 / 3, min_count=1_800, customer="household")
+
+
 def uneven() -> None:
     """Rare pairs and few households on one side are the hard case."""
     title = "A fifth of the households, split 1 to 4, at --min-count 100, --customer"
@@ -97,7 +102,7 @@ def uneven() -> None:
 
 def unclustered() -> None:
     title = "All households in random halves, at --min-count 5000, --adjust size"
-    random_splits(title, 10, 0.5, 1.0, min_count=5_000, adjust="size")
+    random_splits(title, 5, 0.5, 1.0, min_count=5_000, adjust="size")
 
 
 def planted() -> None:
@@ -126,6 +131,6 @@ def planted() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (tables, halves, uneven, unclustered, planted)}
+    parts = {part.__name__: part for part in (tables, halves, sampled, uneven, unclustered, planted)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()
