@@ -131,6 +131,8 @@ def planted() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (tables, halves, sampled, uneven, unclustered, planted)}
+    parts = {
+        part.__name__: part for part in (tables, halves, sampled, uneven, unclustered, planted)
+    }
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

@@ -105,7 +105,20 @@ def test_levels_are_what_interactions_gives_for_each_period(options):
         assert row[name] == pytest.approx(wanted[name], rel=1e-4)
 
 
-def test_the_shortlist_and_batches_lose_nothing(request):
+@pytest.mark.parametrize("options", [{"adjust": "size"}, {"customer": "who"}])
+def test_a_level_too_small_to_adjust_is_left_out(options):
+    table = shop(np.random.default_rng(3), customers=150)
+    table = table.set_column(2, "period", [[None, *table["period"].to_pylist()[1:]]])
+    log = posetra.read_transactions(table, keep="period,who")
+    result = posetra.changes(log, between="period", max_size=2, **options)
+    assert result.summary["levels"] == 2 and set(result["levels"]["level"].to_pylist()) == {
+        "0",
+        "1",
+    }
+    assert "levels_left_out" in [notice.code for notice in result.notices]
+
+
+def test_the_shortlist_loses_nothing():
     rng = np.random.default_rng(2)
     onehot = rng.random((3_000, 8)) < np.geomspace(0.02, 0.8, 8)
     onehot[:400, 1], onehot[:300, 7], onehot[:900, 3] = (
@@ -114,12 +127,20 @@ def test_the_shortlist_and_batches_lose_nothing(request):
         onehot[:900, 3] & ~onehot[:900, 5],
     )
     table = as_baskets(onehot).append_column("period", [np.arange(3_000) // 500])
-    found = posetra.changes(table, between="period")
-    everything = posetra.changes(table, between="period", all=True)["changes"]
+    found = posetra.changes(table, between="period", counts="tiles")
+    everything = posetra.changes(table, between="period", all=True, counts="tiles")["changes"]
     significant = everything.filter(everything["significant"])
     assert found["changes"].num_rows >= 3 and found["changes"] == significant
+
+
+def test_batches_and_threads_change_nothing(request):
+    onehot = np.random.default_rng(4).random((300, 4)) < 0.4
+    onehot[:100, 1] = onehot[:100, 0]
+    table = as_baskets(onehot).append_column("period", [np.arange(300) // 100])
+    whole = posetra.changes(table, between="period", max_size=2, all=True)
     request.getfixturevalue("small_batches")
-    assert_same(found, posetra.changes(table, between="period", counts="tiles", threads=2))
+    options = {"max_size": 2, "all": True, "counts": "tiles", "threads": 2}
+    assert_same(whole, posetra.changes(table, between="period", **options))
 
 
 @pytest.mark.parametrize("levels", [2, 8])

@@ -1,5 +1,6 @@
 import itertools
 import math
+import re
 
 import numpy as np
 import pyarrow as pa
@@ -148,3 +149,12 @@ def test_within_customers_habits_are_no_link_and_a_chain_keeps_its_own():
     assert direct_ones(found) == {"01", "12"} and found["0", "2"]["explained_by"] == ["1"]
     assert found["0", "1"]["theta_direct"] == pytest.approx(math.log(21), abs=0.2)
     assert 290 < found["0", "1"]["customers"] <= 300
+
+
+def test_too_little_memory_is_refused_with_a_limit_that_is_enough(monkeypatch):
+    monkeypatch.setattr("posetra.itemsets.interactions.direct.sample._BYTES_PER_BASKET", 10**7)
+    log, options = from_cells([300, 100, 100, 200]), {"direct": True, "threads": 1}
+    with pytest.raises(posetra.PosetraError, match="holds the baskets in memory") as refusal:
+        posetra.interactions(log, memory_limit="300MB", **options)
+    enough = re.search(r"\d+MB", refusal.value.message)[0]
+    assert posetra.interactions(log, memory_limit=enough, **options).summary["direct"] == 1

@@ -41,6 +41,8 @@ def changes(
         ``changes`` (the significant ones, smallest p first), ``levels`` (each one's count and θ at
         each level) and ``summary``.
     """
+    if isinstance(data, Result):
+        raise InputError("A run keeps no baskets to compare. Give the data that it searched.")
     columns = comma_list(between)
     if not columns:
         raise InputError("Give --between COL: the column whose values are to be compared.")

@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 import pyarrow as pa
 
-from posetra.errors import InputError, excerpt
+from posetra.errors import InputError, counted, excerpt, listing
 from posetra.itemsets.changes import heterogeneity
 from posetra.itemsets.changes.levels import split
 from posetra.itemsets.changes.screenings import Fits, Screenings
@@ -43,6 +43,7 @@ def find_changes(
     itemsets = [family.members for family in pooled.families] or [np.zeros((0, 2), dtype=np.int32)]
     screenings = Screenings(levels, options, itemsets)
     tests, tested, log_p = _test(screenings, everything=all)
+    levels = screenings.levels
     log_adjusted = pvalues.adjust(log_p, tests, cast(pvalues.Correction, options.correction))
     significant = is_significant(log_adjusted, options.alpha)
 
@@ -65,11 +66,23 @@ def find_changes(
     summary = summary_table(**facts, significant=int(significant.sum()), reported=table.num_rows)
     tables = {"changes": table, "levels": _by_level(table, levels, fits, order), "summary": summary}
     parameters = asdict(options) | {"between": between, "containing": wanted, "all": all}
-    origin = subject.data.origin.noting(*search_notices(pooled))
+    origin = subject.data.origin.noting(*search_notices(pooled), *_notices(screenings, tests))
+    return Result("changes", tables, parameters, origin)
+
+
+def _notices(screenings: Screenings, tests: int) -> list[Notice]:
+    notices = []
+    if left_out := screenings.left_out:
+        text = (
+            f"Left out {counted(len(left_out), 'level')} with "
+            f"{counted(sum(left_out.values()), 'basket')}, too few or too alike to adjust as "
+            f"asked: {listing(left_out)}."
+        )
+        notices.append(Notice("levels_left_out", text))
     if not tests:
         text = "No combination can be tested at two levels. Lower --min-count or --min-support."
-        origin = origin.noting(Notice("nothing_to_compare", text))
-    return Result("changes", tables, parameters, origin)
+        notices.append(Notice("nothing_to_compare", text))
+    return notices
 
 
 def _check_between(subject: Items, options: Options, between: str) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from posetra.errors import InputError, excerpt
 from posetra.itemsets.changes.heterogeneity import Interval, Rough
 from posetra.itemsets.interactions.options import Options
 from posetra.itemsets.interactions.screening import Screening
@@ -29,7 +30,9 @@ class Screenings:
     """Candidates are numbered on through the sizes, as the rows of ``itemsets``' matrices."""
 
     def __init__(self, levels: dict[str, Items], options: Options, itemsets: list[Ids]) -> None:
-        self.levels, self.options, self.itemsets = levels, options, itemsets
+        self.levels, self.options, self.itemsets = dict(levels), options, itemsets
+        self.left_out: dict[str, int] = {}
+        """The levels that ``rough`` has removed, with their baskets."""
         self._kept: dict[str, Screening] = {}
 
     def by_size(self, candidates: Ids) -> list[Ids]:
@@ -39,22 +42,31 @@ class Screenings:
         return [part - start for part, start in zip(parts[:-1], starts[:-1], strict=True)]
 
     def rough(self) -> Rough:
-        """The cheap statistic's sums, for all the candidates."""
+        """The cheap statistic's sums, for all the candidates.
+
+        A level that cannot be adjusted as asked, such as one with a single basket, is left out.
+        """
         total = Rough.of(*np.zeros((3, sum(map(len, self.itemsets)))))
-        for screening in self._each("Screening each level"):
-            parts = [np.zeros((3, 0))]
-            for family in screening.families:
-                scores = screening.scores(family, np.arange(len(family.members)))
-                parts.append(np.stack([scores.count, scores.expected, scores.variance]))
-            total += Rough.of(*np.hstack(parts))
+        for name in self._names("Screening each level"):
+            try:
+                screening = self._at(name)
+                scores = [
+                    screening.scores(f, np.arange(len(f.members))) for f in screening.families
+                ]
+            except InputError as error:
+                if len(self.levels) == 2:
+                    raise InputError(f"At the level {excerpt(name)}: {error.message}") from None
+                self.left_out[name] = self.levels.pop(name).data.total
+                continue
+            total += Rough.of(*np.hstack([(s.count, s.expected, s.variance) for s in scores]))
         return total
 
     def fits(self, candidates: Ids, g: float) -> Fits:
         """These candidates' fits, with the intervals in which G rises by ``g``."""
         found = np.zeros((5, len(self.levels), len(candidates)))
-        screenings = self._each("Estimating at each level") if len(candidates) else ()
-        for level, screening in enumerate(screenings):
-            parts = []
+        names = self._names("Estimating at each level") if len(candidates) else ()
+        for level, name in enumerate(names):
+            screening, parts = self._at(name), []
             for family, rows in zip(screening.families, self.by_size(candidates), strict=True):
                 count, fit = screening.estimates(family, rows, g / 2)
                 expected = np.maximum(count + np.nan_to_num(fit.shift), 0)
@@ -63,13 +75,16 @@ class Screenings:
         count, expected, theta, lower, upper = found
         return Fits(count.astype(np.int64), expected, Interval(theta, lower, upper, g=g))
 
-    def _each(self, doing: str) -> Iterator[Screening]:
+    def _names(self, doing: str) -> Iterator[str]:
         with progress(doing, len(self.levels)) as advance:
-            for name, subject in self.levels.items():
-                screening = self._kept.get(name) or Screening(
-                    subject, self.options, exhaustive=True, itemsets=self.itemsets
-                )
-                if len(self.levels) <= _KEPT_LEVELS:
-                    self._kept[name] = screening
-                yield screening
+            for name in list(self.levels):
+                yield name
                 advance(1)
+
+    def _at(self, name: str) -> Screening:
+        screening = self._kept.get(name) or Screening(
+            self.levels[name], self.options, exhaustive=True, itemsets=self.itemsets
+        )
+        if len(self.levels) <= _KEPT_LEVELS:
+            self._kept[name] = screening
+        return screening

@@ -26,6 +26,20 @@ from posetra.tables.columns import ragged, to_numpy, whole
 from posetra.tables.result import Result, summary_table
 from posetra.tables.transactions import Transactions
 
+_PLAIN_COLUMNS = (
+    "items",
+    "names",
+    "groups",
+    "count",
+    "expected",
+    "excess",
+    "value",
+    "customers",
+    "lift",
+    "direct",
+)
+"""What a reader without statistics wants first, in the tables that become a workbook's sheets."""
+
 
 def find_interactions(
     subject: Items, options: Options, *, wanted: list[str], all: bool, direct: bool
@@ -94,8 +108,10 @@ def findings_tables(table: pa.Table, members: Callable[[], pa.Table]) -> dict[st
     """The main table, with groups its pairs by their relation, and ``members``."""
     tables = {"interactions": table}
     if "groups" in table.column_names:
+        columns = [name for name in _PLAIN_COLUMNS if name in table.column_names]
+        columns += [name for name in table.column_names if name not in columns]
         for name, relation in SECTIONS.items():
-            tables[name] = table.filter(pc.field("relation") == relation)
+            tables[name] = table.select(columns).filter(pc.field("relation") == relation)
     return tables | {"members": members}
 
 
@@ -144,10 +160,8 @@ def _members(data: Transactions, table: pa.Table) -> pa.Table:
 
 def same_tables(subject: Items, table: pa.Table) -> Ids | None:
     """A number that rows share if they differ only in the values of two-valued columns."""
-    items = np.arange(subject.data.items.num_rows)
-    keys = subject.tables(items)
-    if keys.min(initial=0) >= 0:
+    if (keys := subject.mirror_keys()) is None:
         return None
     offsets, ids = ragged(table["ids"])
     itemsets = Baskets(offsets, to_numpy(ids), np.ones(table.num_rows, dtype=np.int64))
-    return itemsets.renamed(keys - keys.min()).as_sets().grouped()[1]
+    return itemsets.renamed(keys).as_sets().grouped()[1]
