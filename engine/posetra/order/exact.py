@@ -138,10 +138,11 @@ def log_choose(n: Array | int, k: Array) -> Array:
 
 def _log_chance_of_pair(cells: Floats) -> LogP:
     """ln P(d = 0) in a table of four cells, which is hypergeometric."""
-    neither, first, second, both = cells
+    # The two items go in one order, so that equal tables tie to the last digit.
+    neither, first, second, both = cells[0], cells[1:3].min(0), cells[1:3].max(0), cells[3]
     margins = neither + first, first + both, second + both, neither + second
     log_chance: LogP = -log_factorial(margins[0] + margins[2])
-    for margin, cell in zip(margins, cells, strict=True):
+    for margin, cell in zip(margins, (neither, first, second, both), strict=True):
         log_chance += log_factorial(margin) - log_factorial(cell)
     return np.minimum(log_chance, 0.0)
 

@@ -19,6 +19,7 @@ from posetra.runtime import resources
 from posetra.tables.baskets import Baskets
 
 _CELLS_AT_ONCE = 1 << 19
+_LEAST_ROOM = 100_000
 _BYTES_PER_COUNT = 60
 """Of an itemset in a class, with the copies that adding up the batches takes."""
 
@@ -52,7 +53,9 @@ class StratumCounter:
         parts, classes = self.parts_of(family.members[rows]), self._classes(family.size)
         most = _most_counts(parts, family.tables(rows), classes)
         room = resources().working_bytes // 4 // _BYTES_PER_COUNT
-        if len(rows) > 1 and most.sum() + 2 * parts.place.size > max(room, 4 * classes, 100_000):
+        if len(rows) > 1 and most.sum() + 2 * parts.place.size > max(
+            room, 4 * classes, _LEAST_ROOM
+        ):
             del parts, most
             for half in np.array_split(rows, 2):
                 yield from self.blocks(family, half)

@@ -65,7 +65,8 @@ class WithinCustomers:
         """(items, coefficients): the log odds of each size class, then of each level of --by."""
         start = self._covariates.start
         missing = sorted(set(items.tolist()) - set(self._backgrounds))
-        if (len(missing) + len(self._backgrounds)) * start.nbytes > resources().working_bytes // 8:
+        needed = (len(missing) + len(self._backgrounds)) * start.nbytes
+        if needed > max(resources().working_bytes // 16, 10**6):
             raise LimitError(
                 f"--customer fits each of {len(missing):,} items at each value of --by, and they "
                 "do not fit in memory. Raise --min-count or --memory-limit, or use a coarser --by."

@@ -1,0 +1,116 @@
+"""The tuned counts and the cheap bounds, held to SQL and to testing everything."""
+
+import numpy as np
+import pytest
+
+import posetra
+from helpers import assert_same, by_items
+from posetra._datasets import generators
+from posetra.itemsets.counting.families import distinct_rows
+from posetra.itemsets.counting.pairs import pair_supports, pairs_of
+from posetra.runtime import Resources
+
+
+def codes(result):
+    return {notice.code for notice in result.notices}
+
+
+def significant(result):
+    rows = by_items(result["interactions"])
+    return {items: row["log10_p_adjusted"] for items, row in rows.items() if row["significant"]}
+
+
+@pytest.mark.parametrize("batch_values", [16, 100_000])
+def test_all_pairs_at_once_are_the_matrix_product(monkeypatch, batch_values):
+    onehot = generators.independent_items(300, np.geomspace(0.01, 0.5, 40), sigma=1)
+    weights = np.random.default_rng(0).integers(0, 3, 300)
+    log = posetra.read_transactions(generators.as_baskets(onehot, n=weights), weight="n")
+    monkeypatch.setattr(Resources, "batch_values", batch_values)
+    items = np.random.default_rng(0).permutation(log.items.num_rows)[:30]
+    columns = onehot[:, [int(name) for name in log.items["name"].take(items).to_pylist()]]
+    product = np.triu(columns.T * weights @ columns, 1)
+    keys, counts = pair_supports(log, items)
+    assert pairs_of(keys, 30).tolist() == np.argwhere(product).tolist()
+    assert counts.tolist() == product[product > 0].tolist()
+
+
+@pytest.mark.parametrize("largest", [3, 10_000])
+def test_distinct_rows(largest):
+    members = np.random.default_rng(0).choice([0, 1, largest], (50, 3))
+    distinct, place = distinct_rows(members)
+    assert (distinct == np.unique(members, axis=0)).all() and (distinct[place] == members).all()
+
+
+@pytest.mark.parametrize("correction", ["holm", "fdr", "none"])
+@pytest.mark.parametrize("options", [{}, {"by": "shop"}, {"adjust": "size"}])
+def test_dismissing_by_bounds_loses_no_finding(options, correction):
+    rng = np.random.default_rng(0)
+    onehot = generators.independent_items(1_500, np.geomspace(0.003, 0.4, 30), sigma=0.7)
+    onehot[:, 28] &= ~onehot[:, 29]
+    onehot[:700, 5], onehot[:300, 20] = onehot[:700, 6], onehot[:300, 21]
+    table = generators.as_baskets(onehot, shop=rng.zipf(1.3, 1_500) % 400)
+    log = posetra.read_transactions(table, keep="shop")
+    options = {"min_count": 3, "correction": correction, "counts": "tiles", **options}
+    screened, everything = (posetra.interactions(log, all=x, **options) for x in (False, True))
+    assert ("28", "29") in significant(screened)
+    assert significant(screened) == pytest.approx(significant(everything))
+    for fact in ("candidates", "tests_2", "tests_3"):
+        assert screened.summary[fact] == everything.summary[fact]
+
+
+def test_pairs_that_never_meet_are_counted_but_not_kept():
+    baskets = [[item, item + 1] for item in range(0, 20_000, 2)] * 2
+    result = posetra.interactions(baskets, min_count=1, memory_limit="400MB")
+    assert result.summary["tests"] == 20_000 * 19_999 // 2
+
+
+def test_thousands_of_strata_search_the_same_items_and_leave_theta_unbiased():
+    rng = np.random.default_rng(0)
+    shop = np.arange(12_000) // 2
+    rates = rng.gamma(2, 0.25, (6_000, 8))[shop]
+    onehot = generators.purchases(rates, rng)
+    generators.plant(onehot, rates, [0, 1], 1.0, rng)
+    log = posetra.read_transactions(generators.as_baskets(onehot, shop=shop), keep="shop")
+    pooled, by_shop = posetra.interactions(log), posetra.interactions(log, by="shop")
+    assert by_shop.summary["candidates"] == pooled.summary["candidates"]
+    (row,) = by_shop["interactions"].to_pylist()
+    assert row["items"] == ["0", "1"] and row["theta"] == pytest.approx(1.0, abs=0.2)
+
+
+def test_strata_are_counted_in_several_passes_when_memory_is_short(monkeypatch):
+    onehot = generators.independent_items(400, np.full(7, 0.4))
+    table = generators.as_baskets(onehot, shop=np.arange(400) % 9)
+    log, options = posetra.read_transactions(table, keep="shop"), {"by": "shop", "all": True}
+    whole = posetra.interactions(log, counts="sql", **options)
+    monkeypatch.setattr("posetra.itemsets.counting.by_stratum._LEAST_ROOM", 200)
+    monkeypatch.setattr("posetra.itemsets.counting.by_stratum._BYTES_PER_COUNT", 10**12)
+    assert_same(whole, posetra.interactions(log, counts="tiles", **options))
+
+
+def test_adjusting_for_size_with_twelve_items():
+    rng = np.random.default_rng(0)
+    rates = rng.lognormal(-0.4, 0.9, (100_000, 1)) * 0.4 * np.arange(1, 13) ** -0.7
+    onehot = generators.purchases(rates, rng)
+    generators.plant(onehot, rates, [0, 1], 0.7, rng)
+    result = posetra.interactions(generators.as_baskets(onehot[onehot.any(1)]), adjust="size")
+    assert list(significant(result)) == [("0", "1")] and not codes(result)
+
+
+def test_a_memory_limit_that_raises_the_default_threshold_says_so():
+    rng = np.random.default_rng(0)
+    baskets = [rng.choice(800, 100, replace=False).tolist() for _ in range(60)]
+    free, tight = (
+        posetra.interactions(baskets, max_size=2, memory_limit=x) for x in (None, "300MB")
+    )
+    assert free.summary["min_count"] < tight.summary["min_count"] and tight.summary["tests"]
+    assert codes(tight) - codes(free) == {"threshold_raised_for_memory"}
+
+
+def test_the_default_threshold_never_refuses_its_own_choice():
+    result = posetra.interactions([list(range(900))] * 6 + [[0]], memory_limit="300MB")
+    assert "threshold_raised_for_memory" in codes(result) and not result.summary["candidates"]
+
+
+def test_max_size_has_a_limit():
+    with pytest.raises(posetra.PosetraError, match="more than 10 items"):
+        posetra.interactions("example:titanic", max_size=11)
