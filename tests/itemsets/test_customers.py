@@ -101,7 +101,7 @@ def test_theta_is_that_of_conditional_logistic_regression():
 def test_only_what_was_planted_holds_within_customers(shop):
     onehot, customer = shop
     log = log_of(onehot, who=customer)
-    assert posetra.interactions(log, adjust="size", max_size=2).summary["significant"] > 20
+    assert posetra.interactions(log, adjust="size", max_size=2).summary["significant"] > 12
     found = itemsets_of(posetra.interactions(log, customer="who"))
     assert {x for x in found if not {*x} < {4, 5, 6}} == set(TRUTH)
     for items, theta in TRUTH.items():

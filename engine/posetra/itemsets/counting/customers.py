@@ -12,7 +12,7 @@ from posetra.order.arrays import Array, Ids, count_by
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets, itemset_schema, join
 from posetra.tables.columns import to_numpy
-from posetra.tables.spark import SparkTransactions, gather, map_partitions
+from posetra.tables.spark import SparkTransactions, gather, map_partitions, parallelism
 from posetra.tables.spool import Spool
 from posetra.tables.transactions import Kernel, Transactions
 
@@ -93,7 +93,7 @@ def _on_spark(
     keys = [f"attribute_{place}" for place in range(len(attributes))]
     kept = (sql.col(f"attribute_{at}").alias(key) for at, key in zip(attributes, keys, strict=True))
     frame = data.frame.select("items", *kept, "count").where("attribute_0 <> '' AND count > 0")
-    partitions = max(data.frame.rdd.getNumPartitions(), 1)
+    partitions = 2 * parallelism(data.frame.sparkSession)
     frame = frame.repartition(partitions, keys[0]).sortWithinPartitions(*keys, sql.size("items"))
     frame = map_partitions(
         frame,

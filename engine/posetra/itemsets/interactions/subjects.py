@@ -51,10 +51,6 @@ class Items:
         keys[values[is_mirrored]] = len(keys) + column[is_mirrored]
         return keys
 
-    def tables(self, members: Ids) -> Ids:
-        keys = self.mirror_keys()
-        return members if keys is None else -1 - keys[members]
-
     def parts_of(self, members: Ids) -> Parts:
         """The itemsets whose counts fill these itemsets' tables."""
         return Parts.subsets_of(members)
