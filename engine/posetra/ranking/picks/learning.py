@@ -35,18 +35,15 @@ class PickerFit:
         everything = Truth.of(training.rankings).take(training.order)
         chosen, evidence = training.held_out
         kept = _kept_rows(everything, chosen, training.settings.seed)
-        truth, units = (
-            everything.take(kept),
-            np.unique(training.units[kept], return_inverse=True)[1],
-        )
-        self._truth = truth
+        truth = self._truth = everything.take(kept)
+        units = np.unique(training.units[kept], return_inverse=True)[1]
         self._folds = deal(units, _FOLDS, np.random.RandomState(training.settings.seed))
 
         coupled = couple(evidence)
         chances = Chances.fit(coupled, everything.take(chosen), truth.frequencies())
         judged = everything.judged[chosen]
         if not judged.any():
-            judged = ~judged
+            judged = np.ones(len(chosen), dtype=bool)
         self._checked = np.searchsorted(kept, chosen[judged])
         self._by_ranker = chances(coupled[judged])
 
@@ -56,30 +53,22 @@ class PickerFit:
             additive = additive_costs(truth.costs, truth.weights)
             if training.method == "auto" and units.max() + 1 >= _FOREST_UNITS:
                 forest, self._neighbours = ScoreForest.grow(
-                    training.rows.points[kept],
-                    filled_costs(truth.costs, additive),
-                    truth.weights,
-                    self._folds,
-                    training.settings.seed,
+                    points=training.rows.points[kept],
+                    costs=filled_costs(truth.costs, additive),
+                    weights=truth.weights,
+                    folds=self._folds,
+                    seed=training.settings.seed,
                 )
             costs = filled_costs(truth.costs, additive, self._neighbours)
         self._cases = Cases.of(truth, costs)
         self._trusts = (1.0, 1.0) if forest is None else self._fit_trusts()
-
-        checked = truth.take(self._checked)
-        held_out = np.empty(checked.best.shape)
-        for places, outlook in self._outlooks(*self._trusts):
-            held_out[places] = outlook.chances
-        decided = weighted_mean(truth.decided, truth.weights * truth.judged) or 1.0
         self.picker = Picker(
             chances=chances,
             cases=self._cases,
             forest=forest,
             trust_for_chances=self._trusts[0],
             trust_for_losses=self._trusts[1],
-            calibration=Calibration.of(
-                held_out, checked.best, checked.weights, units[self._checked], decided
-            ),
+            calibration=self._calibration(units),
             score_name=None if costs is None else training.rankings.score_name,
         )
         self.notices = _notices(everything)
@@ -93,17 +82,20 @@ class PickerFit:
         fixed = np.broadcast_to(self.picker.fixed_list(wish), listed.shape)
         facts: dict[str, float | None] = {}
         for suffix, lists in (("", listed), ("_without_features", fixed)):
-            found = checked.judge(lists)
-            missed, loss = (
-                weighted_mean(~found.hit_rate, checked.weights),
-                weighted_mean(found.loss, checked.weights),
-            )
-            facts[f"estimated_hit_rate{suffix}"] = 1 - decided * (missed or 0)
-            facts[f"estimated_shortlist_size{suffix}"] = weighted_mean(
-                found.shortlist_size, checked.weights
-            )
+            hits, size, loss = (weighted_mean(v, checked.weights) for v in checked.judge(lists))
+            # The rows in which all labels tie were not held out. They are hits without loss.
+            facts[f"estimated_hit_rate{suffix}"] = 1 - decided * (1 - (hits or 0))
+            facts[f"estimated_shortlist_size{suffix}"] = size
             facts[f"estimated_loss{suffix}"] = None if loss is None else decided * loss
         return facts
+
+    def _calibration(self, units: Ids) -> Calibration:
+        truth, checked = self._truth, self._truth.take(self._checked)
+        chances = np.empty(checked.best.shape)
+        for places, outlook in self._outlooks(*self._trusts):
+            chances[places] = outlook.chances
+        decided = weighted_mean(truth.decided, truth.weights * truth.judged) or 1.0
+        return Calibration.of(chances, checked.best, checked.weights, units[self._checked], decided)
 
     def _outlooks(self, for_chances: float, for_losses: float) -> Iterator[tuple[Mask, Outlook]]:
         """For each fold: its places among the checked rows, and their outlook from the others."""
