@@ -82,6 +82,12 @@ def test_every_way_of_grouping_gives_the_literal_orders(monkeypatch, seed, memor
     assert dict(zip(names, log.item_counts, strict=True)) == Counter(item for _, item in found)
 
 
+def test_an_orders_value_does_not_depend_on_the_order_of_its_lines():
+    lines = {"order": [1, 1, 1, 2, 2, 2, 3], "item": list("abccbaa")}
+    log = read_transactions(lines | {"paid": [0.1, 0.2, 0.4] * 2 + [1 / 3]}, **LINES, value="paid")
+    assert log.orders().read_all()["value"].to_pylist() == [0.7, 0.7, 1 / 3]
+
+
 def test_one_order_that_is_larger_than_a_bucket(small_batches):
     log = read_transactions({"order": [1] * 300, "item": ["tea", "jam"] * 150}, **LINES)
     assert baskets_of(log) == {("jam", "tea"): 1}

@@ -81,7 +81,14 @@ class Orders:
 
 
 def known_sums(groups: Ids, values: Floats, length: int) -> Floats:
-    """The sum of each group's known values, and NaN for a group that has none."""
+    """The sum of each group's known values, and NaN for a group that has none.
+
+    A sum of several terms is rounded to 12 digits, so that their order does not show in it, and
+    0.1 + 0.2 is 0.3.
+    """
     known = ~np.isnan(values)
-    sums = np.bincount(groups, np.where(known, values, 0.0), length)
-    return np.where(count_by(groups, known, length) > 0, sums, np.nan)
+    values = np.where(known, values, 0.0)
+    terms, sums = count_by(groups, known, length), np.bincount(groups, values, length)
+    magnitude = np.bincount(groups, np.abs(values), length).clip(1e-9, 1e12)
+    scale = 10.0 ** (12 - np.ceil(np.log10(magnitude)))
+    return np.select([terms > 1, terms == 1], [np.round(sums * scale) / scale, sums], np.nan)

@@ -66,8 +66,7 @@ class Grouper:
             as_read = np.argsort(line)
             rows, line = rows[as_read], line[as_read]
         items = to_numpy(lines["item"]).take(line)
-        attributes = [column.cast(pa.string()) for column in described]
-        orders = Orders(whole(found["key"]), self.collector.gather(rows, items, counts, attributes))
+        orders = Orders(whole(found["key"]), self.collector.gather(rows, items, counts, described))
         if "value" not in lines.column_names:
             return orders
         values = to_numpy(lines["value"]).take(line)
