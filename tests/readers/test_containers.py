@@ -263,3 +263,10 @@ def test_text_that_lies_beyond_two_gibibytes_of_its_chunk():
     items = pa.LargeStringArray.from_buffers(4, pa.py_buffer(offsets), pa.py_buffer(content))
     table = pa.table({"order": [0, 1, 1, 2], "item": items}).slice(1)
     assert baskets_of(read_transactions(table, **LINES)) == BASKETS
+
+
+def test_options_for_files_of_text_are_not_silently_ignored_elsewhere():
+    table = pa.table({"items": [["tea", "jam"]]})
+    pq.write_table(table, "a.parquet")
+    assert "--encoding did nothing" in notes(read_transactions("a.parquet", encoding="cp1250"))
+    assert "--worksheet did nothing" in notes(read_transactions(table, worksheet="one"))

@@ -31,6 +31,8 @@ from posetra.user_sql import Query
 
 Part: TypeAlias = RawRows | TableStream
 
+_BINARY = (".parquet", ".arrow", ".feather", ".xlsx", ".xls", ".ods")
+
 
 @dataclass(frozen=True)
 class SourceOptions:
@@ -127,6 +129,10 @@ class Source:
             given["--delimiter"] = bool(self.options.delimiter)
         if isinstance(first, TableStream):
             given |= {"--skip": bool(self.options.skip), "--no-header": self.header is False}
+        names = () if isinstance(self.files, Query) else self.files
+        if self.name != "standard input" and all(name.endswith(_BINARY) for name in names):
+            given["--encoding"] = bool(self.options.encoding)
+            given["--worksheet"] = bool(self.options.worksheet) and not names
         notices = self.na_values.notices()
         if flags := ", ".join(flag for flag in given if given[flag]):
             text = f"{self.name} is no delimited text, so {flags} did nothing."
