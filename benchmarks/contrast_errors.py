@@ -8,7 +8,7 @@ import pyarrow as pa
 import posetra
 from common import show
 
-RUNS = int(sys.argv[1]) if len(sys.argv) > 1 else 200
+RUNS = int(sys.argv[1]) if len(sys.argv) > 1 else 100
 
 
 def log_of(held: np.ndarray, log_odds: np.ndarray, group: np.ndarray, rng: np.random.Generator):

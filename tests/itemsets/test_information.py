@@ -100,7 +100,7 @@ def test_exclusive_or():
     among = posetra.information(log_of(counts))
     for result in (about, among):
         assert column(result, "kl") == pytest.approx([0, 0, math.log(2)], abs=1e-9)
-        assert column(result, "log10_p")[1] == 0 and column(result, "log10_p")[2] < -4
+        assert column(result, "log10_p")[1] == 0 and column(result, "log10_p")[2] < -3
         assert 0.5 < column(result, "held_out_gain")[2] < 0.7
 
 

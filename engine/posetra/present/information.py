@@ -12,7 +12,7 @@ from posetra.present.presenter import Draw, Presenter
 from posetra.tables.result import Result
 
 _NAMES = {1: "single items", 2: "pairs", 3: "triples"}
-_LEAST_SIMULATED = -4
+_LEAST_SIMULATED = -3
 """A simulation does not tell smaller log10 p apart."""
 
 
@@ -24,7 +24,7 @@ def is_clear(level: views.Row) -> bool:
 def p_text(level: views.Row) -> str:
     """An order's p-value."""
     if level["simulations"] and level["log10_p"] < _LEAST_SIMULATED:
-        return "< 1e-4"
+        return "< 0.001"
     return p_value(level["log10_p"])
 
 

@@ -12,11 +12,11 @@ import pyarrow as pa
 from posetra import limits
 from posetra.errors import InputError, LimitError, counted, excerpt
 from posetra.itemsets.information import held_out
-from posetra.itemsets.information.models import Conditional, Fit, Joint, Model, solve
+from posetra.itemsets.information.models import Conditional, Fit, Inverse, Joint, Model
 from posetra.itemsets.information.significance import Step
 from posetra.itemsets.information.states import Census, States, choose_items, classes_of
 from posetra.itemsets.information.terms import Terms
-from posetra.order.arrays import Array, Counts, Ids
+from posetra.order.arrays import Counts, Floats, Ids
 from posetra.order.blas import single_blas
 from posetra.order.pvalues import LN_10
 from posetra.tables.columns import floats
@@ -45,7 +45,7 @@ class Problem:
     places: Ids
     """Each counted cell's place in the flattened table, or its size if it has no outcome."""
 
-    def table(self, counts: Counts) -> Array:
+    def table(self, counts: Counts) -> Floats:
         """The table of these counts of the cells."""
         size = math.prod(self.shape)
         return np.bincount(self.places, counts, size + 1)[:size].reshape(self.shape)
@@ -163,12 +163,11 @@ def _levels(
 
 
 def _terms(
-    problem: Problem, fit: Fit, table: Array, items: list[str], classes: pa.Array | None
+    problem: Problem, fit: Fit, table: Floats, items: list[str], classes: pa.Array | None
 ) -> pa.Table:
     """The largest model's θ with their 95% intervals: by size, and then the clearest first."""
     model, masks = problem.models[-1], problem.terms.masks
-    covariance = solve(model.curvature(model.expected(fit, table)), np.eye(len(fit.theta)))
-    error = np.sqrt(covariance.diagonal())
+    error = np.sqrt(Inverse(model.curvature(model.expected(fit, table))).diagonal())
     theta = np.where(error < _UNDETERMINED, fit.theta, np.nan)
     masks = masks[1:] if classes is None else np.repeat(masks, len(classes) - 1)
     held = [sorted(name for bit, name in enumerate(items) if mask >> bit & 1) for mask in masks]

@@ -6,7 +6,7 @@ import numpy as np
 
 from posetra.itemsets.information.models import PRIOR_PRECISION, Fit, Model
 from posetra.itemsets.information.states import FOLDS, States
-from posetra.order.arrays import Array, Counts, Floats
+from posetra.order.arrays import Counts, Floats
 from posetra.runtime import parallel, progress
 
 _PSEUDO_ROWS = 2.0 ** np.arange(-4, 50)
@@ -23,14 +23,14 @@ def deal(states: States, rng: np.random.Generator) -> Counts:
 
 
 def held_out_losses(
-    models: Sequence[Model], table: Array, folds: Iterable[Array], *, with_rest: bool
+    models: Sequence[Model], table: Floats, folds: Iterable[Floats], *, with_rest: bool
 ) -> Floats:
     """The cross-validated loss of each model, and then of the smoothed frequencies, for each row.
 
     They are NaN if one fold holds every row.
     """
 
-    def losses(test: Array) -> Floats:
+    def losses(test: Floats) -> Floats:
         train, fits = table - test, list[Fit]()
         if not train.any():
             return np.full(len(models) + int(with_rest), np.nan)
@@ -49,7 +49,7 @@ def held_out_losses(
     return total / float(table.sum())
 
 
-def _smoothed(model: Model, fit: Fit, table: Array) -> Fit:
+def _smoothed(model: Model, fit: Fit, table: Floats) -> Fit:
     """A table's frequencies, drawn towards a fit by the weight that is best by leave-one-out."""
     seen, totals = table > 0, model.totals(table)
     counts, sharing = table[seen], np.broadcast_to(totals, table.shape)[seen]

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
 from posetra.itemsets.information.terms import Terms
-from posetra.order.arrays import Array
+from posetra.order.arrays import Counts, Floats, Ids
 
 PRIOR_PRECISION = 1.0
 """A standard normal prior on each θ above the baseline, for fits that must predict new rows."""
@@ -19,6 +19,9 @@ PRIOR_PRECISION = 1.0
 _MOST_STEPS = 300
 _LONGEST_STEP = 8.0
 """No θ moves further in one step."""
+
+_FAST = 10
+"""The factor by which what is left to gain should fall in one step."""
 
 _DAMPING = 1e-11
 """Added to the unit diagonal of the curvature, which is singular where a margin is empty."""
@@ -28,10 +31,10 @@ _DAMPING = 1e-11
 class Fit:
     """A model's parameters, and the log probability that they give each cell of a table."""
 
-    theta: Array
-    log_p: Array
+    theta: Floats
+    log_p: Floats
 
-    def loss(self, table: Array) -> float:
+    def loss(self, table: Floats) -> float:
         """-ln of the table's likelihood."""
         return -float(np.vdot(table, self.log_p))
 
@@ -39,7 +42,7 @@ class Fit:
 class Model(ABC):
     """The distributions whose θ is 0 above some size."""
 
-    sizes: Array
+    sizes: Counts
     """The size of each parameter's term."""
     baseline: int
     """The size of the model without any dependence."""
@@ -49,38 +52,38 @@ class Model(ABC):
     """Whether a table has a cell for every state, so that each parameter is a degree of freedom."""
 
     @abstractmethod
-    def at(self, theta: Array) -> Fit:
+    def at(self, theta: Floats) -> Fit:
         """The distribution with these parameters."""
 
     @abstractmethod
-    def totals(self, table: Array) -> Array:
+    def totals(self, table: Floats) -> Floats:
         """The rows that share each cell's distribution, in a shape that broadcasts to the table."""
 
     @abstractmethod
-    def margins(self, table: Array) -> Array:
+    def margins(self, table: Floats) -> Floats:
         """For each parameter, the rows that it applies to."""
 
     @abstractmethod
-    def curvature(self, expected: Array) -> Array:
+    def curvature(self, expected: Floats) -> Floats:
         """The Hessian of the loss, from a fit's expected counts."""
 
     @abstractmethod
-    def draw(self, fit: Fit, table: Array, rng: np.random.Generator) -> Array:
+    def draw(self, fit: Fit, table: Floats, rng: np.random.Generator) -> Floats:
         """A random table from a fit, with this table's totals."""
 
-    def expected(self, fit: Fit, table: Array) -> Array:
+    def expected(self, fit: Fit, table: Floats) -> Floats:
         """A fit's counts for a table of these totals."""
-        expected: Array = np.exp(fit.log_p) * self.totals(table)
+        expected: Floats = np.exp(fit.log_p) * self.totals(table)
         return expected
 
-    def least_loss(self, table: Array) -> float:
+    def least_loss(self, table: Floats) -> float:
         """The loss of the table's own frequencies, which no model can beat."""
         seen = table > 0
         totals = np.broadcast_to(self.totals(table), table.shape)
         return -float(table[seen] @ np.log(table[seen] / totals[seen]))
 
     def fit(
-        self, table: Array, start: Array, *, precision: float = 0.0, tolerance: float = 1e-9
+        self, table: Floats, start: Floats, *, precision: float = 0.0, tolerance: float = 1e-9
     ) -> Fit:
         """Maximise the likelihood by damped Newton steps, until one gains under ``tolerance`` nats.
 
@@ -95,13 +98,16 @@ class Model(ABC):
         def cost(candidate: Fit) -> float:
             return candidate.loss(table) + float(prior @ candidate.theta**2) / 2
 
-        now = cost(fit)
+        now, inverse, promised = cost(fit), None, np.inf
         for _ in range(_MOST_STEPS):
             expected = self.expected(fit, table)
             slope = self.margins(expected) - observed + prior * fit.theta
-            curvature = self.curvature(expected)
-            curvature.flat[:: len(prior) + 1] += prior
-            step = solve(curvature, slope)
+            # The curvature is the costly part, so the last one serves while it converges fast.
+            if inverse is None or slope @ inverse.times(slope) > promised / _FAST:
+                curvature = self.curvature(expected)
+                curvature.flat[:: len(prior) + 1] += prior
+                inverse = Inverse(curvature)
+            step = inverse.times(slope)
             promised = float(slope @ step)
             rate = _LONGEST_STEP / max(float(np.abs(step).max()), _LONGEST_STEP)
             trial = self.at(fit.theta - rate * step)
@@ -125,26 +131,26 @@ class Joint(Model):
         self.terms, self.sizes = terms, terms.sizes[1:]
         self.free_cells, self.complete = (1 << terms.items) - 1, True
 
-    def at(self, theta: Array) -> Fit:
+    def at(self, theta: Floats) -> Fit:
         log_p = self.terms.state_sums(np.append(0.0, theta))
         log_p -= log_p.max()
         log_p -= np.log(np.exp(log_p).sum())
         return Fit(theta, log_p)
 
-    def totals(self, table: Array) -> Array:
-        totals: Array = table.sum(keepdims=True)
+    def totals(self, table: Floats) -> Floats:
+        totals: Floats = table.sum(keepdims=True)
         return totals
 
-    def margins(self, table: Array) -> Array:
+    def margins(self, table: Floats) -> Floats:
         return self.terms.margins(table)[1:]
 
-    def curvature(self, expected: Array) -> Array:
+    def curvature(self, expected: Floats) -> Floats:
         joint = self.terms.joint_margins(expected)
         single = joint[0, 1:]
-        curvature: Array = joint[1:, 1:] - np.outer(single, single / joint[0, 0])
+        curvature: Floats = joint[1:, 1:] - np.outer(single, single / joint[0, 0])
         return curvature
 
-    def draw(self, fit: Fit, table: Array, rng: np.random.Generator) -> Array:
+    def draw(self, fit: Fit, table: Floats, rng: np.random.Generator) -> Floats:
         p = np.exp(fit.log_p)
         return rng.multinomial(int(table.sum()), p / p.sum()).astype(np.float64)
 
@@ -158,27 +164,27 @@ class Conditional(Model):
 
     baseline = 0
 
-    def __init__(self, terms: Terms, states: Array, classes: int) -> None:
+    def __init__(self, terms: Terms, states: Ids, classes: int) -> None:
         self.terms, self.states, self.others = terms, states, classes - 1
         self.sizes = np.repeat(terms.sizes, self.others)
         self.free_cells = len(states) * self.others
         self.complete = len(states) == 1 << terms.items
 
-    def at(self, theta: Array) -> Fit:
+    def at(self, theta: Floats) -> Fit:
         log_p = np.zeros((self.others + 1, len(self.states)))
         for other, own in enumerate(theta.reshape(-1, self.others).T, start=1):
             log_p[other] = self.terms.state_sums(own)[self.states]
         return Fit(theta, log_p - np.logaddexp.reduce(log_p))
 
-    def totals(self, table: Array) -> Array:
-        totals: Array = table.sum(0)
+    def totals(self, table: Floats) -> Floats:
+        totals: Floats = table.sum(0)
         return totals
 
-    def margins(self, table: Array) -> Array:
+    def margins(self, table: Floats) -> Floats:
         margins = [self.terms.margins(self._on_all_states(row)) for row in table[1:]]
         return np.column_stack(margins).ravel()
 
-    def curvature(self, expected: Array) -> Array:
+    def curvature(self, expected: Floats) -> Floats:
         p = expected[1:] / np.maximum(expected.sum(0), 1e-300)
         blocks = np.empty((len(self.terms), self.others) * 2)
         for a, b in zip(*np.triu_indices(self.others), strict=True):
@@ -187,28 +193,38 @@ class Conditional(Model):
             blocks[:, a, :, b] = blocks[:, b, :, a] = joint
         return blocks.reshape(len(self.sizes), -1)
 
-    def draw(self, fit: Fit, table: Array, rng: np.random.Generator) -> Array:
+    def draw(self, fit: Fit, table: Floats, rng: np.random.Generator) -> Floats:
         p = np.exp(fit.log_p)
         rows = table.sum(0).astype(np.int64)
         return rng.multinomial(rows, (p / p.sum(0)).T).T.astype(np.float64)
 
-    def _on_all_states(self, weights: Array) -> Array:
+    def _on_all_states(self, weights: Floats) -> Floats:
         return np.bincount(self.states, weights, 1 << self.terms.items)
 
 
-def solve(curvature: Array, right: Array) -> Array:
-    """curvature⁻¹ · right, for a vector or a matrix. It overwrites ``curvature``."""
-    scale = 1 / np.sqrt(np.maximum(curvature.diagonal(), 0.0) + 1e-10)
-    curvature *= scale
-    curvature *= scale[:, None]
-    damping = _DAMPING
-    while True:
-        curvature.flat[:: len(scale) + 1] += damping
-        try:
-            factor = cho_factor(curvature.T, check_finite=False)
-        except LinAlgError:
-            damping *= 100
-        else:
-            scaled = cho_solve(factor, (right.T * scale).T, check_finite=False)
-            solution: Array = (scaled.T * scale).T
-            return solution
+class Inverse:
+    """The inverse of a curvature, which it overwrites, as a Cholesky factor."""
+
+    def __init__(self, curvature: Floats) -> None:
+        self._scale = 1 / np.sqrt(np.maximum(curvature.diagonal(), 0.0) + 1e-10)
+        curvature *= self._scale
+        curvature *= self._scale[:, None]
+        damping = _DAMPING
+        while True:
+            curvature.flat[:: len(curvature) + 1] += damping
+            try:
+                self._factor = cho_factor(curvature.T, check_finite=False)
+            except LinAlgError:
+                damping *= 100
+            else:
+                break
+
+    def times(self, vector: Floats) -> Floats:
+        """Its product with a vector."""
+        product: Floats = cho_solve(self._factor, vector * self._scale, check_finite=False)
+        return product * self._scale
+
+    def diagonal(self) -> Floats:
+        """The variances of the parameters."""
+        variances: Floats = cho_solve(self._factor, np.eye(len(self._scale))).diagonal()
+        return variances * self._scale**2

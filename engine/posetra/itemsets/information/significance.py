@@ -2,20 +2,21 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from posetra.itemsets.information.models import PRIOR_PRECISION, Fit, Model
-from posetra.order.arrays import Array, Floats
+from posetra.order.arrays import Floats
 from posetra.order.pvalues import chi2_log_tail
 from posetra.runtime import parallel, progress
 
 _TOLERATED_BIAS = 0.02
 """How far the mean of G may lie from that of χ², in standard deviations."""
 
-_FEWEST_ROUNDS, _MOST_ROUNDS = 8, 64
-_CLEAR_BELOW, _CLEAR_ABOVE = 1e-4, 0.5
-"""The simulation stops early at a p outside these."""
+_ROUNDS, _MOST_ROUNDS = 8, 64
+_CLEAR_BELOW, _CLEAR_ABOVE = 1e-3, 0.5
+"""The simulation stops after any ``_ROUNDS`` that leave p outside these."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Step:
     smaller: Model
     larger: Model | None
 
-    def judge(self, table: Array, null: Fit, g: float, rng: np.random.Generator) -> Verdict:
+    def judge(self, table: Floats, null: Fit, g: float, rng: np.random.Generator) -> Verdict:
         """Test the smaller model, whose best fit is ``null``, by the observed ``g``."""
         if g == 0:
             return Verdict(0.0, 0)
@@ -48,18 +49,14 @@ class Step:
         rounds: list[Floats] = []
         p = 1.0
         with progress("Simulating tables") as advance:
-            for pair in parallel(
-                lambda own: self._round(table, source, own), rng.spawn(_MOST_ROUNDS)
-            ):
-                rounds.append(pair)
-                advance(2)
-                if len(rounds) % _FEWEST_ROUNDS == 0:
-                    p = _tail(g, *np.transpose(rounds))
-                    if not _CLEAR_BELOW < p < _CLEAR_ABOVE:
-                        break
+            while len(rounds) < _MOST_ROUNDS and (not rounds or _CLEAR_BELOW < p < _CLEAR_ABOVE):
+                for pair in parallel(partial(self._round, table, source), rng.spawn(_ROUNDS)):
+                    rounds.append(pair)
+                    advance(2)
+                p = _tail(g, *np.transpose(rounds))
         return Verdict(math.log(p), 2 * len(rounds))
 
-    def _round(self, table: Array, fit: Fit, rng: np.random.Generator) -> Floats:
+    def _round(self, table: Floats, fit: Fit, rng: np.random.Generator) -> Floats:
         """G in a table drawn from a fit, and in a table drawn from that table's fit."""
         tolerance = 0.01 * math.sqrt(len((self.larger or self.smaller).sizes))
         first = self.smaller.draw(fit, table, rng)
@@ -67,7 +64,7 @@ class Step:
         second = self.smaller.draw(fit, table, rng)
         return np.array([self._g(drawn, fit.theta, tolerance) for drawn in (first, second)])
 
-    def _g(self, table: Array, start: Floats, tolerance: float) -> float:
+    def _g(self, table: Floats, start: Floats, tolerance: float) -> float:
         before = self.smaller.fit(table, start, tolerance=tolerance).loss(table)
         if self.larger is None:
             after = self.smaller.least_loss(table)

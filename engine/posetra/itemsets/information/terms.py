@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from posetra.order.arrays import Array
+from posetra.order.arrays import Floats, Ids
 
 
 class Terms:
@@ -26,27 +26,27 @@ class Terms:
     def __len__(self) -> int:
         return len(self.masks)
 
-    def state_sums(self, theta: Array) -> Array:
+    def state_sums(self, theta: Floats) -> Floats:
         """For each state, the sum of ``theta`` over the terms that it holds."""
         grid = np.zeros((self._high.shape[1], self._low.shape[1]))
         grid[self._rows, self._columns] = theta
-        sums: Array = (self._high @ grid @ self._low.T).ravel()
+        sums: Floats = (self._high @ grid @ self._low.T).ravel()
         return sums
 
-    def margins(self, weights: Array) -> Array:
+    def margins(self, weights: Floats) -> Floats:
         """For each term, the sum of ``weights`` over the states that hold it."""
         grid = self._high.T @ weights.reshape(len(self._high), len(self._low)) @ self._low
-        margins: Array = grid[self._rows, self._columns]
+        margins: Floats = grid[self._rows, self._columns]
         return margins
 
-    def joint_margins(self, weights: Array) -> Array:
+    def joint_margins(self, weights: Floats) -> Floats:
         """For each two terms, the sum of ``weights`` over the states that hold both."""
         unions, position = self._unions
-        joint: Array = unions.margins(weights)[position]
+        joint: Floats = unions.margins(weights)[position]
         return joint
 
     @cached_property
-    def _unions(self) -> tuple["Terms", Array]:
+    def _unions(self) -> tuple["Terms", Ids]:
         unions = Terms(self.items, 2 * self.max_size)
         position = np.zeros(1 << self.items, dtype=np.int32)
         position[unions.masks] = np.arange(len(unions))
@@ -54,12 +54,12 @@ class Terms:
         return unions, position[masks[:, None] | masks]
 
 
-def _small_sets(items: int, max_size: int) -> Array:
+def _small_sets(items: int, max_size: int) -> Ids:
     masks = np.flatnonzero(np.bitwise_count(np.arange(1 << items)) <= max_size)
     return masks[np.argsort(np.bitwise_count(masks), kind="stable")]
 
 
-def _half(bits: int, max_size: int, parts: Array) -> tuple[Array, Array]:
+def _half(bits: int, max_size: int, parts: Ids) -> tuple[Floats, Ids]:
     """The 0/1 matrix of states × the small sets that they hold, and the column of each part."""
     sets = np.sort(_small_sets(bits, max_size))
     holds = np.arange(1 << bits)[:, None] & sets == sets
