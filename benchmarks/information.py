@@ -1,13 +1,17 @@
-"""The level and the speed of ``information``. Run both, or name one: level or speed."""
+"""The level and speed of ``information``. Run all parts, or name: triples, rest, target, speed."""
 
 import sys
 
 import numpy as np
-import pyarrow as pa
 from scipy.stats import chi2
 
 import posetra
 from common import POSETRA, data_file, show, time_and_peak
+from posetra.itemsets.information.models import Conditional, Joint
+from posetra.itemsets.information.significance import Step
+from posetra.itemsets.information.terms import Terms
+from posetra.order.blas import single_blas
+from posetra.runtime import using
 
 RUNS = 100
 CASES = {
@@ -21,33 +25,46 @@ CASES = {
 
 
 def pairwise(rng: np.random.Generator, items: int, rows: int, own: float, mean: float, sd: float):
-    """The states, and their counts under a random pairwise model."""
+    """The counts of the states under a random pairwise model."""
     states = np.arange(1 << items)[:, None] >> np.arange(items) & 1
     links = np.triu(rng.normal(mean, sd, (items, items)), 1)
     p = np.exp(own * states.sum(1) + (states @ links * states).sum(1))
-    return states, rng.multinomial(rows, p / p.sum())
+    return rng.multinomial(rows, p / p.sum()).astype(float)
 
 
-def level() -> None:
-    """Given the other items, the last one follows single items, so it serves as a null outcome."""
+def _triples(table: np.ndarray, items: int):
+    return Step(Joint(Terms(items, 2)), Joint(Terms(items, 3))), table
+
+
+def _rest(table: np.ndarray, items: int):
+    return Step(Joint(Terms(items, 3)), None), table
+
+
+def _target(table: np.ndarray, items: int):
+    """Given the others, the last item follows single items: an outcome without pairs."""
+    table = table.reshape(2, -1)
+    seen = np.flatnonzero(table.sum(0))
+    return Step(*(Conditional(Terms(items - 1, size), seen, 2) for size in (1, 2))), table[:, seen]
+
+
+def level(title: str, order) -> None:
+    """The test of one order alone, as the command runs it, beside plain χ²."""
     rows = []
     for number, (name, case) in enumerate(CASES.items()):
-        log10_p = []
+        p = []
         for run in range(RUNS):
-            states, counts = pairwise(np.random.default_rng([number, run]), *case)
-            items = [np.flatnonzero(state).tolist() for state in states]
-            table = pa.table({"items": items, "n": counts, "y": states[:, -1]})
-            log = posetra.read_transactions(table, item="items", weight="n", keep="y")
-            seen = np.flatnonzero(counts @ states).tolist()
-            triples, rest = posetra.information(log, seen, seed=run)["levels"].to_pylist()[2:]
-            about = posetra.information(log, seen[:-1], target="y", max_size=2, seed=run)
-            degrees = len(seen) * (len(seen) - 1) * (len(seen) - 2) // 6
-            plain = chi2.logsf(triples["g"], degrees) / np.log(10)
-            pairs = about["levels"]["log10_p"][2].as_py()
-            log10_p.append([triples["log10_p"], rest["log10_p"], pairs, plain])
-        rows.append([name, *case[:2], *np.mean(np.array(log10_p) <= np.log10(0.05), axis=0)])
-    head = ["table", "items", "rows", "triples", "the rest", "pairs, --target", "triples by χ²"]
-    show(f"Share of {RUNS} pairwise models in which an order is significant at 5%", head, rows)
+            rng = np.random.default_rng([number, run])
+            step, table = order(pairwise(rng, *case), case[0])
+            null = step.smaller.fit(table, np.zeros(0))
+            free, best = step.smaller.free_cells, step.smaller.least_loss(table)
+            if step.larger is not None:
+                free, best = len(step.larger.sizes), step.larger.fit(table, null.theta).loss(table)
+            g = 2 * (null.loss(table) - best)
+            verdict = step.judge(table, null, g if g > 1e-6 else 0.0, rng)
+            p.append([np.exp(verdict.log_p), chi2.sf(g, max(free - len(null.theta), 1))])
+        rows.append([name, *case[:2], *np.mean(np.array(p) <= 0.05, axis=0)])
+    head = ["table", "items", "rows", "information", "χ² alone"]
+    show(f"{title}: share of {RUNS} pairwise models in which it is significant", head, rows)
 
 
 def speed() -> None:
@@ -69,6 +86,12 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (level, speed)}
-    for chosen in sys.argv[1:] or parts:
-        parts[chosen]()
+    parts = {
+        "triples": lambda: level("Order 3", _triples),
+        "rest": lambda: level("All above order 3", _rest),
+        "target": lambda: level("Order 2 with --target", _target),
+        "speed": speed,
+    }
+    with using(threads=1), single_blas():
+        for chosen in sys.argv[1:] or parts:
+            parts[chosen]()
