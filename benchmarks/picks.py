@@ -1,7 +1,8 @@
 """Picks and shortlists, beside scikit-learn's forests on the same folds.
 
 Name the parts to run: selection (--pick 1 on six ASlib scenarios), cover (--cover 0.9 on the 16
-label ranking sets and the reaction yields), simulation (the stated rates). By default, all.
+label ranking sets), yields (the same, with whole halides held out) and simulation (the stated
+rates). By default, all.
 """
 
 import csv
@@ -17,6 +18,7 @@ from sklearn.model_selection import GroupKFold, GroupShuffleSplit
 
 import posetra
 from common import data_file, show
+from posetra.ranking.folds import units_of
 from posetra.ranking.space import Space
 from posetra.runtime import using
 
@@ -24,6 +26,7 @@ SEED = 1
 COVER = 0.9
 MOST_ROWS = 1_000
 """Larger label ranking sets are sampled."""
+COVER_HEAD = ["set", "hit rate", "list size", "extra-trees' hit rate", "extra-trees' list size"]
 CUTOFFS = {
     "SAT11-HAND": 5000,
     "SAT11-RAND": 5000,
@@ -82,7 +85,7 @@ def best_labels(data: posetra.Rankings) -> np.ndarray:
 def conformal_lists(train: posetra.Rankings, test: posetra.Rankings) -> np.ndarray:
     """Extra-trees on three quarters of the rows or groups, and a threshold from the rest."""
     known, new = matrices(train, test)
-    units = np.arange(len(train)) if train.groups is None else np.array(train.groups)
+    units = units_of(train)
     split = GroupShuffleSplit(1, test_size=0.25, random_state=SEED)
     ((fitted, held),) = split.split(known, groups=units)
     best = best_labels(train)
@@ -105,7 +108,7 @@ def conformal_lists(train: posetra.Rankings, test: posetra.Rankings) -> np.ndarr
 
 
 def cover_row(name: str, data: posetra.Rankings, folds: int) -> list:
-    units = np.arange(len(data)) if data.groups is None else np.array(data.groups)
+    units = units_of(data)
     sums = np.zeros(4)
     for rest, own in GroupKFold(folds, shuffle=True, random_state=SEED).split(units, groups=units):
         train, test = data.take(rest), data.take(own)
@@ -127,7 +130,12 @@ def cover() -> None:
         data = posetra.read_rankings(data_file(f"rankings/benchmark/{name}.csv"), ranks="L*")
         data = data.take(np.random.RandomState(SEED).permutation(len(data))[:MOST_ROWS])
         rows.append(cover_row(name, data, folds=3))
-    yields = posetra.read_rankings(
+    show(f"--cover {COVER}", COVER_HEAD, with_mean(rows))
+    print(f"\nHit rate of at least 0.88: {sum(row[1] >= 0.88 for row in rows)} of {len(rows)} sets")
+
+
+def yields() -> None:
+    data = posetra.read_rankings(
         data_file("rankings/other/reaction_yields.csv"),
         id="aryl_halide,additive,base",
         label="ligand",
@@ -135,10 +143,7 @@ def cover() -> None:
         features="aryl_halide,additive,base",
         groups="aryl_halide",
     )
-    table = [*with_mean(rows), cover_row("yields, two halides out", yields, folds=8)]
-    head = ["set", "hit rate", "list size", "extra-trees' hit rate", "extra-trees' list size"]
-    show(f"--cover {COVER}", head, table)
-    print(f"\nHit rate of at least 0.88: {sum(row[1] >= 0.88 for row in rows)} of {len(rows)} sets")
+    show(f"--cover {COVER}, two halides held out", COVER_HEAD, [cover_row("yields", data, folds=8)])
 
 
 def generated(
@@ -184,7 +189,7 @@ def simulation(runs: int = 100) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (selection, cover, simulation)}
+    parts = {part.__name__: part for part in (selection, cover, yields, simulation)}
     for chosen in sys.argv[1:] or parts:
         start = time.process_time()
         with using(threads=1):

@@ -233,7 +233,7 @@ def _subject(
     if not reading.sql and loading.stored_kind(name, output.store) == "model":
         return loading.require_store(output.store).load(str(name))
     source = loading.source_of(name, reading, output.store, ranks)
-    columns = {"id": reading.id, "weight": reading.weight, "by": by}
+    columns: dict[str, Any] = {"id": reading.id, "weight": reading.weight, "by": by}
     return posetra.read_rankings(source, **columns, **asdict(ranks))
 
 

@@ -1,5 +1,7 @@
 """Evaluation as users judge it, scikit-learn's conventions, and explanations."""
 
+import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import posetra
-from helpers import assert_same
+from helpers import ROOT, assert_same
 
 
 def positions(scores):
@@ -208,3 +210,13 @@ def test_the_command_explains_as_python_does_and_refuses_a_model(cli):
     assert "Give those too" in " ".join(
         cli("rank", "explain", "t.csv", *flags, "--query", 2, code=2).stderr.split()
     )
+
+
+def test_a_model_of_format_1_is_tested_without_a_baseline():
+    fixtures = ROOT / "tests" / "store" / "fixtures"
+    ranker = posetra.Store(shutil.copytree(fixtures / "v1", "v1")).load("rpc")
+    queries = pd.DataFrame(json.loads((fixtures / "v1.json").read_text())["queries"])
+    own = queries.join(pd.DataFrame(ranker.predict(queries), columns=ranker.labels_))
+    result = posetra.evaluate(ranker, test=posetra.read_rankings(own, ranks=list(ranker.labels_)))
+    assert (only_row(result)["tau"], only_row(result)["tau_without_features"]) == (1, None)
+    assert "older store" in result._repr_html_()

@@ -102,7 +102,8 @@ def order(result: Result, choice: Choice, ranking: Sequence[str] = ()) -> Figure
     else:
         heights = [height if sideways else 0.8 * layout.layers, 0.25 * len(shown) + 0.6]
         picture = style.figure(width, sum(heights) + 0.5, title, about)
-        left, right = (part.subplots() for part in picture.subfigures(2, 1, height_ratios=heights))
+        parts = np.ravel(np.array(picture.subfigures(2, 1, height_ratios=heights)))
+        left, right = (part.subplots() for part in parts)
 
     if better.any():
         layout.draw(left, texts, [row["could_be_best"] for row in shown], sideways=sideways)
