@@ -47,13 +47,24 @@ class ChangesPresenter(Presenter):
         return list(map(self._sentence, rows))
 
     def _sentence(self, row: Row) -> str:
-        levels, wording = self.at_levels(row), self.wording
-        high, low = levels[row["highest"]], levels[row["lowest"]]
+        """The two levels that are most surely apart, which need not have the extreme θ."""
+        wording = self.wording
+        known = [level for level in self.at_levels(row).values() if level["theta"] is not None]
+        high = max(known, key=lambda level: level["theta_lower"])
+        low = min(known, key=lambda level: level["theta_upper"])
+        if high["theta"] <= low["theta"]:
+            high, low = (self.at_levels(row)[row[end]] for end in ("highest", "lowest"))
+        claim = (
+            f"{wording.listed(row['items'])} go together more where {self.between} is "
+            f"{high['level']} than where it is {low['level']}"
+        )
+        if high["count"] * low["expected"] <= low["count"] * high["expected"]:
+            # A count near its greatest possible value hides a strong link.
+            thetas = " against ".join(number(level["theta"], ".1f") for level in (high, low))
+            return f"{claim}: the link's strength θ is {thetas}."
         basis = wording.basis if row["size"] == 2 else "their smaller combinations"
         return (
-            f"{wording.listed(row['items'])} go together more where {self.between} is "
-            f"{high['level']} than where it is {low['level']}: "
-            f"{counted(high['count'], f'shared {wording.unit}')} where {basis} predict "
+            f"{claim}: {counted(high['count'], f'shared {wording.unit}')} where {basis} predict "
             f"{amount(high['expected'])}, against {low['count']:,} where they predict "
             f"{amount(low['expected'])}."
         )

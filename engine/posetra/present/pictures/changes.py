@@ -6,7 +6,12 @@ from matplotlib.figure import Figure
 from posetra.present.cells import distinct_labels
 from posetra.present.changes import ChangesPresenter
 from posetra.present.pictures import style
-from posetra.present.pictures.interactions import THETA_AXIS, row_labels, theta_limits
+from posetra.present.pictures.interactions import (
+    THETA_AXIS,
+    interval_words,
+    row_labels,
+    theta_limits,
+)
 from posetra.present.pictures.style import GREY, SERIES, key, label
 from posetra.present.presenter import Choice
 from posetra.tables.result import Result
@@ -31,7 +36,9 @@ def levels(result: Result, choice: Choice) -> Figure:
     low, high = theta_limits([at["theta"] for at in points], ends)
     few = len(told.levels) <= len(SERIES)
     about = style.smallest_p_words(len(rows), table.num_rows, "changes")
-    about += f"Lines show the interval of θ at β = {result.summary['beta']:g}."
+    about += interval_words(result)
+    if any(np.isinf(at["theta"]) for at in points):
+        about += " A point on the edge is infinite: a cell is empty."
     row_height = 0.2 + 0.13 * (len(told.levels) if few else 3)
     picture = style.figure(9.5, row_height * len(rows) + 1.2, title, about)
     axes, short = style.tidy(picture.subplots()), distinct_labels(told.levels, 24)

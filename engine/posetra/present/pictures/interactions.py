@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
+from posetra.order.intervals import USUAL_BETA
 from posetra.present.cells import distinct_labels, itemset
 from posetra.present.finding_words import Wording, amount
 from posetra.present.interactions import InteractionsPresenter
@@ -53,6 +54,13 @@ def theta_limits(thetas: Sequence[float], ends: Sequence[float]) -> tuple[float,
     return low - pad, high + pad
 
 
+def interval_words(result: Result) -> str:
+    """What the lines through the estimates are."""
+    if (beta := result.summary["beta"]) == USUAL_BETA:
+        return "Lines show the 95% interval of θ."
+    return f"Lines show the interval of θ at β = {beta:g}."
+
+
 def intervals(result: Result, choice: Choice) -> Figure:
     """θ with its β-cut, for the first rows."""
     told, title = InteractionsPresenter(result), "The strength of each interaction"
@@ -66,7 +74,7 @@ def intervals(result: Result, choice: Choice) -> Figure:
     ends = [row[end] for row in rows for end in ("theta_lower", "theta_upper")]
     low, high = theta_limits([row["theta"] for row in rows], ends)
     about = style.smallest_p_words(len(rows), table.num_rows, noun)
-    about += f"Lines show the interval of θ at β = {result.summary['beta']:g}."
+    about += interval_words(result)
     picture = style.figure(9.5, 0.34 * len(rows) + 1.2, title, about)
     axes = style.tidy(picture.subplots())
     for index, row in enumerate(rows):
