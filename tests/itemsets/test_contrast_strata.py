@@ -9,6 +9,7 @@ import pytest
 import literal
 import posetra
 from helpers import assert_same, by_items, random_baskets
+from posetra.present.registry import presenter_of
 
 ALTERNATIVES = ["two-sided", "greater", "less"]
 
@@ -141,6 +142,13 @@ def test_customers_who_come_again_and_the_advice():
     assert within.summary["significant"] == 0 and not within.notices
     assert not posetra.contrast(log_of(baskets, labels, "who", who=np.arange(1200))).notices
     assert codes(posetra.contrast(log_of(baskets, labels, household=who))) == ["customers-repeat"]
+
+
+def test_the_words_and_the_picture_compare_within_strata():
+    result = posetra.contrast("example:titanic", target="survived", by="class")
+    assert "of baskets of the same class" in presenter_of(result).headlines()[0]
+    legend = result.plot(out="patterns.png").legends[0]
+    assert legend.get_texts()[-1].get_text() == "baskets of the same class"
 
 
 def test_asthma_by_country(rows, data):
