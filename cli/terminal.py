@@ -20,8 +20,14 @@ _LONGEST_CELL = 240
 _PROGRESS_AFTER_SECONDS = 0.5
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would exit with 1, but a reader that has seen enough is no failure."""
+        raise BrokenPipeError
+
+
 def _console(stderr: bool = False) -> Console:
-    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    console = _Console(stderr=stderr, markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = max(console.width, _PIPED_WIDTH)
     return console
