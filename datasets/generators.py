@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from posetra.order.arrays import Array, offsets_of, owners, scramble
+from posetra.order.arrays import Array, Counts, Floats, Ids, Mask, offsets_of, owners, scramble
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import lists
 
@@ -18,7 +18,7 @@ Seed: TypeAlias = int | np.random.Generator
 _CLICK_ITEMS = 41_270
 
 
-def _clicks(baskets: int, rng: np.random.Generator) -> tuple[Array, Array]:
+def _clicks(baskets: int, rng: np.random.Generator) -> tuple[Counts, Ids]:
     """Log-normal sizes, and items drawn with probability proportional to rank^-1.15."""
     sizes = np.minimum(np.ceil(rng.lognormal(1.25, 1.2, baskets)), 2000).astype(np.int64)
     cumulative = np.cumsum(np.arange(1, _CLICK_ITEMS + 1) ** -1.15)
@@ -58,18 +58,18 @@ def write_order_lines(path: Path, lines: int, seed: int = 0) -> None:
             writer.write_table(part)
 
 
-def independent_items(baskets: int, rates: Array, sigma: float = 0.0, seed: Seed = 0) -> Array:
+def independent_items(baskets: int, rates: Floats, sigma: float = 0.0, seed: Seed = 0) -> Mask:
     """A one-hot matrix whose items are independent given a log-normal basket intensity.
 
     With ``sigma`` = 0 they are independent outright, and item i occurs at ``rates[i]``.
     """
     rng = np.random.default_rng(seed)
     intensity = rng.lognormal(-(sigma**2) / 2, sigma, (baskets, 1))
-    present: Array = rng.random((baskets, len(rates))) >= (1 - rates) ** intensity
+    present: Mask = rng.random((baskets, len(rates))) >= (1 - rates) ** intensity
     return present
 
 
-def as_baskets(onehot: Array, **columns: Array) -> pa.Table:
+def as_baskets(onehot: Mask, **columns: Array) -> pa.Table:
     """A one-hot matrix as a list column of item numbers from 0, beside any other columns."""
     return pa.table({"items": lists(offsets_of(onehot.sum(1)), np.nonzero(onehot)[1]), **columns})
 
@@ -77,9 +77,9 @@ def as_baskets(onehot: Array, **columns: Array) -> pa.Table:
 def customer_rates(
     customers: int = 3_000,
     items: int = 400,
-    trips: Array | None = None,
+    trips: Counts | None = None,
     seed: Seed = 0,
-) -> tuple[Array, Array]:
+) -> tuple[Ids, Floats]:
     """Each trip's customer, and its (trips, items) rates: customers have habits, and trips sizes.
 
     ``trips`` is each customer's number of them. By default it is log-normal, at most 400.
@@ -92,20 +92,20 @@ def customer_rates(
     habits = 0.25 * rank**-0.6 * rng.gamma(shape, 1 / shape, (len(trips), items))
     habits *= rng.lognormal(0, 0.5, (len(trips), 1))
     customer = owners(trips)
-    rates: Array = habits.astype(np.float32)[customer]
+    rates: Floats = habits.astype(np.float32)[customer]
     rates *= rng.lognormal(-0.4, 0.9, (len(customer), 1)).astype(np.float32)
     return customer, rates
 
 
-def purchases(rates: Array, seed: Seed = 0) -> Array:
+def purchases(rates: Floats, seed: Seed = 0) -> Mask:
     """A one-hot matrix in which each item is present with chance 1 - exp(-rate)."""
-    present: Array = (
+    present: Mask = (
         np.random.default_rng(seed).standard_exponential(rates.shape, np.float32) < rates
     )
     return present
 
 
-def plant(onehot: Array, rates: Array, items: Sequence[int], theta: float, seed: Seed = 0) -> None:
+def plant(onehot: Mask, rates: Floats, items: Sequence[int], theta: float, seed: Seed = 0) -> None:
     """Draw these columns of ``purchases`` again, with this θ for all of them in every basket."""
     held = np.arange(1 << len(items))[:, None] >> np.arange(len(items)) & 1
     own = np.maximum(rates[:, items].astype(np.float64), 1e-300)
@@ -117,7 +117,7 @@ def plant(onehot: Array, rates: Array, items: Sequence[int], theta: float, seed:
 
 def utility_rankings(
     rows: int, features: int, labels: int, noise: float = 0.5, seed: int = 0
-) -> tuple[Array, Array]:
+) -> tuple[Floats, Floats]:
     """Uniform features X, and positions Y by linear utilities of unit spread plus normal noise."""
     rng = np.random.default_rng(seed)
     points = rng.random((rows, features))

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from posetra.order import line
-from posetra.order.arrays import Array, Floats, LogP, Mask
+from posetra.order.arrays import Counts, Floats, LogP, Mask
 from posetra.order.pvalues import log_factorial
 
 Alternative = Literal["two-sided", "greater", "less"]
@@ -22,10 +22,10 @@ _TIE = 1e-7
 class Moments(NamedTuple):
     """The distribution of d on each line."""
 
-    log_mass: Array
+    log_mass: Floats
     """-ln P(d = 0)."""
-    mean: Array
-    variance: Array
+    mean: Floats
+    variance: Floats
 
 
 class Estimate(NamedTuple):
@@ -40,7 +40,7 @@ class Estimate(NamedTuple):
     upper: Floats
 
 
-def signs(size: int) -> Array:
+def signs(size: int) -> Floats:
     """μ(s) = (-1)^(size - |s|) as a column, where cell s holds the items whose bits are set."""
     missing = size - np.bitwise_count(np.arange(2**size))
     return np.where(missing % 2, -1.0, 1.0)[:, None]
@@ -60,7 +60,7 @@ def estimate(cells: Floats, mu: Floats, level: float) -> Estimate:
     return Estimate(null.shift, null.divergence, line.theta_of(cells, mu), lower, upper)
 
 
-def moments(cells: Array, mu: Array, theta: Array | float = 0.0) -> Moments:
+def moments(cells: Floats, mu: Floats, theta: Floats | float = 0.0) -> Moments:
     """The exact moments of d at this θ, summed outward from the mode."""
     mode, log_mode = _mode(cells, mu, theta)
     plus, minus = _sides(cells + mode * mu, mu)
@@ -71,7 +71,7 @@ def moments(cells: Array, mu: Array, theta: Array | float = 0.0) -> Moments:
     return Moments(log_mode + np.log(mass), mode + drift, (up[2] + down[2]) / mass - drift**2)
 
 
-def log_p_value(cells: Array, mu: Array) -> Array:
+def log_p_value(cells: Floats, mu: Floats) -> LogP:
     """ln of twice the smaller tail at d = 0, at most 0."""
     if len(cells) == 4:
         log_mass, upward = -_log_chance_of_pair(cells), cells[0] * cells[3] > cells[1] * cells[2]
@@ -82,11 +82,11 @@ def log_p_value(cells: Array, mu: Array) -> Array:
     beyond = _tail_sums(np.where(upward, plus, minus), np.where(upward, minus, plus))[0]
     outer = np.log1p(beyond) - log_mass
     inner = np.log1p(-beyond * np.exp(-log_mass))
-    log_p: Array = np.minimum(np.minimum(outer, inner) + math.log(2), 0.0)
+    log_p: LogP = np.minimum(np.minimum(outer, inner) + math.log(2), 0.0)
     return log_p
 
 
-def log_p_bound(cells: Array, mu: Array) -> Array:
+def log_p_bound(cells: Floats, mu: Floats) -> LogP:
     """A lower bound on ``log_p_value`` that sums no tail.
 
     p is at least P(d = 0), and no table is more probable than the mode, which lies within one step
@@ -98,13 +98,13 @@ def log_p_bound(cells: Array, mu: Array) -> Array:
     mode, log_mode = _mode(cells, mu, 0.0)
     plus, minus = _sides(cells + mode * mu, mu)
     step = np.maximum((minus / (plus + 1)).prod(0), (plus / (minus + 1)).prod(0))
-    bound: Array = -log_mode - np.log(np.maximum(step, 1.0) * (high - low + 1))
+    bound: LogP = -log_mode - np.log(np.maximum(step, 1.0) * (high - low + 1))
     return bound
 
 
 def fisher_log_p(
-    hits: Array, count: Array, positives: int, total: int, alternative: Alternative
-) -> Array:
+    hits: Counts, count: Counts, positives: int, total: int, alternative: Alternative
+) -> LogP:
     """Fisher's exact test of drawing ``hits`` of the ``positives`` in ``count`` of ``total`` rows.
 
     Two-sided sums the tables that are no more probable than the observed one.
@@ -118,7 +118,7 @@ def fisher_log_p(
             _log_tail(hits, count, positives, total, upward),
             _log_tail(opposite, count, positives, total, ~upward),
         )
-        log_p: Array = np.minimum(tails, 0.0)
+        log_p: LogP = np.minimum(tails, 0.0)
         return log_p
     # A tail that holds the mode is the complement of one that runs away from it.
     greater = alternative == "greater"
@@ -129,7 +129,7 @@ def fisher_log_p(
         return np.where(direct, tail, np.log1p(-np.exp(tail)))
 
 
-def log_choose(n: Array | int, k: Array) -> Array:
+def log_choose(n: Counts | int, k: Counts) -> Floats:
     """ln C(n, k), and -∞ where k is out of range."""
     n, valid = np.asarray(n), (k >= 0) & (k <= n)
     k = np.clip(k, 0, n)
@@ -147,22 +147,22 @@ def _log_chance_of_pair(cells: Floats) -> LogP:
     return np.minimum(log_chance, 0.0)
 
 
-def _log_pmf(hits: Array, count: Array, positives: int, total: int) -> Array:
+def _log_pmf(hits: Counts, count: Counts, positives: int, total: int) -> LogP:
     ways = log_choose(positives, hits) + log_choose(total - positives, count - hits)
-    log_pmf: Array = ways - log_choose(total, count)
+    log_pmf: LogP = ways - log_choose(total, count)
     return log_pmf
 
 
-def _log_tail(hits: Array, count: Array, positives: int, total: int, upward: Array) -> Array:
+def _log_tail(hits: Counts, count: Counts, positives: int, total: int, upward: Mask) -> LogP:
     """ln P(``hits`` or further), for tails that run away from the mode."""
     plus = np.maximum(np.stack([hits, total - positives - count + hits]), 0)
     minus = np.maximum(np.stack([positives - hits, count - hits]), 0)
     beyond = _tail_sums(np.where(upward, plus, minus), np.where(upward, minus, plus))[0]
-    log_tail: Array = _log_pmf(hits, count, positives, total) + np.log1p(beyond)
+    log_tail: LogP = _log_pmf(hits, count, positives, total) + np.log1p(beyond)
     return log_tail
 
 
-def _opposite(hits: Array, count: Array, mode: Array, positives: int, total: int) -> Array:
+def _opposite(hits: Counts, count: Counts, mode: Floats, positives: int, total: int) -> Floats:
     """The value nearest to the mode, on its other side, that is no more probable than ``hits``."""
     ceiling = _log_pmf(hits, count, positives, total) + _TIE
     inner, outer = np.where(hits >= mode, mode, mode - 1), np.where(hits >= mode, -1, count + 1)
@@ -173,17 +173,17 @@ def _opposite(hits: Array, count: Array, mode: Array, positives: int, total: int
     return outer
 
 
-def _mode(cells: Array, mu: Array, theta: Array | float) -> tuple[Array, Array]:
+def _mode(cells: Floats, mu: Floats, theta: Floats | float) -> tuple[Floats, Floats]:
     """A d within one step of the mode, and ln of its weight relative to d = 0."""
     mode = np.round(line.point_at(cells, mu, theta).shift)
     return mode, (log_factorial(cells) - log_factorial(cells + mode * mu)).sum(0) + theta * mode
 
 
-def _sides(cells: Array, mu: Array) -> tuple[Array, Array]:
+def _sides(cells: Floats, mu: Floats) -> tuple[Floats, Floats]:
     return cells[mu[:, 0] > 0], cells[mu[:, 0] < 0]
 
 
-def _tail_sums(growing: Array, shrinking: Array, odds: Array | None = None) -> Array:
+def _tail_sums(growing: Floats, shrinking: Floats, odds: Floats | None = None) -> Floats:
     """Σ t, Σ j·t and Σ j²·t over the steps j ≥ 1, where t is a table's weight relative to j = 0."""
     sums = np.zeros((3, growing.shape[1]))
     active = np.flatnonzero(shrinking.min(0) > 0)

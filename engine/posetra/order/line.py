@@ -12,35 +12,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from posetra.order.arrays import Array, owners, spans
+from posetra.order.arrays import Floats, Mask, Offsets, owners, spans
 from posetra.order.roots import find_roots
 
 
 class Point(NamedTuple):
     """One point of each line."""
 
-    shift: Array
+    shift: Floats
     """δ."""
-    divergence: Array
-    variance: Array
+    divergence: Floats
+    variance: Floats
     """dδ/dθ, which is 1 / Σ(μ² / r)."""
 
 
-def ends(cells: Array, mu: Array) -> tuple[Array, Array]:
+def ends(cells: Floats, mu: Floats) -> tuple[Floats, Floats]:
     """The least and the greatest δ that leave no cell negative."""
     with np.errstate(divide="ignore", invalid="ignore"):
         room = cells / np.abs(mu)
     return -np.where(mu > 0, room, np.inf).min(0), np.where(mu < 0, room, np.inf).min(0)
 
 
-def theta_of(cells: Array, mu: Array) -> Array:
+def theta_of(cells: Floats, mu: Floats) -> Floats:
     """Σ μ ln n: infinite with a zero cell, and NaN with zero cells of both signs."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        theta: Array = np.where(mu != 0, mu * np.log(cells), 0.0).sum(0)
+        theta: Floats = np.where(mu != 0, mu * np.log(cells), 0.0).sum(0)
     return theta
 
 
-def point_at(cells: Array, mu: Array, theta: Array | float = 0.0) -> Point:
+def point_at(cells: Floats, mu: Floats, theta: Floats | float = 0.0) -> Point:
     """The point of each line that has this θ. A line that is a single point stays there."""
     low, high = ends(cells, mu)
     point = Point(*np.zeros((3, cells.shape[1])))
@@ -70,14 +70,14 @@ def point_at(cells: Array, mu: Array, theta: Array | float = 0.0) -> Point:
     return point
 
 
-def cut(cells: Array, mu: Array, level: float) -> tuple[Array, Array]:
+def cut(cells: Floats, mu: Floats, level: float) -> tuple[Floats, Floats]:
     """The least and the greatest θ of each line at which the divergence is at most ``level``."""
     if level == 0:
         return theta_of(cells, mu), theta_of(cells, mu)
     return _lower_cut(cells, mu, level), -_lower_cut(cells, -mu, level)
 
 
-def ragged_divergence(cells: Array, mu: Array, offsets: Array) -> Array:
+def ragged_divergence(cells: Floats, mu: Floats, offsets: Offsets) -> Floats:
     """The divergence at θ = 0 of lines of unequal lengths. Lines of under two cells get 0."""
     lengths = np.diff(offsets)
     divergence = np.zeros(len(lengths))
@@ -92,7 +92,7 @@ def ragged_divergence(cells: Array, mu: Array, offsets: Array) -> Array:
     return divergence
 
 
-def _lower_end(cells: Array, mu: Array, room: Array) -> tuple[Array, Array]:
+def _lower_end(cells: Floats, mu: Floats, room: Floats) -> tuple[Floats, Mask]:
     """The cells at δ = -room, and which of them vanish there."""
     base = cells - room * mu
     vanishing = (mu > 0) & (base <= 1e-15 * cells)
@@ -100,25 +100,25 @@ def _lower_end(cells: Array, mu: Array, room: Array) -> tuple[Array, Array]:
 
 
 def _theta_gap(
-    log_distance: Array, base: Array, mu: Array, weight: Array, constant: Array
-) -> tuple[Array, Array]:
+    log_distance: Floats, base: Floats, mu: Floats, weight: Floats, constant: Floats
+) -> tuple[Floats, Floats]:
     moved = np.exp(log_distance) * mu
     cells = base + moved
     gap = (mu * np.log(cells)).sum(0) + weight * log_distance + constant
     return gap, (mu * moved / cells).sum(0) + weight
 
 
-def _divergence(cells: Array, moved: Array, log_cells: Array) -> Array:
+def _divergence(cells: Floats, moved: Floats, log_cells: Floats) -> Floats:
     """Σ n ln(n / r) + r - n, whose terms are all positive, so small scores keep their digits."""
     with np.errstate(divide="ignore", invalid="ignore"):
         near = np.abs(moved) < cells / 2
         log_ratio = np.where(near, np.log1p(moved / cells), log_cells - np.log(cells))
         terms = moved - np.where(cells > 0, cells * log_ratio, 0.0)
-    divergence: Array = np.maximum(terms.sum(0), 0.0)
+    divergence: Floats = np.maximum(terms.sum(0), 0.0)
     return divergence
 
 
-def _lower_cut(cells: Array, mu: Array, level: float) -> Array:
+def _lower_cut(cells: Floats, mu: Floats, level: float) -> Floats:
     room = -ends(cells, mu)[0]
     theta = np.full(cells.shape[1], -np.inf)
     live = np.flatnonzero((room > 0) & np.isfinite(level))
@@ -150,8 +150,8 @@ def _lower_cut(cells: Array, mu: Array, level: float) -> Array:
 
 
 def _level_gap(
-    log_left: Array, cells: Array, share: Array, mass: Array, level: Array
-) -> tuple[Array, Array]:
+    log_left: Floats, cells: Floats, share: Floats, mass: Floats, level: Floats
+) -> tuple[Floats, Floats]:
     change = share * np.expm1(log_left)
     gap = level + mass * log_left + (cells * np.log1p(change)).sum(0)
     return gap, mass + np.exp(log_left) * (cells * share / (1 + change)).sum(0)

@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from posetra.order.arrays import Array, Floats, LogP, Mask
+from posetra.order.arrays import Counts, Floats, LogP, Mask
 
 Correction = Literal["holm", "bonferroni", "fdr", "none"]
 
@@ -29,7 +29,7 @@ _LOG_FACTORIALS = np.append(
 )
 
 
-def log_factorial(n: Array) -> Array:
+def log_factorial(n: Counts) -> Floats:
     """ln n! for whole numbers n ≥ 0: a table, then Stirling's series."""
     last = len(_LOG_FACTORIALS) - 1
     large = np.asarray(n > last)
@@ -41,7 +41,7 @@ def log_factorial(n: Array) -> Array:
     return logs
 
 
-def chi2_log_tail(statistic: Array, df: float) -> Array:
+def chi2_log_tail(statistic: Floats, df: float) -> LogP:
     """ln P(χ² with ``df`` degrees of freedom ≥ statistic)."""
     shape, x = df / 2, np.maximum(statistic / 2, 1e-300)
     log_front = shape * np.log(x) - x - math.lgamma(shape)
@@ -63,7 +63,7 @@ def chi2_log_tail(statistic: Array, df: float) -> Array:
     return np.where(statistic > 0, log_tail, 0.0)
 
 
-def normal_log_two_sided(z: Array) -> Array:
+def normal_log_two_sided(z: Floats) -> LogP:
     """ln min(1, 2·P(Z ≥ z)) for a standard normal Z. NaN stays NaN."""
     known = ~np.isnan(z)
     log_p = np.full(np.shape(z), np.nan)
@@ -77,7 +77,7 @@ def normal_log_bound(z: Floats) -> LogP:
     return bound
 
 
-def adjust(log_p: Array, tests: int, correction: Correction) -> Array:
+def adjust(log_p: LogP, tests: int, correction: Correction) -> LogP:
     """Adjusted p-values in a family of ``tests``, of which ``log_p`` are the smallest."""
     if correction == "none" or not len(log_p):
         return log_p

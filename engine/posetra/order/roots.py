@@ -4,20 +4,20 @@ from collections.abc import Callable
 
 import numpy as np
 
-from posetra.order.arrays import Array
+from posetra.order.arrays import Array, Floats, Ids, Mask
 
 _NEWTON_ROUNDS = 40
 _HALVING_ROUNDS = 200
 
 
 def find_roots(
-    function: Callable[..., tuple[Array, Array]],
-    low: Array,
-    high: Array,
-    start: Array,
+    function: Callable[..., tuple[Floats, Floats]],
+    low: Floats,
+    high: Floats,
+    start: Floats,
     *data: Array,
     tolerance: float = 1e-9,
-) -> Array:
+) -> Floats:
     """Solve ``function(x, *data) = 0`` for increasing functions with roots in [low, high].
 
     ``function`` returns values and slopes. The last axis of each array in ``data`` runs over the
@@ -26,10 +26,10 @@ def find_roots(
     """
     # Sums over the other axes are several times faster when the problems lie side by side.
     data = tuple(map(np.ascontiguousarray, data))
-    x: Array = np.clip(start, low, high).astype(np.float64)
+    x: Floats = np.clip(start, low, high).astype(np.float64)
     roots = x.copy()
-    unsolved: Array = np.arange(len(x))
-    done: Array = np.zeros(len(x), dtype=bool)
+    unsolved: Ids = np.arange(len(x))
+    done: Mask = np.zeros(len(x), dtype=bool)
     for attempt in range(_NEWTON_ROUNDS + _HALVING_ROUNDS):
         if done.all():
             break

@@ -19,8 +19,9 @@ from posetra.runtime import resources
 from posetra.tables.baskets import Baskets
 
 _CELLS_AT_ONCE = 1 << 19
-_LEAST_ROOM = 100_000
-_BYTES_PER_COUNT = 60
+_LEAST_ROOM = 2_000_000
+"""Counts of one pass. With fewer, the commonest items alone would fill every pass."""
+_BYTES_PER_COUNT = 30
 """Of an itemset in a class, with the copies that adding up the batches takes."""
 
 
@@ -52,10 +53,10 @@ class StratumCounter:
             return
         parts, classes = self.parts_of(family.members[rows]), self._classes(family.size)
         most = _most_counts(parts, family.tables(rows), classes)
-        room = resources().working_bytes // 4 // _BYTES_PER_COUNT
-        if len(rows) > 1 and most.sum() + 2 * parts.place.size > max(
-            room, 4 * classes, _LEAST_ROOM
-        ):
+        room = max(resources().working_bytes // 4 // _BYTES_PER_COUNT, _LEAST_ROOM)
+        # However few the rows, each of their subsets may occur in every class.
+        unavoidable = 2 * len(parts.place) * classes
+        if len(rows) > 1 and most.sum() + 2 * parts.place.size > room + unavoidable:
             del parts, most
             for half in np.array_split(rows, 2):
                 yield from self.blocks(family, half)
@@ -66,7 +67,11 @@ class StratumCounter:
         groups = np.minimum(np.diff(supports.indptr)[guides], self.stratification.groups)
         ends = offsets_of(groups * len(self.stratification.other_items))
         firsts = np.flatnonzero(run_starts(ends[:-1] // (_CELLS_AT_ONCE >> family.size)))
-        arrays = supports.indptr.astype(np.int64), supports.indices.astype(np.int64), supports.data
+        arrays = (
+            supports.indptr.astype(np.int64),
+            np.asarray(supports.indices, np.int32),
+            supports.data,
+        )
         layout = self.stratification.stratum_of(family.size), column_order(family.size)
 
         def build(part: slice) -> Block:
@@ -134,7 +139,8 @@ class _ClassCounts:
         blocks = []
         for members in self.itemsets:
             rows, kinds, counts = self._count(baskets, classes, members)
-            blocks.append(sparse.csr_array((counts, (rows, kinds)), (len(members), self.classes)))
+            places = rows.astype(np.int32), kinds.astype(np.int32)
+            blocks.append(sparse.csr_array((counts, places), (len(members), self.classes)))
         return sparse.vstack(blocks, "csr")
 
     def _count(self, baskets: Baskets, classes: Ids, members: Ids) -> tuple[Ids, Ids, Counts]:

@@ -20,7 +20,7 @@ _SIZE_SLACK = 0.3
 
 
 def largest_z(tables: StratumCounter, family: Family, offsets: SizeOffsets) -> Floats:
-    """A generous bound on each pair's |z|, or NaN where it may be untestable."""
+    """A generous bound on each pair's |z|. NaN is untestable, or in strata of size, unknown."""
     items = np.flatnonzero(np.bincount(family.members.ravel()))
     counts, baskets = tables.item_supports(items)
     stratum, held = counts.indices, counts.data.astype(np.float64)

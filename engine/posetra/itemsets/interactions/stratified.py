@@ -59,6 +59,8 @@ class Stratified(Evidence):
         if family.size == 2 and self.tables.parts_of(family.members[:1]).are_subsets:
             offsets = self.offsets.get(2, self._no_offsets)
             bounds = normal_log_bound(largest_z(self.tables, family, offsets))
+            if self.tables.stratification.sizes is None:
+                return bounds
         unknown = np.flatnonzero(np.isnan(bounds))
         bounds[unknown] = self._mapped(family, unknown, bound, results=1)[0]
         return bounds
