@@ -170,7 +170,7 @@ def test_too_large_a_search_is_refused_with_its_size():
 def test_the_default_threshold_rises_until_the_search_is_small():
     onehot = generators.independent_items(2_000, np.geomspace(0.05, 0.5, 60))
     summary = posetra.interactions(generators.as_baskets(onehot), max_size=5).summary
-    assert summary["min_count_4"] > 5 and 0 < summary["candidates"] < 1_000_000
+    assert summary["min_count_5"] > 5 and 0 < summary["candidates"] < 1_000_000
     pairs = posetra.interactions(generators.as_baskets(onehot), max_size=2).summary
     assert (summary["min_count"], summary["tests_2"]) == (pairs["min_count"], pairs["tests"])
 
