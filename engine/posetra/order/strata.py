@@ -134,7 +134,7 @@ def _end(
     end[bounded] = find_roots(
         gap, low, high, start, tables[bounded], ceiling[bounded], tolerance=1e-7
     )
-    return side * end
+    return np.asarray(side * end)
 
 
 @compiled

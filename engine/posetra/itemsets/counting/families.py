@@ -47,7 +47,8 @@ class Parts(NamedTuple):
     def subsets_of(cls, members: Ids) -> Self:
         """Every subset of each row, the empty one included."""
         rows, size = members.shape
-        itemsets, place = [], np.empty((1 << size, rows), dtype=np.int64)
+        itemsets: list[Ids] = []
+        place = np.empty((1 << size, rows), dtype=np.int64)
         for held in range(size + 1):
             choices = list(itertools.combinations(range(size), held))
             distinct, where = distinct_rows(np.concatenate([members[:, c] for c in choices]))

@@ -62,7 +62,7 @@ class ItemOffsets(NamedTuple):
 
 def informative_rows(members: Ids, item_counts: Counts) -> Ids:
     """A seeded sample to fit the offsets on. Common itemsets say the most, so they are likelier."""
-    sample = max(_SAMPLE, 12 * np.count_nonzero(np.bincount(members.ravel())))
+    sample = max(_SAMPLE, 12 * int(np.count_nonzero(np.bincount(members.ravel()))))
     if len(members) <= sample:
         return np.arange(len(members))
     priority = np.random.RandomState(0).gumbel(size=len(members))

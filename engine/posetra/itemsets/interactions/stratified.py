@@ -68,7 +68,9 @@ class Stratified(Evidence):
     def log_p(self, family: Family, rows: Ids) -> LogP:
         def z_value(tables: strata.Strata, offset_variance: Floats) -> Floats:
             null = tables.moments()
-            return strata.z_value(tables, null) / np.sqrt(1 + null.variance * offset_variance)
+            widening: Floats = np.sqrt(1 + null.variance * offset_variance)
+            z: Floats = strata.z_value(tables, null) / widening
+            return z
 
         return normal_log_two_sided(self._mapped(family, rows, z_value, results=1)[0])
 

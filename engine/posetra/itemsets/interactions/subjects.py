@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from posetra.itemsets.counting.families import Family, Parts, distinct_rows
 from posetra.itemsets.counting.supports import SupportCounter
-from posetra.order.arrays import Floats, Ids, blocks, offsets_of
+from posetra.order.arrays import Counts, Floats, Ids, blocks, offsets_of
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.rankings import Rankings, pairs
@@ -114,8 +114,8 @@ class Preferences(Items):
         free = ~np.isin(members >> 1, np.array(pinned, dtype=np.int64) >> 1)
         negative = np.flatnonzero(((theta() < 0) ^ (reverse.sum(1) % 2 == 1)) & free.any(1))
         reverse[negative, size - 1 - free[negative, ::-1].argmax(1)] = True
-        source = np.arange(1 << size)[:, None] ^ (reverse @ (1 << np.arange(size)))
-        cells = np.take_along_axis(family.tables(rows), source, axis=0)
+        source: Ids = np.arange(1 << size)[:, None] ^ (reverse @ (1 << np.arange(size)))
+        cells: Counts = np.take_along_axis(family.tables(rows), source, axis=0)
         return Family.counted(members ^ reverse, cells)
 
 
