@@ -188,7 +188,6 @@ def test_a_second_user_can_write_to_a_shared_store(monkeypatch):
 
     monkeypatch.setattr(os, "open", open_as_another_user)
     monkeypatch.setattr(os, "utime", refuse)
-    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
     store.save("x", result, replace=True)
     assert len(list(Path("s").glob("x.*/"))) == 1
 

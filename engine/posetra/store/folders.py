@@ -43,6 +43,14 @@ def check_name(name: str) -> str:
     return name.lower()
 
 
+def _open_for_locking(path: Path) -> int:
+    """A network disk locks only what is open for writing. Elsewhere, reading is enough."""
+    try:
+        return os.open(path, os.O_RDWR)
+    except OSError:
+        return os.open(path, os.O_RDONLY)
+
+
 @contextmanager
 def _flock(path: Path, *, alone: bool, wait: bool) -> Iterator[LockState]:
     state: LockState = "unavailable"
@@ -51,8 +59,7 @@ def _flock(path: Path, *, alone: bool, wait: bool) -> Iterator[LockState]:
             if sys.platform != "win32":
                 import fcntl
 
-                writable = path.is_file() and os.access(path, os.W_OK)
-                handle = os.open(path, os.O_RDWR if writable else os.O_RDONLY)
+                handle = _open_for_locking(path)
                 stack.callback(os.close, handle)
                 kind = fcntl.LOCK_EX if alone else fcntl.LOCK_SH
                 fcntl.flock(handle, kind if wait else kind | fcntl.LOCK_NB)
@@ -205,9 +212,9 @@ class Folders:
         the user has just ``removed`` goes at once.
         """
         with _flock(self.root / files.STORE_LOCK, alone=True, wait=False) as state:
-            if state == "busy" or not os.access(self.root, os.R_OK) or not self.root.is_dir():
+            if state == "busy" or not self.root.is_dir():
                 return
-            for path in list(self.root.iterdir()):
+            for path in list(self.root.glob("*")):
                 with suppress(OSError, StoreError):
                     if state == "held" or path == removed or files.is_stale(path):
                         self._discard_if_unused(path)

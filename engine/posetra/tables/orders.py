@@ -91,4 +91,6 @@ def known_sums(groups: Ids, values: Floats, length: int) -> Floats:
     terms, sums = count_by(groups, known, length), np.bincount(groups, values, length)
     magnitude = np.bincount(groups, np.abs(values), length).clip(1e-9, 1e12)
     scale = 10.0 ** (12 - np.ceil(np.log10(magnitude)))
-    return np.select([terms > 1, terms == 1], [np.round(sums * scale) / scale, sums], np.nan)
+    rounded = np.round(sums * scale) / scale
+    result: Floats = np.select([terms > 1, terms == 1], [rounded, sums], np.nan)
+    return result
