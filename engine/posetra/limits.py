@@ -22,7 +22,7 @@ CHANGE_LEVELS = 100
 INFORMATION_ITEMS = 20
 """Items of ``information``, which fits all 2^n states."""
 CANDIDATE_CELLS = 100_000_000
-"""Candidates × 2^size × strata, summed over the sizes."""
+"""Candidates × 2^size, summed over the sizes."""
 PATTERNS = 5_000_000
 PERMUTED_ROWS = 2_000_000_000
 """Rows × permutations."""

@@ -144,7 +144,7 @@ def test_lamp_says_which_options_it_does_not_use():
     result = posetra.contrast(baskets, target=labels, permutations=50, seed=1)
     assert "without --permutations and --seed" in result.notices[0]
     assert_same(result, plain := posetra.contrast(baskets, target=labels))
-    assert "unused-option" not in [notice.code for notice in plain.notices]
+    assert "unused_option" not in [notice.code for notice in plain.notices]
 
 
 def test_a_long_search_suggests_a_bound(cli, monkeypatch):

@@ -116,7 +116,7 @@ def test_a_far_tail_over_several_strata():
 def test_an_outcome_that_follows_size(method):
     log = log_of(*size_driven(0))
     plain = posetra.contrast(log, max_size=2, method=method)
-    assert plain.summary["significant"] > 100 and codes(plain) == ["size-drives"]
+    assert plain.summary["significant"] > 100 and codes(plain) == ["size_drives"]
     adjusted = posetra.contrast(log, max_size=2, method=method, adjust="size", alpha=0.01)
     assert adjusted.summary["significant"] == 0 and not adjusted.notices
 
@@ -137,11 +137,11 @@ def test_customers_who_come_again_and_the_advice():
     baskets = [["tea"] if c < 2 else ["jam"] for c in who]
     labels = rng.random(1200) < np.where(who < 2, 0.8, 0.1)
     log = log_of(baskets, labels, customer="who", who=who)
-    assert codes(posetra.contrast(log)) == ["customers-repeat"]
+    assert codes(posetra.contrast(log)) == ["customers_repeat"]
     within = posetra.contrast(log, by="who")
     assert within.summary["significant"] == 0 and not within.notices
     assert not posetra.contrast(log_of(baskets, labels, "who", who=np.arange(1200))).notices
-    assert codes(posetra.contrast(log_of(baskets, labels, household=who))) == ["customers-repeat"]
+    assert codes(posetra.contrast(log_of(baskets, labels, household=who))) == ["customers_repeat"]
 
 
 def test_the_words_and_the_picture_compare_within_strata():

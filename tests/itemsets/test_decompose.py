@@ -137,7 +137,7 @@ def test_a_notice_when_rarity_drives_the_scores(data):
     bread = posetra.read_transactions(data / "transactions/bread_basket.csv", id=3, item=4)
     result = posetra.decompose(bread)
     assert result.summary["bottom_count"] < bread.total / 5
-    assert result.notices[-1].code == "rarity-drives" and "`information`" in result.notices[-1]
+    assert result.notices[-1].code == "rarity_drives" and "`information`" in result.notices[-1]
 
 
 def test_no_notice_when_a_link_drives_the_scores():

@@ -87,7 +87,7 @@ def test_terms_sum_to_their_totals_on_sparse_tables(seed):
     p = counts / counts.sum()
     singles = sum(entropy(np.moveaxis(p, axis, 0).reshape(2, -1).sum(1)) for axis in range(5))
     result = posetra.information(log_of(counts), max_size=3 + seed)
-    assert min(column(result, "kl")) >= 0 and "empty-margins" in codes(result)
+    assert min(column(result, "kl")) >= 0 and "empty_margins" in codes(result)
     assert sum(column(result, "kl")) == pytest.approx(singles - entropy(p.ravel()), abs=1e-7)
 
 
@@ -134,7 +134,7 @@ def test_no_path_or_batch_size_changes_the_result(request):
     }
     options = {"item": "items", "keep": "y", "customer": "who"}
     whole = posetra.information(posetra.read_transactions(table, **options), target="y")
-    assert whole.summary["counts"] == "sql" and "no-outcome" in codes(whole)
+    assert whole.summary["counts"] == "sql" and "no_outcome" in codes(whole)
     request.getfixturevalue("small_batches")
     log = posetra.read_transactions({k: v[::-1] for k, v in table.items()}, **options)
     for counts, threads in (("sql", 3), ("tiles", 1)):
@@ -145,7 +145,7 @@ def test_one_value_of_each_column_by_default():
     result = posetra.information("example:titanic")
     sources = [name.split("=")[0] for name in result.summary["item_names"]]
     assert sorted(sources) == ["age", "class", "sex", "survived"]
-    assert "exclusive-items" in codes(
+    assert "exclusive_items" in codes(
         posetra.information("example:titanic", ["class=1st", "class=2nd"])
     )
 

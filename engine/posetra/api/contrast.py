@@ -102,7 +102,7 @@ def _unused_options(permutations: object, seed: int) -> list[Notice]:
         f"LAMP permutes nothing, so the result is the same without {' and '.join(flags)}. "
         "For a permutation test, add --method westfall-young."
     )
-    return [Notice("unused-option", text)]
+    return [Notice("unused_option", text)]
 
 
 def _with_target(

@@ -122,7 +122,8 @@ class Rows:
         parts = blocks(len(queries), _VALUES_AT_ONCE // len(self))
         found = (distances(queries[part], self.points, self.metric) for part in parts)
         # These distances are rounded to 12 places, and may round the other way when counted.
-        return np.concatenate([np.partition(away, k - 1)[:, k - 1] for away in found]) + 2e-12
+        rounded: Floats = np.concatenate([np.partition(away, k - 1)[:, k - 1] for away in found])
+        return rounded + 2e-12
 
     def within(self, queries: Floats, reach: Floats) -> Mask:
         """(queries, rows): the neighbours that ``count`` sums."""

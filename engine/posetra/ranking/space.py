@@ -9,11 +9,9 @@ import pyarrow.compute as pc
 
 from posetra.errors import counted, excerpt, listing, suggestion
 from posetra.order.arrays import Floats, Ids
-from posetra.ranking.metrics import NORMS, mean_distance
+from posetra.ranking.metrics import NORMS
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
-
-__all__ = ["Nominal", "Numeric", "Space", "mean_distance"]
 
 _FARTHEST = 1e12
 _HUGE = 1e30

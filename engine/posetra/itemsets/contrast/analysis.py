@@ -83,7 +83,7 @@ def find_contrasts(
             "The permutations leave no threshold, so nothing is significant. Give far more "
             f"--permutations than 1 / α = {math.ceil(1 / alpha):,}, or more rows."
         )
-        notices.append(Notice("no-threshold", text))
+        notices.append(Notice("no_threshold", text))
     tables = {"patterns": _table(found, names, correction, informative), "summary": summary}
     parameters = {**options, **strata, "seed": seed}
     return Result("contrast", tables, parameters, classes.log.origin.noting(*notices))

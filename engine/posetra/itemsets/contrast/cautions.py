@@ -34,7 +34,7 @@ def size_notices(classes: Classes, leaders: Tested, names: list[list[str]]) -> l
         f"odds ratio of {excerpt(' + '.join(names[first]))} goes from {before[first]:.3g} to "
         f"{after[first]:.3g} among baskets of equal size. Add --adjust size to compare only those."
     )
-    return [Notice("size-drives", text)]
+    return [Notice("size_drives", text)]
 
 
 def _at_equal_size(classes: Classes, leaders: Tested) -> Floats:
@@ -74,7 +74,7 @@ def customer_notices(classes: Classes) -> list[Notice]:
         f"as independent. To compare each customer with themselves, add --by {excerpt(column)}. If "
         "the outcome never changes for a customer, give one basket for each."
     )
-    return [Notice("customers-repeat", text)]
+    return [Notice("customers_repeat", text)]
 
 
 def strata_notices(classes: Classes) -> list[Notice]:
@@ -88,4 +88,4 @@ def strata_notices(classes: Classes) -> list[Notice]:
         f"{share:.0%} of the smaller class lie in strata without the other class, and say nothing. "
         "Fewer or coarser columns in --by would use more of them."
     )
-    return [Notice("thin-strata", text)]
+    return [Notice("thin_strata", text)]

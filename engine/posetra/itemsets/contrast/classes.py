@@ -70,7 +70,7 @@ def classes_of(
     labelled = to_numpy(rows.attributes[attribute].is_valid())
     if unlabelled := int(rows.counts[~labelled].sum()):
         dropped = f"Dropped {counted(unlabelled, 'basket')} without an outcome."
-        log = replace(log, origin=log.origin.noting(Notice("no-outcome", dropped)))
+        log = replace(log, origin=log.origin.noting(Notice("no_outcome", dropped)))
     rows = rows.take(np.flatnonzero(labelled & (rows.counts > 0)))
     outcome = rows.attributes[attribute]
     chosen = _positive_value(pc.unique(outcome).sort(), positive)

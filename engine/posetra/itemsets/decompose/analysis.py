@@ -99,7 +99,7 @@ def _with_edges(log: Transactions, graph: Edges) -> Origin:
     if not absent:
         return origin
     text = f"The edges name {listing(absent, 6)}, which the data never hold. Check the spelling."
-    return origin.noting(Notice("not-in-data", text))
+    return origin.noting(Notice("not_in_data", text))
 
 
 def _default_count(log: Transactions) -> int:
@@ -152,10 +152,10 @@ def _bottom_notices(
             f"No basket occurs {threshold:,} times; the largest count is "
             f"{node_steps.largest_count(log):,}. Lower --min-count or --min-support."
         )
-        return [Notice("no-nodes", text)]
+        return [Notice("no_nodes", text)]
     if pooled and nodes.baskets.counts.sum() == log.total:
         text = "⊥ has no mass, so θ may be infinite or null. The scores are finite, as limits."
-        return [Notice("empty-bottom", text)]
+        return [Notice("empty_bottom", text)]
     return []
 
 
@@ -178,4 +178,4 @@ def _rarity_notices(
             " To see which items go together, use `interactions --direct`. To see how much lies "
             "in pairs and beyond, use `information`."
         )
-    return [Notice("rarity-drives", text)]
+    return [Notice("rarity_drives", text)]

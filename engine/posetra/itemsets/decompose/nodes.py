@@ -105,6 +105,6 @@ def relation(nodes: Nodes, poset: str, edges: Edges | None) -> tuple[Lattice, li
     notices = []
     if position:
         text = f"No edge names {listing(position)}: they lie directly above ⊥."
-        notices.append(Notice("not-in-edges", text))
+        notices.append(Notice("not_in_edges", text))
     kept = (below >= 0) & (above >= 0)
     return Lattice(len(node), below[kept], above[kept]), notices

@@ -188,31 +188,31 @@ def _notices(log: Transactions, ids: Ids, total: int, terms: pa.Table) -> list[N
     notices = []
     if total < log.total:
         dropped = f"Dropped {counted(log.total - total, 'basket')} without an outcome."
-        notices.append(Notice("no-outcome", dropped))
+        notices.append(Notice("no_outcome", dropped))
     sources = log.items["source"].take(ids).drop_null().to_pylist()
     if shared := [source for source in sources if sources.count(source) > 1]:
         text = (
             f"Several items are values of the column {excerpt(shared[0])}. They exclude each "
             "other, which counts as a link. Name one value of each column to leave that out."
         )
-        notices.append(Notice("exclusive-items", text))
+        notices.append(Notice("exclusive_items", text))
     if unknown := terms["theta"].null_count:
         text = (
             f"θ is null for {unknown:,} of the {terms.num_rows:,} terms, because some combination "
             "of their items never occurs. The levels are not affected."
         )
-        notices.append(Notice("empty-margins", text))
+        notices.append(Notice("empty_margins", text))
     if log.customer is not None:
         text = (
             f"held_out_gain holds out whole values of {excerpt(log.customer)}. The p-values and "
             "intervals still take baskets as independent, so where they disagree, trust the gain."
         )
-        notices.append(Notice("customers-repeat", text))
+        notices.append(Notice("customers_repeat", text))
     elif log.likely_customer is not None:
         text = (
             f"The column {excerpt(log.likely_customer)} looks like a customer's id, and baskets "
             f"are taken as independent. Add --customer {excerpt(log.likely_customer)} to hold out "
             "whole customers."
         )
-        notices.append(Notice("customers-repeat", text))
+        notices.append(Notice("customers_repeat", text))
     return notices
