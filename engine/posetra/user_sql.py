@@ -14,6 +14,9 @@ from posetra.errors import InputError
 _EXPLAIN = re.compile(r"(?i)\s*explain\s+(analy[sz]e\s+)?(\((analy[sz]e|format)[\w\s,]*\)\s*)?")
 # DuckDB calls a PIVOT several statements.
 _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN, duckdb.StatementType.MULTI)
+_WORD = re.compile(rb'(?s)"?\w+|.')
+_STILL_WRITES = re.compile(rb"(?i)\b(as|materialized) \( copy\b|json_execute_serialized_sql")
+"""A PIVOT lifts its WITH to the top level, and that function runs a statement as it is."""
 _ONLY_SELECT = "Give one SELECT query. To write its rows to a file, add --out FILE."
 
 
@@ -60,10 +63,11 @@ def _as_subquery(connection: database.Connection, text: str) -> str:
     statements = connection.extract_statements(text)
     if len(statements) != 1 or statements[0].type not in _READING:
         raise InputError(_ONLY_SELECT)
-    if "json_execute_serialized_sql" in text.lower():
-        raise InputError(_ONLY_SELECT)
     raw = text.encode()  # The tokens' offsets count bytes.
-    starts = [start for start, _ in duckdb.tokenize(text)]
+    starts = [start for start, kind in duckdb.tokenize(text) if kind != duckdb.token_type.comment]
+    words = b" ".join(_WORD.findall(raw, start, start + 30)[0] for start in starts)
+    if _STILL_WRITES.search(words):
+        raise InputError(_ONLY_SELECT)
     first = next(start for start in starts if raw[start : start + 1] != b";")
     end = next((s for s in starts if s > first and raw[s : s + 1] == b";"), len(raw))
     query = raw[first:end].decode()

@@ -12,7 +12,7 @@ import pytest
 
 import posetra
 from helpers import ROOT, assert_same, baskets_of, notes, random_baskets
-from posetra._datasets import generators
+from posetra._datasets import generators, made_up
 
 pytestmark = pytest.mark.spark
 
@@ -195,3 +195,16 @@ def test_spark_connect():
     settings = {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
     settings["PYTHONPATH"] = str(ROOT / "tests")
     subprocess.run([sys.executable, "-c", CONNECT], env=os.environ | settings, check=True)
+
+
+def test_customers_and_information_give_the_same_tables(spark):
+    lines = made_up.order_lines(households=120).select(["order", "household", "product"])
+    logs = [
+        posetra.read_transactions(rows, id="order", item="product", customer="household")
+        for rows in (lines, spark.createDataFrame(lines))
+    ]
+    here, there = (posetra.interactions(log, customer="household", max_size=2) for log in logs)
+    assert here["interactions"].num_rows >= 3
+    assert_same(here, there)
+    here, there = (posetra.information(log, ["gin", "tonic", "cola"])["levels"] for log in logs)
+    assert there["kl"].to_pylist() == pytest.approx(here["kl"].to_pylist())

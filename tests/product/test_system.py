@@ -21,6 +21,8 @@ WRITERS = [
     COPY,
     f"WITH w AS ({COPY}) SELECT 1",
     f"WITH w AS ({COPY}) PIVOT (SELECT 1 AS a) ON a",
+    f"WITH w AS MATERIALIZED ( /* x */ {COPY}) PIVOT (SELECT 1 AS a) ON a",
+    f"FROM query($$WITH w AS ({COPY}) PIVOT (SELECT 1 AS a) ON a$$)",
     f"EXPLAIN ANALYZE {COPY}",
     f"EXPLAIN (ANALYZE) WITH w AS ({COPY}) SELECT 1",
     f"/* first */ EXPLAIN /* then */ ANALYZE {COPY}",

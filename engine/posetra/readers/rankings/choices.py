@@ -1,5 +1,7 @@
 """Rankings as labels in order, best first: text, a column of lists, or a column for each choice."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -31,13 +33,18 @@ def _read(answers: Answers) -> Found:
             return _read_choices(*_side_by_side(list(answers.labels("ranking").values())))
     elif answers.separator is not None:
         column = pc.split_pattern(values.texts(column), answers.separator)
-    elif are_lists(answers.stream.cells(name)):
+    elif _are_listed(answers.stream.cells(name)):
         column = parse_lists(column, name)
     else:
         _refuse_lists(values.texts(column), name)
         return read_text(column, answers.stream.defaults.get("labels", ()))
     offsets, cells = ragged(column)
     return _read_choices(offsets, answers.stream.blanked(values.texts(cells), name))
+
+
+def _are_listed(cells: list[str]) -> bool:
+    """``{a, b} > {c, d}`` starts and ends as a printed list does, but is ranking text."""
+    return are_lists(cells) and not any(re.search(r"\}\s*[>≻]|[>≻]\s*\{", cell) for cell in cells)
 
 
 def _side_by_side(columns: list[pa.Array]) -> tuple[Offsets, pa.Array]:

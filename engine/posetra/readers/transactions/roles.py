@@ -17,8 +17,7 @@ def assign_roles(
     table: TableStream, layout: str | None, columns: dict[str, Columns], separator: str | None
 ) -> tuple[str, Roles]:
     """The layout of a table and the part of each column, as given or else as detected."""
-    if "ranks" in table.defaults or "ranking" in table.defaults:
-        raise InputError(f"{table.name} holds rankings. Use `rank` or `interactions` on it.")
+    _refuse_rankings(table)
     key, items = table.find(columns["id"], "--id"), table.find(columns["item"], "--item")
     weight = table.find_one(columns["weight"], "--weight")
     kept = table.find(columns["keep"], "--keep or --by")
@@ -65,8 +64,14 @@ def layout_words(layout: str, roles: Roles) -> str:
 
 def is_padded_baskets(table: TableStream) -> bool:
     """Whether all the cells of a table are plainly items, one in each."""
+    _refuse_rankings(table)
     listed = any(holds_lists(table, name) for name in table.columns)
     return not listed and _detect(table, table.columns)[0] == "baskets"
+
+
+def _refuse_rankings(table: TableStream) -> None:
+    if "ranks" in table.defaults or "ranking" in table.defaults:
+        raise InputError(f"{table.name} holds rankings. Use `rank` or `interactions` on it.")
 
 
 def _detect(table: TableStream, free: list[str]) -> tuple[str, list[str]]:
