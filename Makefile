@@ -32,16 +32,27 @@ lint: .venv/.lint
 
 bench: .venv/.bench .venv/.spark
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/lpc.py
 	$(BIN)/python benchmarks/contrast.py
+	$(BIN)/python benchmarks/leaderboard.py speed
+	$(BIN)/python benchmarks/information.py speed
+	$(BIN)/python benchmarks/direct.py retina kernel
 	$(BIN)/python benchmarks/scale.py
 
 bench-accuracy: .venv/.plot
 	$(BIN)/python benchmarks/accuracy.py
+	$(BIN)/python benchmarks/picks.py
 
-bench-errors: .venv/.plot
+bench-errors: .venv/.bench
 	$(BIN)/python benchmarks/error_control.py
+	$(BIN)/python benchmarks/contrast_errors.py
+	$(BIN)/python benchmarks/direct.py trees large_trees triples shops
+	$(BIN)/python benchmarks/changes.py
+	$(BIN)/python benchmarks/information.py triples rest target
+	$(BIN)/python benchmarks/leaderboard.py errors forecasts
+	$(BIN)/python benchmarks/repeats.py lpc
 
-fuzz: .venv/.plot
+fuzz: .venv/.test
 	$(BIN)/python tests/fuzzing.py 180
 
 clean:

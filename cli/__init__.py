@@ -15,6 +15,7 @@ try:
         # A module adds its commands as it is imported.
         for module in pkgutil.iter_modules(__path__):
             importlib.import_module(f"{__name__}.{module.name}")
+        gc.freeze()  # Neither later collections nor the exit need visit the libraries.
 finally:
     gc.enable()
 

@@ -33,15 +33,17 @@ class Program(typer.Typer):
     """Adds what is right only for a process of our own."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        stopping.watch(database.interrupt)
         try:
-            return self._run(*args, **kwargs)
-        finally:
-            if stopping.requested.is_set():
-                stopping.leave()
+            stopping.watch(database.interrupt)
+            try:
+                return self._run(*args, **kwargs)
+            finally:
+                if stopping.requested.is_set():
+                    stopping.leave()
+        except KeyboardInterrupt:  # It came before the watch, or during the way out.
+            stopping.leave()
 
     def _run(self, *args: Any, **kwargs: Any) -> Any:
-        gc.freeze()  # Neither later collections nor the exit need visit the libraries.
         gc.set_threshold(50_000)
         # DuckDB starts on the core that would be idle while Typer parses.
         threading.Thread(target=database.warm_up).start()
