@@ -191,3 +191,27 @@ def test_format_version_1_opens_whole():
         assert np.array(pairs.select(["wins", "total"])) == pytest.approx(
             np.array(known["pairs"][method])
         )
+
+
+def test_format_version_2_opens_whole():
+    store = Store(shutil.copytree(FIXTURES / "v2", "v2"))
+    known = json.loads((FIXTURES / "v2.json").read_text())
+    assert store.catalog()["name"].to_pylist() == sorted(known["rows"])
+    for name, tables in known["rows"].items():
+        loaded = store.load(name)
+        assert {table: store.sql(f'FROM "{name}".{table}').num_rows for table in tables} == tables
+        if isinstance(loaded, posetra.Result):
+            assert "Tables:" in loaded._repr_html_()
+    shop = store.load("shop")
+    assert shop.customer == "household" and shop.total == known["rows"]["shop"]["orders"]
+    assert shop.lines().read_all().num_rows == known["rows"]["shop"]["lines"]
+    assert store.append("shop", shop) == 0
+    ties = posetra.leaderboard(store.load("votes")).summary["ties"]
+    assert ties == known["rows"]["votes"]["ties"] > 0
+    assert store.load("trials").scores.shape == (24, 5)
+    for name, expected in known["predictions"].items():
+        found = store.load(name).predict_partial(known["queries"])
+        assert found["pairs"]["wins"].to_pylist() == pytest.approx(expected["wins"])
+        assert found["orders"]["prediction"].to_pylist() == expected["orders"]
+        if expected["shortlist"]:
+            assert found["shortlist"]["label"].to_pylist() == expected["shortlist"]
