@@ -140,6 +140,8 @@ def test_metadata_is_routed(scoring):
         ranker = posetra.LabelRanker("rpc", beta=1).set_fit_request(sample_weight=True, groups=True)
         scale = StandardScaler().set_fit_request(sample_weight=False)
         pipeline = make_pipeline(scale, ranker.set_score_request(sample_weight=True))
+        if hasattr(pipeline, "set_score_request"):  # Older pipelines ask for themselves too.
+            pipeline.set_score_request(sample_weight=True)
         options = {"return_estimator": True, "return_indices": True, "error_score": "raise"}
         found = cross_validate(
             pipeline, X, Y, cv=GroupKFold(2), params=params, scoring=scoring, **options
