@@ -173,15 +173,21 @@ def test_sql_sees_the_catalog_and_can_pivot(store):
     )
 
 
-def test_format_version_1_opens_whole():
-    store = Store(shutil.copytree(FIXTURES / "v1", "v1"))
-    known = json.loads((FIXTURES / "v1.json").read_text())
+def opened_whole(version):
+    """A copy of a fixture and its record, once every name in it has loaded with all its rows."""
+    store = Store(shutil.copytree(FIXTURES / version, version))
+    known = json.loads((FIXTURES / f"{version}.json").read_text())
     assert store.catalog()["name"].to_pylist() == sorted(known["rows"])
     for name, tables in known["rows"].items():
         loaded = store.load(name)
         assert {table: store.sql(f'FROM "{name}".{table}').num_rows for table in tables} == tables
         if isinstance(loaded, posetra.Result):
             assert "Tables:" in loaded._repr_html_()
+    return store, known
+
+
+def test_format_version_1_opens_whole():
+    store, known = opened_whole("v1")
     assert posetra.interactions(store.load("titanic")).summary["significant"] == 60
     assert posetra.consensus(store.load("votes"), beta=1)["orders"]["prediction"].to_pylist() == [
         "1 > 3 > 2"
@@ -194,14 +200,7 @@ def test_format_version_1_opens_whole():
 
 
 def test_format_version_2_opens_whole():
-    store = Store(shutil.copytree(FIXTURES / "v2", "v2"))
-    known = json.loads((FIXTURES / "v2.json").read_text())
-    assert store.catalog()["name"].to_pylist() == sorted(known["rows"])
-    for name, tables in known["rows"].items():
-        loaded = store.load(name)
-        assert {table: store.sql(f'FROM "{name}".{table}').num_rows for table in tables} == tables
-        if isinstance(loaded, posetra.Result):
-            assert "Tables:" in loaded._repr_html_()
+    store, known = opened_whole("v2")
     shop = store.load("shop")
     assert shop.customer == "household" and shop.total == known["rows"]["shop"]["orders"]
     assert shop.lines().read_all().num_rows == known["rows"]["shop"]["lines"]
