@@ -39,6 +39,9 @@ def _open(threads: int, memory: int | None) -> Connection:
     }
     if memory:
         config["memory_limit"] = f"{max(memory // 2, 10**8)}B"
+        # By default DuckDB holds back up to 512 MB that it has freed.
+        config["allocator_bulk_deallocation_flush_threshold"] = f"{memory // 16}B"
+        config["allocator_flush_threshold"] = f"{memory // 16}B"
     return duckdb.connect(config=config)
 
 

@@ -10,6 +10,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import TypeAlias, TypeVar
 
+import pyarrow as pa
+
 from posetra import machine
 from posetra.errors import InputError, check_whole, excerpt
 
@@ -84,10 +86,21 @@ def using(
     token = _current.set(
         Resources(_threads_within(threads or now.threads, memory), memory, display or now.display)
     )
+    pool = pa.default_memory_pool()
+    if memory:
+        # Arrow's own allocator is a little faster, but holds back 50 to 130 MB that it has freed.
+        pa.set_memory_pool(pa.system_memory_pool())
     try:
         yield
     finally:
+        pa.set_memory_pool(pool)
         _current.reset(token)
+
+
+def release_memory() -> None:
+    """Under a memory limit, hand back to the system what a step has freed."""
+    if resources().memory_limit:
+        pa.system_memory_pool().release_unused()
 
 
 def _bytes(size: int | str) -> int:
@@ -138,3 +151,4 @@ def parallel(function: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
             yield running.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+        release_memory()

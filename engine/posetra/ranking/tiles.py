@@ -1,6 +1,6 @@
 """Sums over each query's neighbours, in blocks on all threads.
 
-Rows and queries are each cut into compact boxes, and boxes that are too far apart are skipped. In a
+The rows are cut into compact tiles, and a query skips each tile that is beyond its reach. In a
 tile, one float32 product gives reach² - distance², whose sign says which rows are neighbours. The
 few entries within rounding of the boundary are redone in float64. Neighbours and votes are both
 kept as bits, so a sum is a count of the bits that they share.
@@ -12,14 +12,17 @@ import numpy as np
 
 from posetra.order.arrays import Array, Counts, Floats, Ids, Mask, blocks
 from posetra.ranking.metrics import NORMS, Metric, distances, lengths
-from posetra.runtime import parallel
+from posetra.runtime import parallel, resources
 
 Bits: TypeAlias = Array
 """(words, columns) of 64 bits, with a bit for each row of a tile."""
 
-_ROWS = 1024
-_QUERIES = 192
+_ROWS = 512
+"""Of a tile. Many rows get up to eight times as large ones, as each tile costs some Python."""
+_QUERIES = 2048
+_PAIRS_AT_ONCE = 1 << 19
 _WORDS_AT_ONCE = 1 << 17
+_TWO = np.float32(2).view(np.uint32)
 
 
 def boxes(points: Floats, most: int) -> list[Ids]:
@@ -71,17 +74,17 @@ class _Tile:
         powers = (1 << power for power in range(int(weights.max()).bit_length()))
         self.weights = [(power, _bits(weights[None] & power > 0)) for power in powers]
 
-    def add_votes(self, inside: Bits, sums: Counts) -> None:
-        """Add the weighted votes of each query's neighbours to (columns, queries) sums."""
+    def add_votes(self, inside: Bits, asked: Ids, sums: Counts) -> None:
+        """Add the weighted votes of the asked queries' neighbours to (queries, columns) sums."""
         for power, has_power in self.weights:
             voters = inside & has_power
             reached = np.flatnonzero(voters.any(0))
-            active = reached if 4 * len(reached) < 3 * inside.shape[1] else slice(None)
-            voters = np.ascontiguousarray(voters[:, active])[:, None]
-            if voters.size:
-                for part in blocks(len(sums), _WORDS_AT_ONCE // voters.size):
-                    shared = np.bitwise_count(voters & self.votes[:, part, None])
-                    sums[part, active] += shared.sum(0, dtype=np.uint16) * np.int64(power)
+            voters = voters.take(reached, 1)[:, None]
+            found = np.empty((sums.shape[1], len(reached)), dtype=np.uint16)
+            for part in blocks(len(found), _WORDS_AT_ONCE // max(voters.size, 1)):
+                shared = np.bitwise_count(voters & self.votes[:, part, None])
+                shared.sum(0, dtype=np.uint16, out=found[part])
+            sums[asked[reached]] += found.T * np.int64(power)
 
 
 class Tiles:
@@ -90,7 +93,7 @@ class Tiles:
     def __init__(self, points: Floats, votes: Mask, weights: Counts, metric: Metric) -> None:
         self.points, self.metric, self.columns = points, metric, votes.shape[1]
         self.centre = points[:: len(points) // 1000 + 1].mean(0)
-        groups = boxes(points, _ROWS)
+        groups = boxes(points, _ROWS * min(1 + len(points) // (32 * _ROWS), 8))
         with np.errstate(over="ignore"):
             self.tiles = [_Tile(rows, points, votes, weights, self.centre) for rows in groups]
         self.low = np.array([tile.low for tile in self.tiles])
@@ -102,10 +105,11 @@ class Tiles:
         sums = np.zeros((len(queries), self.columns), dtype=np.int64)
         outside = np.maximum(self.low.min(0) - queries, queries - self.high.max(0))
         near = np.flatnonzero(self._at_least(outside) <= reach)
-        parts = [near[rows] for rows in boxes(queries[near], _QUERIES) if len(rows)]
+        most = min(-(-len(near) // resources().threads), _QUERIES)
+        parts = [near[rows] for rows in boxes(queries[near], max(most, 1)) if len(rows)]
         found = parallel(lambda rows: self._box_sums(queries[rows], reach[rows]), parts)
         for rows, counts in zip(parts, found, strict=True):
-            sums[rows] = counts.T
+            sums[rows] = counts
         return sums
 
     def _at_least(self, gaps: Floats) -> Floats:
@@ -117,39 +121,42 @@ class Tiles:
     def _box_sums(self, queries: Floats, reach: Floats) -> Counts:
         gaps = np.maximum(self.low - queries.max(0), queries.min(0) - self.high)
         close = [self.tiles[i] for i in np.flatnonzero(self._at_least(gaps) <= reach.max())]
-        sums = np.zeros((self.columns, len(queries)), dtype=np.int64)
-        if self.metric != "euclidean":
-            for tile in close:
-                away = distances(queries, self.points[tile.rows], self.metric)
-                tile.add_votes(_bits(away <= reach[:, None]), sums)
-            return sums
-        lifted = self._lifted(queries, reach)
-        # One buffer for all the products: fresh memory would cost more than they do.
-        buffer = np.empty(len(queries) * (_ROWS + 64), dtype=np.float32)
+        sums = np.zeros((len(queries), self.columns), dtype=np.int64)
+        by_column = np.asfortranarray(queries)
+        lifted = self._lifted(queries, reach) if self.metric == "euclidean" else None
         for tile in close:
-            margin = buffer[: len(queries) * tile.lifted.shape[1]].reshape(len(queries), -1)
-            np.matmul(lifted, tile.lifted, out=margin)
-            tile.add_votes(self._inside(margin, queries, reach, tile.rows), sums)
+            gaps = np.maximum(tile.low - by_column, by_column - tile.high)
+            asked = np.flatnonzero(self._at_least(gaps) <= reach)
+            inside = np.empty((len(tile.votes), len(asked)), dtype=np.uint64)
+            for part in blocks(len(asked), _PAIRS_AT_ONCE // len(tile.rows)):
+                own = asked[part]
+                if lifted is None:
+                    away = distances(queries[own], self.points[tile.rows], self.metric)
+                    inside[:, part] = _bits(away <= reach[own, None])
+                else:
+                    margin = lifted.take(own, 0) @ tile.lifted
+                    inside[:, part] = _bits(self._inside(margin, queries, reach, own, tile.rows))
+            tile.add_votes(inside, asked, sums)
         return sums
 
     def _lifted(self, queries: Floats, reach: Floats) -> Floats:
-        """Rows whose products with a tile's are reach² - distance², in units of their rounding."""
+        """Rows whose products with a tile's are 1 + (reach² - distance²) / its rounding error."""
         centred = queries - self.centre
         squares = np.einsum("ij,ij->i", centred, centred)
         farthest = np.sqrt(squares) + self.extent
         clipped = np.minimum(reach, 2 * farthest + 1)
         rounding = (queries.shape[1] + 7) * 2.0**-24 * (farthest**2 + clipped**2 + 1e-30)
-        lifted = np.column_stack([centred, np.ones(len(queries)), clipped**2 - squares, rounding])
+        rest = clipped**2 - squares + rounding
+        lifted = np.column_stack([centred, np.ones(len(queries)), rest, rounding])
         return np.asarray(lifted / rounding[:, None], dtype=np.float32)
 
-    def _inside(self, margin: Floats, queries: Floats, reach: Floats, rows: Ids) -> Bits:
-        inside = np.packbits(margin > 1, axis=1)
-        unsure = np.packbits(margin >= -1, axis=1) ^ inside
-        if unsure.any():
-            query, byte = np.divmod(np.flatnonzero(unsure > 0), unsure.shape[1])
-            which, bit = np.nonzero(np.unpackbits(unsure[query, byte, None], axis=1))
-            query, byte = query[which], byte[which]
-            exact = lengths(queries[query] - self.points[rows[8 * byte + bit]], "euclidean")
-            within = np.where(exact <= reach[query], 128 >> bit, 0).astype(np.uint8)
-            np.bitwise_or.at(inside, (query, byte), within)
-        return np.ascontiguousarray(inside.view(np.uint64).T)
+    def _inside(self, margin: Floats, queries: Floats, reach: Floats, own: Ids, rows: Ids) -> Mask:
+        inside: Mask = margin > 0
+        # Read as unsigned integers, the doubtful margins from 0 to 2 are the smallest of all.
+        words = margin.view(np.uint32)
+        if len(unsure := np.flatnonzero(words.min(1) < _TWO)):
+            which, row = np.divmod(np.flatnonzero(words[unsure] < _TWO), words.shape[1])
+            query = own[unsure[which]]
+            exact = lengths(queries[query] - self.points[rows[row]], "euclidean")
+            inside[unsure[which], row] = exact <= reach[query]
+        return inside

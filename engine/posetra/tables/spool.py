@@ -1,4 +1,4 @@
-"""Record batches that stay in memory up to a budget, and wait on disk past it."""
+"""Record batches that stay in memory if they all fit a budget, and otherwise wait on disk."""
 
 import os
 import tempfile
@@ -17,8 +17,8 @@ from posetra.runtime import resources
 class Spool:
     """An append-only list of batches of one schema.
 
-    Its file has no name, so not even a kill leaves it behind. One thread appends, and any number
-    of threads and forked processes may read.
+    Its file has no name, so not even a kill leaves it behind. One thread appends. After that, any
+    number of threads and forked processes may read.
     """
 
     def __init__(self, room: int | None = None) -> None:
@@ -37,11 +37,10 @@ class Spool:
         """Keep a batch."""
         if self._room > 0:
             self._room -= batch.nbytes
-        if self._room > 0:
-            self._held.append(batch)
-            return
+        self._held.append(batch)
         try:
-            self._write(batch)
+            while self._room <= 0 and self._held:
+                self._write(self._held.pop(0))
         except OSError as error:
             raise LimitError(
                 f"The data do not fit in memory, and the temporary folder failed: {error.strerror}."
@@ -61,9 +60,8 @@ class Spool:
         self._bounds.append(end)
 
     def __getitem__(self, index: int) -> pa.RecordBatch:
-        if index < len(self._held):
+        if self._held:
             return self._held[index]
-        index -= len(self._held)
         start, end = self._bounds[index : index + 2]
         return pa.ipc.read_record_batch(pa.py_buffer(self._read(start, end - start)), self._schema)
 

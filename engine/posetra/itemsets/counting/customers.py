@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from posetra import database
 from posetra.order.arrays import Array, Ids, count_by
-from posetra.runtime import resources
+from posetra.runtime import release_memory, resources
 from posetra.tables.baskets import Baskets, itemset_schema, join
 from posetra.tables.columns import to_numpy
 from posetra.tables.spark import SparkTransactions, gather, map_partitions, parallelism
@@ -38,6 +38,7 @@ def returning_customers(data: Transactions, attributes: Sequence[int]) -> Transa
         for baskets in _whole_customers(ordered):
             spool.append(baskets.to_arrow())
             total += int(baskets.counts.sum())
+    release_memory()
     return Transactions(items=data.items, total=total, stream=spool.__iter__, attributes=names)
 
 

@@ -13,6 +13,7 @@ from posetra.itemsets.decompose import nodes as node_steps
 from posetra.itemsets.decompose.lattice import Lattice
 from posetra.order import pvalues
 from posetra.order.arrays import Counts
+from posetra.runtime import release_memory
 from posetra.tables.columns import floats, to_numpy
 from posetra.tables.edges import Edges
 from posetra.tables.origin import Notice, Origin
@@ -54,7 +55,7 @@ def decompose_log(
     threshold = given_count(log.total, min_support, min_count) or _default_count(log)
     tuned = counts == "tiles" or (counts == "auto" and log.total > _TUNED_ABOVE)
     nodes = node_steps.frequent_baskets(log, threshold, tuned)
-    pa.default_memory_pool().release_unused()  # Arrow would keep about 40 MB from the reading.
+    release_memory()
     order, notices = node_steps.relation(nodes, poset, graph)
     lattice, names, count = _with_bottom(nodes, order, log.total)
     del order  # Its pairs can be the largest thing in memory, and the lattice has its own.

@@ -15,7 +15,7 @@ from posetra.errors import InputError, LimitError, counted
 from posetra.order.arrays import Counts, Ids, offsets_of
 from posetra.readers.detect.lookalikes import lookalike_notice
 from posetra.readers.scan import values
-from posetra.runtime import resources
+from posetra.runtime import release_memory, resources
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import lists, ragged, to_numpy
 from posetra.tables.orders import Orders
@@ -207,9 +207,8 @@ class Collector:
             for event, (noun, text) in _EVENTS.items()
             if self._events[event]
         ]
+        release_memory()
         events += lookalike_notice(self._vocabulary.names, "items")
-        if resources().memory_limit:
-            pa.default_memory_pool().release_unused()  # Arrow would keep what the reading took.
         return Transactions(
             self._items(),
             self.total,

@@ -66,15 +66,21 @@ class Grouper:
             as_read = np.argsort(line)
             rows, line = rows[as_read], line[as_read]
         items = to_numpy(lines["item"]).take(line)
-        orders = Orders(whole(found["key"]), self.collector.gather(rows, items, counts, described))
+        baskets = self.collector.gather(rows, items, counts, described)
+        orders = Orders(_copied(found["key"]), baskets)
         if "value" not in lines.column_names:
             return orders
         values = to_numpy(lines["value"]).take(line)
         return replace(orders, values=_summed(orders.baskets, rows, items, values))
 
 
+def _copied(column: pa.ChunkedArray) -> pa.Array:
+    """A column to keep. DuckDB's own holds on to the whole result, with room for a million rows."""
+    return pa.concat_arrays([whole(column)])
+
+
 def _one_value(found: pa.Table, position: int, name: str) -> pa.Array:
-    least, most = (whole(found[f"{end}_order_{position}"]) for end in ("least", "most"))
+    least, most = _copied(found[f"least_order_{position}"]), found[f"most_order_{position}"]
     clash = pc.index(pc.not_equal(least, most), True).as_py()
     if clash >= 0:
         raise varies_within_order(name, found["key"][clash], least[clash], most[clash])
