@@ -14,6 +14,7 @@ from posetra.ranking.evidence import Evidence
 from posetra.ranking.picks import choice
 from posetra.ranking.picks.chances import couple
 from posetra.ranking.picks.cover import Calibration
+from posetra.ranking.picks.discount import Discount
 from posetra.ranking.picks.forest import Grove
 from posetra.ranking.picks.truth import Truth
 from posetra.ranking.settings import METHODS
@@ -24,31 +25,42 @@ def fitted():
     return posetra.LabelRanker(pick=2, beta=0.2).fit(scored(*trials(150)))
 
 
-def literal_loss(weights, losses, members):
-    return sum(w * min(case[m] for m in members) for w, case in zip(weights, losses, strict=True))
+def literal_loss(weights, losses, members, chances, power):
+    mean = sum(w * min(case[m] for m in members) for w, case in zip(weights, losses, strict=True))
+    return mean * (1.02 - sum(chances[m] for m in members)) ** power
 
 
+@pytest.mark.parametrize("power", [0, 1.5])
 @pytest.mark.parametrize("size", [1, 2, 3, 6])
-def test_the_chosen_list_has_the_least_expected_loss(size, monkeypatch):
+def test_the_chosen_list_has_the_least_expected_loss(size, power, monkeypatch):
     rng = np.random.default_rng(size)
     weights, losses = rng.dirichlet(np.full(12, 0.3), 20), rng.random((12, 6))
-    least = [
-        min(
-            literal_loss(own, losses, members) for members in itertools.combinations(range(6), size)
-        )
-        for own in weights
-    ]
+    chances = rng.dirichlet(np.ones(6), 20)
+
+    def loss(query, members):
+        return literal_loss(weights[query], losses, members, chances[query], power)
+
+    least = [min(loss(q, m) for m in itertools.combinations(range(6), size)) for q in range(20)]
 
     def found():
-        lists = choice.best_lists(weights, losses, size)
+        lists = choice.best_lists(weights, losses, size, chances, Discount(power))
         assert (lists.sum(1) == size).all()
-        return [
-            literal_loss(w, losses, np.flatnonzero(m)) for w, m in zip(weights, lists, strict=True)
-        ]
+        return [loss(query, np.flatnonzero(listed)) for query, listed in enumerate(lists)]
 
     assert found() == pytest.approx(least)
     monkeypatch.setattr(choice, "_LISTS_TRIED", 0)
     assert np.mean(found()) <= 1.03 * np.mean(least)
+
+
+@pytest.mark.parametrize("power", [0, 0.5, 2])
+def test_the_discount_recovers_how_losses_follow_the_chances(power):
+    rng = np.random.default_rng(0)
+    expected, chances = rng.uniform(1, 3, (3000, 4)), rng.dirichlet(np.full(4, 0.5), 3000)
+    losses = rng.exponential(3 * expected * (1.02 - chances) ** power)
+    found = Discount.fit(expected, chances, losses, np.ones(3000))
+    assert found.power == pytest.approx(power, abs=0.1)
+    assert (expected * found(chances)).sum() == pytest.approx(losses.sum())
+    assert Discount.fit(expected, chances, 0 * losses, np.ones(3000)) == Discount()
 
 
 def test_coupling_recovers_a_luce_model():

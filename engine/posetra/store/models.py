@@ -14,6 +14,7 @@ from posetra.ranking.model import Frontier, Model
 from posetra.ranking.picks.cases import Cases
 from posetra.ranking.picks.chances import Chances
 from posetra.ranking.picks.cover import Calibration
+from posetra.ranking.picks.discount import Discount
 from posetra.ranking.picks.forest import Grove, ScoreForest
 from posetra.ranking.picks.picker import Picker
 from posetra.ranking.settings import Settings
@@ -28,6 +29,7 @@ _PARTS: dict[str, type[Any]] = {
     "cases": Cases,
     "chances": Chances,
     "cover_calibration": Calibration,
+    "discount": Discount,
     "frontier": Frontier,
     "grove": Grove,
     "model": Model,

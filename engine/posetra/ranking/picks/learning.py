@@ -1,6 +1,7 @@
 """Fitting a ``Picker`` on top of a ranker's training, and judging it on held-out rows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from posetra.ranking.measures import weighted_mean
 from posetra.ranking.picks.cases import Cases, additive_costs, filled_costs
 from posetra.ranking.picks.chances import Chances, couple
 from posetra.ranking.picks.cover import Calibration
+from posetra.ranking.picks.discount import NO_DISCOUNT, Discount
 from posetra.ranking.picks.forest import Closeness, ScoreForest
 from posetra.ranking.picks.picker import Outlook, Picker, Wish
 from posetra.ranking.picks.truth import Truth
@@ -70,6 +72,7 @@ class PickerFit:
             trust_for_losses=self._trusts[1],
             calibration=self._calibration(units),
             score_name=None if costs is None else training.rankings.score_name,
+            discount=NO_DISCOUNT if forest is None else self._fit_discount(),
         )
         self.notices = _notices(everything)
 
@@ -78,7 +81,8 @@ class PickerFit:
         checked, decided = self._truth.take(self._checked), self.picker.calibration.decided
         listed = np.empty(checked.best.shape, dtype=bool)
         for places, outlook in self._outlooks(*self._trusts):
-            listed[places] = self.picker.lists(outlook, wish)
+            discounted = replace(outlook, discount=self.picker.discount)
+            listed[places] = self.picker.lists(discounted, wish)
         fixed = np.broadcast_to(self.picker.fixed_list(wish), listed.shape)
         facts: dict[str, float | None] = {}
         for suffix, lists in (("", listed), ("_without_features", fixed)):
@@ -116,6 +120,13 @@ class PickerFit:
                     trust_for_losses=for_losses,
                 ),
             )
+
+    def _fit_discount(self) -> Discount:
+        expected = np.empty(self._by_ranker.shape)
+        for places, outlook in self._outlooks(*self._trusts):
+            expected[places] = outlook.losses
+        losses, weights = self._cases.losses[self._checked], self._truth.weights[self._checked]
+        return Discount.fit(expected, self._by_ranker, losses, weights)
 
     def _fit_trusts(self) -> tuple[float, float]:
         losses = self._cases.losses

@@ -12,6 +12,7 @@ from posetra.ranking.picks.cases import Cases
 from posetra.ranking.picks.chances import Chances
 from posetra.ranking.picks.choice import best_lists
 from posetra.ranking.picks.cover import Calibration, covering_lists
+from posetra.ranking.picks.discount import NO_DISCOUNT, Discount
 from posetra.ranking.picks.forest import Closeness, ScoreForest
 
 _WEIGHTS_AT_ONCE = 1 << 21
@@ -45,6 +46,7 @@ class Outlook:
     trust_for_chances: float
     trust_for_losses: float
     """The ranker's share of the weight, for each of the two. The forest has the rest."""
+    discount: Discount = NO_DISCOUNT
 
     def opinions(self, values: Floats) -> tuple[Floats, Floats]:
         """The ranker's and the forest's expectation of some (cases, labels) values."""
@@ -64,7 +66,8 @@ class Outlook:
     def losses(self) -> Floats:
         """(queries, labels) expected losses."""
         ranker, forest = self.opinions(self.cases.losses)
-        losses: Floats = forest + self.trust_for_losses * (ranker - forest)
+        mixed = forest + self.trust_for_losses * (ranker - forest)
+        losses: Floats = mixed * self.discount(self.by_ranker)
         return losses
 
     def picks(self, size: int) -> Mask:
@@ -73,7 +76,11 @@ class Outlook:
             first: Mask = np.arange(self.losses.shape[1]) == self.losses.argmin(1)[:, None]
             return first
         parts = blocks(len(self.by_ranker), _WEIGHTS_AT_ONCE // len(self.cases.weights))
-        return np.vstack([best_lists(self._weights(q), self.cases.losses, size) for q in parts])
+        lists = [
+            best_lists(self._weights(q), self.cases.losses, size, self.by_ranker[q], self.discount)
+            for q in parts
+        ]
+        return np.vstack(lists)
 
     def _weights(self, queries: slice) -> Floats:
         weights: Floats = self.trust_for_losses * self.by_ranker[queries] @ self.given_best
@@ -95,6 +102,7 @@ class Picker:
     calibration: Calibration
     score_name: str | None
     """None without scores."""
+    discount: Discount = NO_DISCOUNT
 
     def outlook(self, points: Floats, coupled: Floats) -> Outlook:
         """For queries at these points, of which ``couple`` says this."""
@@ -105,6 +113,7 @@ class Picker:
             neighbours=None if self.forest is None else self.forest.closeness(points),
             trust_for_chances=self.trust_for_chances,
             trust_for_losses=self.trust_for_losses,
+            discount=self.discount,
         )
 
     def lists(self, outlook: Outlook, wish: Wish) -> Mask:
