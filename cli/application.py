@@ -7,7 +7,6 @@ import inspect
 import io
 import os
 import sys
-import threading
 from collections import Counter
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
@@ -45,8 +44,6 @@ class Program(typer.Typer):
 
     def _run(self, *args: Any, **kwargs: Any) -> Any:
         gc.set_threshold(50_000)
-        # DuckDB starts on the core that would be idle while Typer parses.
-        threading.Thread(target=database.warm_up).start()
         _keep_pandas_out()
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 import posetra
+from posetra import database
 
 from . import delivery, loading
 from .application import app, command
@@ -34,6 +35,7 @@ def decompose(
 ) -> None:
     """Score each frequent basket by the information that it adds to those below it."""
     delivery.check(output, [data, edges])
+    database.warm_up()
     log = loading.transactions(data, reading, baskets, output.store, sequences=poset == "prefix")
     result = posetra.decompose(
         log,

@@ -1,25 +1,29 @@
 """The DuckDB connection, and the one place that runs the named queries of ``sql/``.
 
-Set the logger ``posetra.sql`` to DEBUG to trace them.
+Set the logger ``posetra.sql`` to DEBUG to trace them. DuckDB is imported late, which saves a job
+that runs no query a tenth of a second.
 """
 
 import functools
 import logging
 import os
 import tempfile
+import threading
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib import resources as package_files
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import duckdb
 import pyarrow as pa
 
 from posetra.errors import LimitError
 from posetra.runtime import resources
 
-Connection = duckdb.DuckDBPyConnection
+if TYPE_CHECKING:
+    import duckdb
+
+Connection: TypeAlias = "duckdb.DuckDBPyConnection"
 
 _log = logging.getLogger("posetra.sql")
 _in_use: set[Connection] = set()
@@ -31,6 +35,8 @@ def quote(identifier: str) -> str:
 
 
 def _open(threads: int, memory: int | None) -> Connection:
+    import duckdb
+
     config: dict[str, Any] = {
         "threads": threads,
         "autoinstall_known_extensions": False,
@@ -54,6 +60,8 @@ def _shared(_process: int, threads: int, memory: int | None) -> Connection:
 @contextmanager
 def connect(tables: Mapping[str, Any] | None = None, *, fresh: bool = True) -> Iterator[Connection]:
     """An in-memory database within the job's resources, in which ``tables`` are private views."""
+    import duckdb
+
     now = resources()
     limits = now.threads, now.memory_limit and now.working_bytes
     connection = _open(*limits) if fresh else _shared(os.getpid(), *limits).cursor()
@@ -75,17 +83,20 @@ def connect(tables: Mapping[str, Any] | None = None, *, fresh: bool = True) -> I
 def interrupt() -> None:
     """Stop the queries that are running. Any thread may call this."""
     for connection in list(_in_use):
+        import duckdb
+
         with suppress(duckdb.Error):
             connection.interrupt()
 
 
 def warm_up() -> None:
-    """Open the database of the named queries ahead of the first."""
-    with connect(fresh=False):
-        pass
+    """Open the database of the named queries on another thread, ahead of the first."""
+    now = resources()
+    limits = now.threads, now.memory_limit and now.working_bytes
+    threading.Thread(target=_shared, args=(os.getpid(), *limits)).start()
 
 
-def named(connection: Connection, name: str, **values: object) -> duckdb.DuckDBPyRelation:
+def named(connection: Connection, name: str, **values: object) -> "duckdb.DuckDBPyRelation":
     """The query in ``sql/NAME.sql``, with its ``$values`` bound."""
     text = package_files.files("posetra._sql").joinpath(f"{name}.sql").read_text("utf-8")
     _log.debug("%s %r\n%s", name, values, text)

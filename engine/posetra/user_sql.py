@@ -4,16 +4,19 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING
 
-import duckdb
 import pyarrow as pa
 
 from posetra import database
 from posetra.errors import InputError
 
+if TYPE_CHECKING:
+    import duckdb
+
 _EXPLAIN = re.compile(r"(?i)\s*explain\s+(analy[sz]e\s+)?(\((analy[sz]e|format)[\w\s,]*\)\s*)?")
 # DuckDB calls a PIVOT several statements.
-_READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN, duckdb.StatementType.MULTI)
+_READING = ("SELECT", "EXPLAIN", "MULTI")
 _WORD = re.compile(rb'(?s)"?\w+|.')
 _STILL_WRITES = re.compile(rb"(?i)\b(as|materialized) \( copy\b|json_execute_serialized_sql")
 """A PIVOT lifts its WITH to the top level, and that function runs a statement as it is."""
@@ -48,7 +51,7 @@ class Query:
             yield from rows.to_arrow_reader(size)
 
     @contextmanager
-    def _rows(self) -> Iterator[duckdb.DuckDBPyRelation]:
+    def _rows(self) -> Iterator["duckdb.DuckDBPyRelation"]:
         with self._connect() as connection, _user_errors():
             connection.execute("CALL enable_logging('FileSystem')").fetchall()
             # Some table functions change settings, and so could point a log at any file.
@@ -60,8 +63,10 @@ class Query:
 
 def _as_subquery(connection: database.Connection, text: str) -> str:
     """DuckDB lets a SELECT hold a COPY or an INSERT, but only at its top level."""
+    import duckdb
+
     statements = connection.extract_statements(text)
-    if len(statements) != 1 or statements[0].type not in _READING:
+    if len(statements) != 1 or statements[0].type.name not in _READING:
         raise InputError(_ONLY_SELECT)
     raw = text.encode()  # The tokens' offsets count bytes.
     starts = [start for start, kind in duckdb.tokenize(text) if kind != duckdb.token_type.comment]
@@ -78,6 +83,8 @@ def _as_subquery(connection: database.Connection, text: str) -> str:
 @contextmanager
 def _user_errors() -> Iterator[None]:
     """Report a fault in a user's own SQL as bad input."""
+    import duckdb
+
     try:
         yield
     except duckdb.OutOfMemoryException:

@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 import typer
 
@@ -169,3 +170,17 @@ def test_a_command_prints_nothing_but_its_own_words():
     query = "SELECT '2024-01-01 10:00:00+02:00'::TIMESTAMPTZ AS t"
     run = subprocess.run([POSETRA, "sql", query, "--format", "csv"], capture_output=True, text=True)
     assert run.stdout.startswith("t\n202") and not run.stderr
+
+
+def test_a_memory_limit_changes_arrows_allocator_for_the_job_alone():
+    usual = pa.default_memory_pool().backend_name
+    with pytest.raises(ZeroDivisionError), runtime.using(memory_limit="1GB"):
+        assert pa.default_memory_pool().backend_name == "system"
+        raise ZeroDivisionError
+    assert pa.default_memory_pool().backend_name == usual
+
+
+def test_starting_the_program_loads_no_heavy_library():
+    script = "import posetra.cli, sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"duckdb", "matplotlib", "numba", "pandas", "scipy", "sklearn"} & set(loaded)

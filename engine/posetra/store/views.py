@@ -4,8 +4,6 @@ import glob
 from collections.abc import Iterable
 from pathlib import Path
 
-import duckdb
-
 from posetra import database
 from posetra.database import quote
 from posetra.store.entry import Entry
@@ -37,6 +35,8 @@ def attach(connection: database.Connection, entry: Entry) -> None:
 
 def attach_files(connection: database.Connection, view: str, paths: Iterable[Path]) -> None:
     """Make Parquet files one view, whose name is given quoted. A view cannot have bound values."""
+    import duckdb
+
     literals = ", ".join(str(duckdb.ConstantExpression(glob.escape(str(path)))) for path in paths)
     connection.execute(
         f"CREATE VIEW {view} AS FROM read_parquet([{literals}], hive_partitioning = false)"
