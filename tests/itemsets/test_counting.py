@@ -8,6 +8,7 @@ from helpers import assert_same, by_items
 from posetra._datasets import generators
 from posetra.itemsets.counting.families import distinct_rows
 from posetra.itemsets.counting.pairs import pair_supports, pairs_of
+from posetra.order.arrays import kept_offsets, offsets_of, row_sums
 from posetra.runtime import Resources
 
 
@@ -18,6 +19,16 @@ def codes(result):
 def significant(result):
     rows = by_items(result["interactions"])
     return {items: row["log10_p_adjusted"] for items, row in rows.items() if row["significant"]}
+
+
+@pytest.mark.parametrize("length", [0, 1, 63, 64, 65, 128, 1000])
+def test_sums_and_boundaries_of_ragged_rows(length):
+    rng = np.random.default_rng(length)
+    offsets = offsets_of(rng.multinomial(length, rng.dirichlet(np.full(40, 0.3))))
+    kept, words = rng.random(length) < 0.6, rng.integers(2**32, size=length, dtype=np.uint32)
+    assert kept_offsets(kept, offsets).tolist() == [sum(kept[:end]) for end in offsets]
+    rows = np.split(words, offsets[1:-1])
+    assert row_sums(words, offsets).tolist() == [sum(row.tolist()) % 2**32 for row in rows]
 
 
 @pytest.mark.parametrize("batch_values", [16, 100_000])

@@ -234,6 +234,15 @@ def test_the_advice_on_product_tables_works(write):
         assert log.items["label"].to_pylist() == ["tea"]
 
 
+@pytest.mark.parametrize(("room", "held"), [(10_000, 5), (2_000, 0)])
+def test_a_spool_that_outgrows_its_room_keeps_nothing_in_memory(room, held):
+    spool = Spool(room)
+    for number in range(5):
+        spool.append(pa.record_batch({"n": np.full(100, number)}))
+    assert [batch["n"][0].as_py() for batch in spool] == [0, 1, 2, 3, 4]
+    assert len(spool._held) == held
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs POSIX processes")
 def test_reading_a_spool_leaves_the_offset_that_forked_workers_share():
     spool = Spool(room=0)

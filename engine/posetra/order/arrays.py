@@ -47,10 +47,19 @@ def spans(starts: Ids, lengths: Counts) -> Ids:
 
 def row_sums(values: Array, offsets: Offsets) -> Array:
     """The sum of each row of flags, or of words modulo their range. An empty row sums to 0."""
-    sums = np.zeros(len(offsets) - 1, dtype=np.int32 if values.dtype == bool else values.dtype)
-    filled = offsets[1:] > offsets[:-1]
-    sums[filled] = np.add.reduceat(values, offsets[:-1][filled], dtype=sums.dtype)
-    return sums
+    running = np.zeros(len(values) + 1, dtype=np.int32 if values.dtype == bool else values.dtype)
+    np.cumsum(values, dtype=running.dtype, out=running[1:])
+    return np.diff(running.take(offsets))
+
+
+def kept_offsets(kept: Mask, offsets: Offsets) -> Offsets:
+    """The rows' boundaries once only the kept values remain. It counts 64 flags at a time."""
+    words = np.zeros(len(kept) // 64 + 1, dtype="<u8")
+    words.view(np.uint8)[: (len(kept) + 7) // 8] = np.packbits(kept, bitorder="little")
+    word, earlier = offsets >> 6, (np.uint64(1) << (offsets & 63).astype(np.uint64)) - np.uint64(1)
+    in_whole_words = offsets_of(np.bitwise_count(words)).take(word)
+    boundaries: Offsets = in_whole_words + np.bitwise_count(words.take(word) & earlier)
+    return boundaries
 
 
 def count_by(groups: Ids, counts: Counts, length: int) -> Counts:

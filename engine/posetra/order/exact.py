@@ -15,7 +15,7 @@ from posetra.order.pvalues import log_factorial
 
 Alternative = Literal["two-sided", "greater", "less"]
 
-_TERMS_AT_ONCE = 1 << 17
+_TERMS_AT_ONCE = 1 << 16
 _TIE = 1e-7
 
 
@@ -189,11 +189,14 @@ def _tail_sums(growing: Floats, shrinking: Floats, odds: Floats | None = None) -
     active = np.flatnonzero(shrinking.min(0) > 0)
     last, taken = np.ones(len(active)), 0
     while len(active):
-        width = min(max(taken, 4), max(_TERMS_AT_ONCE // len(active), 2))
+        width = min(max(taken // 2, 8), max(_TERMS_AT_ONCE // len(active), 2))
         steps = np.arange(taken + 1.0, taken + width + 1)[:, None]
         terms = np.ones((width, 1)) * (np.ones(len(active)) if odds is None else odds[active])
+        cell = np.empty_like(terms)
         for grows, shrinks in zip(growing, shrinking, strict=True):
-            terms *= np.maximum(shrinks[active] + 1 - steps, 0) / (grows[active] + steps)
+            # A cell that runs out gives a factor of 0, and so do all the later steps' products.
+            terms *= np.subtract(shrinks[active] + 1, steps, out=cell)
+            terms /= np.add(grows[active], steps, out=cell)
         terms[0] *= last
         np.cumprod(terms, axis=0, out=terms)
         sums[:, active] += np.hstack([np.ones_like(steps), steps, steps**2]).T @ terms

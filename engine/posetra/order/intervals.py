@@ -82,7 +82,7 @@ def _cut_of_counts(fewer: Counts, more: Counts, level: float) -> tuple[Floats, F
 
 def unanimous_cut(total: Floats, beta: float) -> Floats:
     """The lower end of the β-cut where one side wins every time: β^(1 / total)."""
-    return np.where(total > 0, beta ** (1 / np.where(total > 0, total, 1)), 0.0)
+    return np.where(total > 0, np.exp(-level_of(beta) / np.where(total > 0, total, 1)), 0.0)
 
 
 def _distinct(wins: Floats, total: Floats) -> tuple[Floats, Ids]:
@@ -98,8 +98,11 @@ def _distinct(wins: Floats, total: Floats) -> tuple[Floats, Ids]:
     if len(keys) and np.ptp(keys) < 8 * len(keys):
         least = keys.min()
         keys -= least
-        present = np.bincount(keys) > 0
-        distinct, inverse = np.flatnonzero(present) + least, (np.cumsum(present) - 1)[keys]
+        present = np.zeros(keys.max() + 1, dtype=bool)
+        present[keys] = True
+        taken, column = np.flatnonzero(present), np.empty(len(present), dtype=np.int32)
+        column[taken] = np.arange(len(taken))
+        distinct, inverse = taken + least, column.take(keys)
     else:
         distinct, inverse = np.unique(keys, return_inverse=True)
     cells = np.stack([distinct % span, distinct // span - distinct % span])

@@ -124,17 +124,21 @@ class Tiles:
         sums = np.zeros((len(queries), self.columns), dtype=np.int64)
         by_column = np.asfortranarray(queries)
         lifted = self._lifted(queries, reach) if self.metric == "euclidean" else None
+        # One buffer for all the products: fresh memory would cost more than they do.
+        buffer = np.empty(_PAIRS_AT_ONCE, dtype=np.float32)
         for tile in close:
             gaps = np.maximum(tile.low - by_column, by_column - tile.high)
             asked = np.flatnonzero(self._at_least(gaps) <= reach)
             inside = np.empty((len(tile.votes), len(asked)), dtype=np.uint64)
-            for part in blocks(len(asked), _PAIRS_AT_ONCE // len(tile.rows)):
+            width = tile.lifted.shape[1]
+            for part in blocks(len(asked), _PAIRS_AT_ONCE // width):
                 own = asked[part]
                 if lifted is None:
                     away = distances(queries[own], self.points[tile.rows], self.metric)
                     inside[:, part] = _bits(away <= reach[own, None])
                 else:
-                    margin = lifted.take(own, 0) @ tile.lifted
+                    margin = buffer[: len(own) * width].reshape(-1, width)
+                    np.matmul(lifted.take(own, 0), tile.lifted, out=margin)
                     inside[:, part] = _bits(self._inside(margin, queries, reach, own, tile.rows))
             tile.add_votes(inside, asked, sums)
         return sums

@@ -13,6 +13,7 @@ from posetra.order.arrays import (
     Ids,
     Offsets,
     count_by,
+    kept_offsets,
     offsets_of,
     owners,
     row_sums,
@@ -86,7 +87,7 @@ class Baskets:
     def take(self, rows: Ids) -> Self:
         """These baskets, in this order."""
         sizes = self.sizes[rows]
-        items = self.items[spans(self.offsets[rows], sizes)]
+        items = self.items.take(spans(self.offsets[rows], sizes))
         attributes = tuple(column.take(rows) for column in self.attributes)
         return type(self)(offsets_of(sizes), items, self.counts[rows], attributes)
 
@@ -99,7 +100,7 @@ class Baskets:
         kept = items >= 0
         if kept.all():
             return replace(self, items=items)
-        return replace(self, offsets=offsets_of(row_sums(kept, self.offsets)), items=items[kept])
+        return replace(self, offsets=kept_offsets(kept, self.offsets), items=items.compress(kept))
 
     def as_sets(self) -> Self:
         """The same baskets, each sorted and without repeats."""
@@ -131,9 +132,14 @@ def join(batches: Sequence[Baskets]) -> Baskets:
     return Baskets.from_arrow(pa.Table.from_batches([batch.to_arrow() for batch in batches]))
 
 
-def regrouped(stream: Iterable[pa.RecordBatch]) -> Iterator[Baskets]:
-    """A stream's baskets, with small batches joined to about the size that memory allows."""
-    wanted, held = resources().batch_values // 4, 0
+def regrouped(stream: Iterable[pa.RecordBatch], values: int = 0) -> Iterator[Baskets]:
+    """A stream's baskets, with small batches joined to about the size that memory allows.
+
+    Large batches count faster, so a stream that is known to hold many ``values`` gets those.
+    """
+    now = resources()
+    wanted = min(max(values // (4 * now.threads), now.batch_values // 4), now.batch_values * 3 // 4)
+    held = 0
     waiting: list[Baskets] = []
     for batch in map(Baskets.from_arrow, stream):
         waiting.append(batch)

@@ -154,7 +154,7 @@ class Transactions:
 
     def batches(self) -> Iterator[Baskets]:
         """The baskets, in batches of about the size that the job's memory allows."""
-        return regrouped(self.stream())
+        return regrouped(self.stream(), int(self.item_counts.sum()))
 
     def tally(self, kernel: Kernel, description: str = "Counting") -> Counts:
         """The sum of a kernel's counts over all batches."""

@@ -93,9 +93,10 @@ def _mapped(
         results[:, testable] = found
         return results
 
-    done = []
+    # A few thousand rows are cut too, so that they use several threads.
+    at_once, done = min(_CELLS_AT_ONCE >> family.size, max(len(rows) // 4 + 1, 1024)), []
     with progress(f"{doing} itemsets of {family.size}", len(rows)) as advance:
-        for results in parallel(run, blocks(len(rows), _CELLS_AT_ONCE >> family.size)):
+        for results in parallel(run, blocks(len(rows), at_once)):
             done.append(results)
             advance(results.shape[1])
     return np.hstack(done)
