@@ -16,7 +16,7 @@ _VALUES_AT_ONCE = 1 << 18
 
 @dataclass(frozen=True)
 class Evidence:
-    """Floatss of shape (queries, pairs), for the pairs a < b of ``labels`` labels."""
+    """Arrays of shape (queries, pairs), for the pairs a < b of ``labels`` labels."""
 
     labels: int
     wins: Floats

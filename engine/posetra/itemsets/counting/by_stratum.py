@@ -66,7 +66,8 @@ class StratumCounter:
         guides = _guides(places, np.diff(supports.indptr), parts.are_subsets)
         groups = np.minimum(np.diff(supports.indptr)[guides], self.stratification.groups)
         ends = offsets_of(groups * len(self.stratification.other_items))
-        firsts = np.flatnonzero(run_starts(ends[:-1] // (_CELLS_AT_ONCE >> family.size)))
+        at_once = min(_CELLS_AT_ONCE >> family.size, ends[-1] // resources().threads + 1)
+        firsts = np.flatnonzero(run_starts(ends[:-1] // at_once))
         arrays = (
             supports.indptr.astype(np.int64),
             np.asarray(supports.indices, np.int32),

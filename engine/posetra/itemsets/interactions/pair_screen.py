@@ -13,6 +13,7 @@ from posetra.itemsets.counting.by_stratum import StratumCounter
 from posetra.itemsets.counting.families import Family
 from posetra.itemsets.interactions.size_offsets import SizeOffsets
 from posetra.order.arrays import Floats, blocks
+from posetra.runtime import parallel
 
 _PAIRS_AT_ONCE = 1 << 16
 _SIZE_SLACK = 0.3
@@ -33,8 +34,9 @@ def largest_z(tables: StratumCounter, family: Family, offsets: SizeOffsets) -> F
     by_size = tables.stratification.sizes is not None
     shared_strata = _products(counts, np.ones(len(held))) if by_size else None
 
-    new_ids, z = tables.counter.data.renumbering(items), np.empty(len(family.members))
-    for part in blocks(len(z), _PAIRS_AT_ONCE):
+    new_ids = tables.counter.data.renumbering(items)
+
+    def z_of(part: slice) -> Floats:
         a, b = new_ids[family.members[part]].T
         count = family.tables(np.arange(part.start, part.stop))[-1]
         mean, variance = means[a, b].astype(np.float64), variances[a, b].astype(np.float64)
@@ -45,8 +47,9 @@ def largest_z(tables: StratumCounter, family: Family, offsets: SizeOffsets) -> F
             testable &= (shared_strata[a, b] > count) & (2 * variance > mean)
             slack = _SIZE_SLACK * mean
         variance[~testable] = np.nan
-        z[part] = _generous_z(count - mean + slack, mean + slack - count, variance)
-    return z
+        return _generous_z(count - mean + slack, mean + slack - count, variance)
+
+    return np.concatenate(list(parallel(z_of, blocks(len(family.members), _PAIRS_AT_ONCE))))
 
 
 def _generous_z(excess: Floats, deficit: Floats, variance: Floats) -> Floats:
