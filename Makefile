@@ -32,8 +32,6 @@ lint: .venv/.lint
 
 bench: .venv/.bench .venv/.spark
 	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/lpc.py
-	$(BIN)/python benchmarks/contrast.py
 	$(BIN)/python benchmarks/leaderboard.py speed
 	$(BIN)/python benchmarks/information.py speed
 	$(BIN)/python benchmarks/direct.py retina kernel
@@ -50,7 +48,7 @@ bench-errors: .venv/.bench
 	$(BIN)/python benchmarks/changes.py
 	$(BIN)/python benchmarks/information.py triples rest target
 	$(BIN)/python benchmarks/leaderboard.py errors forecasts
-	$(BIN)/python benchmarks/repeats.py lpc
+	$(BIN)/python benchmarks/repeats.py --runs 20
 
 fuzz: .venv/.test
 	$(BIN)/python tests/fuzzing.py 180

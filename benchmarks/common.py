@@ -1,11 +1,16 @@
 """What the benchmarks share: the data folder, timing, and Markdown tables."""
 
+import argparse
 import os
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 DATA = Path(os.environ.get("POSETRA_DATA", Path(__file__).parents[2] / "shared" / "data"))
 POSETRA = str(Path(sys.executable).with_name("posetra"))
@@ -17,6 +22,38 @@ start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
+
+
+class Race(NamedTuple):
+    """A job beside its peer, and the ratio of their times that is aimed at."""
+
+    job: str
+    seconds: float
+    peer: str
+    peer_seconds: float
+    target: float | str = ""
+    remark: str = ""
+
+
+def run_parts(description: str, *parts: Callable[[Path], T]) -> Iterator[T]:
+    """Run the parts that the command line names, or all, with a folder for generated files."""
+    by_name = {part.__name__: part for part in parts}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", help=f"{', '.join(by_name)}. By default, all")
+    parser.add_argument("--folder", type=Path, help="keeps the generated files for the next run")
+    given = parser.parse_args()
+    if unknown := set(given.parts) - set(by_name):
+        parser.error(f"There is no part {min(unknown)}. Choose from: {', '.join(by_name)}.")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = given.folder or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in given.parts or by_name:
+            print(f"Running {name}", file=sys.stderr, flush=True)
+            try:
+                yield by_name[name](folder)
+            except SystemExit as stop:  # ``data_file`` skips this part alone.
+                if stop.code:
+                    raise
 
 
 def data_file(name: str) -> Path:

@@ -1,12 +1,13 @@
 """LAMP and Westfall-Young on the mushroom data, beside pyfim's listing of the closed itemsets."""
 
+from pathlib import Path
+
 import fim
 import numpy as np
 
 import posetra
-from common import best_times, data_file, show
+from common import Race, best_times, data_file
 
-PATH = data_file("labelled/mushroom.dat")
 MIN_COUNT = 20
 
 
@@ -26,9 +27,11 @@ def closed_in_numpy(onehot: np.ndarray) -> int:
     return found
 
 
-if __name__ == "__main__":
-    baskets = [line.split() for line in PATH.read_text().splitlines()]
-    log = posetra.read_transactions(PATH, target_file=PATH.with_suffix(".labels"))
+def mushroom(_: Path) -> list[Race]:
+    """From data in memory."""
+    path = data_file("labelled/mushroom.dat")
+    baskets = [line.split() for line in path.read_text().splitlines()]
+    log = posetra.read_transactions(path, target_file=path.with_suffix(".labels"))
     items = log.items["name"].to_pylist()
     onehot = np.array([[item in held for item in items] for held in map(set, baskets)], np.float32)
     assert closed_in_numpy(onehot) == posetra.contrast(log).summary["correction_factor"]
@@ -39,11 +42,9 @@ if __name__ == "__main__":
         lambda: posetra.contrast(log, method="westfall-young", permutations=1000),
         lambda: closed_in_numpy(onehot),
     )
-    jobs = [
-        ("pyfim lists the closed itemsets", min(peers), ""),
-        ("LAMP", lamp, 4),
-        ("Westfall-Young, 1,000 permutations", permuting, 9),
-        ("the search alone in NumPy", uncompiled, ""),
+    peer = "pyfim's closed sets", min(peers)
+    return [
+        Race("LAMP on mushroom", lamp, *peer, 4),
+        Race("Westfall-Young on mushroom, 1,000 permutations", permuting, *peer, 9),
+        Race("LAMP's search alone, in NumPy", uncompiled, *peer),
     ]
-    rows = [[name, seconds, seconds / min(peers), most] for name, seconds, most in jobs]
-    show("Mushroom, from data in memory", ["job", "s", "ratio", "at most"], rows)

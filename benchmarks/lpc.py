@@ -1,12 +1,13 @@
 """LPC's fit and all four tables, beside scikit-learn's radius neighbours."""
 
 import warnings
+from pathlib import Path
 
 import numpy as np
 from sklearn.neighbors import RadiusNeighborsRegressor
 
 import posetra
-from common import best_times, data_file, show
+from common import Race, best_times, data_file
 from posetra.ranking.metrics import mean_distance
 from posetra.tables.rankings import outcomes_of
 
@@ -32,15 +33,19 @@ def times(X: np.ndarray, Y: np.ndarray, queries: np.ndarray) -> list[float]:
         ranker = posetra.LabelRanker("lpc", radius=0.5, beta=0.5).fit(X, Y)
         return dict(ranker.predict_partial(queries))
 
-    ours, peer = best_times(
+    return best_times(
         lpc, lambda: RadiusNeighborsRegressor(radius, n_jobs=2).fit(points, votes).predict(asked)
     )
-    return [ours, peer, peer / ours]
 
 
-if __name__ == "__main__":
+def neighbours(_: Path) -> list[Race]:
+    """At least 2.5 times faster on each set, and 6 times by the geometric mean."""
     warnings.filterwarnings("ignore", "One or more samples have no neighbors")
-    rows = [[name, *times(*split(name)), 2.5] for name in SETS]
-    rows.append(["geometric mean", "", "", np.exp(np.mean(np.log([r[3] for r in rows]))), 6.0])
-    head = ["set", "LPC, s", "RadiusNeighborsRegressor, s", "times faster", "at least"]
-    show(f"LPC's fit and all four tables for {QUERIES:,} queries, radius 0.5", head, rows)
+    found = {f"on {name}": (*times(*split(name)), 0.4) for name in SETS}
+    found["by the geometric mean"] = *np.exp(np.log([*found.values()]).mean(0))[:2], 0.167
+    return [
+        Race(
+            f"LPC {where}", ours, "radius neighbours", peer, most, f"{peer / ours:.1f} times faster"
+        )
+        for where, (ours, peer, most) in found.items()
+    ]

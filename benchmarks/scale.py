@@ -1,17 +1,12 @@
-"""Memory and time on large inputs. Name the parts to run: by default, all.
+"""Memory and time on large inputs. ``speed.py`` runs the two parts that have a target."""
 
-The billion lines take 11 GB in the folder of generated files, and 20 GB more in TMPDIR.
-"""
-
-import argparse
 import os
 import sys
-import tempfile
 from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from common import POSETRA, data_file, show, time_and_peak
+from common import POSETRA, Race, data_file, run_parts, show, time_and_peak
 from posetra._datasets.generators import write_order_lines
 from scattered_lines import cached, write_lines, write_with_a_million_items, write_with_uuids
 
@@ -55,8 +50,8 @@ def lines(folder: Path) -> None:
     show("Shuffled order lines in Parquet, --memory-limit 1GB", head, rows)
 
 
-def _tenfold(folder: Path, millions: int, customers: bool) -> list[float]:
-    """The time of `interactions` on some lines and on ten times as many, their ratio, the peak."""
+def _tenfold(folder: Path, job: str, millions: int, customers: bool, target: int) -> list[Race]:
+    """`interactions` on ten times some lines, beside its time on those."""
     flags = [*LINES, *JOBS["interactions"], "--memory-limit", "1GB"]
     kind = "customers" if customers else "scattered"
     if customers:
@@ -66,21 +61,15 @@ def _tenfold(folder: Path, millions: int, customers: bool) -> list[float]:
         path = cached(folder / f"{kind}-{size}.parquet", write_lines, size * 10**6, customers)
         runs.append(time_and_peak(POSETRA, "interactions", path, *flags))
     (short, _), (long, peak) = runs
-    return [short, long, long / short, peak]
+    return [Race(job, long, f"{millions} million lines", short, target, f"{peak:.2f} GB of 1GB")]
 
 
-def billion(folder: Path) -> None:
-    head = ["100 million, s", "a billion, s", "ratio (at most 12)", "peak GB (at most 1)"]
-    show("A billion shuffled order lines, --memory-limit 1GB", head, [_tenfold(folder, 100, False)])
+def billion(folder: Path) -> list[Race]:
+    return _tenfold(folder, "A billion order lines", 100, customers=False, target=12)
 
 
-def customers(folder: Path) -> None:
-    head = ["10 million, s", "100 million, s", "ratio (at most 13)", "peak GB (at most 1)"]
-    show(
-        "Shuffled order lines with --customer, --memory-limit 1GB",
-        head,
-        [_tenfold(folder, 10, True)],
-    )
+def customers(folder: Path) -> list[Race]:
+    return _tenfold(folder, "100 million order lines, --customer", 10, customers=True, target=13)
 
 
 def tight(folder: Path) -> None:
@@ -128,15 +117,4 @@ def spark(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (lpc, lines, tight, customers, billion, spark)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=", ".join(parts))
-    parser.add_argument("--folder", type=Path, help="keeps the generated files for the next run")
-    given = parser.parse_args()
-    if unknown := set(given.parts) - set(parts):
-        parser.error(f"There is no part {min(unknown)}. Choose from: {', '.join(parts)}.")
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = given.folder or Path(scratch)
-        folder.mkdir(parents=True, exist_ok=True)
-        for chosen in given.parts or parts:
-            parts[chosen](folder)
+    list(run_parts(__doc__, lpc, lines, tight, spark))
