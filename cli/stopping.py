@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -14,12 +15,14 @@ _SECONDS_TO_TIDY_UP = 1.0
 
 requested = threading.Event()
 """Libraries report an interruption as all kinds of errors. This tells them from real ones."""
+_leaving = threading.RLock()
 
 
 def leave(*_: object) -> NoReturn:
     """Exit now. An ordinary exit would wait for the worker threads."""
-    os.write(2, b"Stopped.\n")
-    os._exit(EXIT_CODE)
+    with _leaving:
+        os.write(2, b"Stopped.\n")
+        os._exit(EXIT_CODE)
 
 
 def _is_ours() -> bool:
@@ -54,6 +57,8 @@ def watch(interrupt: Callable[[], None]) -> None:
 
     def unwind(*_: object) -> None:
         requested.set()
+        # Raised in a callback, such as Numba's compiler has, it could only be printed.
+        sys.unraisablehook = lambda _: None
         raise KeyboardInterrupt
 
     def wait() -> None:

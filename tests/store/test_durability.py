@@ -250,5 +250,20 @@ def test_ctrl_c_stops_a_search_that_would_not_end(write):
     assert not Path("s").exists()
 
 
+def test_ctrl_c_in_a_callback_of_compiled_code_leaves_no_traceback():
+    script = """
+import ctypes, signal, time
+from posetra.cli import stopping
+stopping.watch(lambda: None)
+ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
+time.sleep(60)
+"""
+    command = [sys.executable, "-c", script]
+    run = subprocess.run(
+        command, capture_output=True, text=True, preexec_fn=_heed_ctrl_c, check=False
+    )
+    assert (run.stderr, run.returncode) == ("Stopped.\n", 130)
+
+
 def _heed_ctrl_c():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
