@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import posetra
 from helpers import assert_same, baskets_of, preferences_of
 from posetra import PosetraError, Store
 from posetra.ranking.settings import METHODS
+from posetra.store.models import _PARTS
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -208,9 +210,21 @@ def test_format_version_2_opens_whole():
     ties = posetra.leaderboard(store.load("votes")).summary["ties"]
     assert ties == known["rows"]["votes"]["ties"] > 0
     assert store.load("trials").scores.shape == (24, 5)
+
+
+@pytest.mark.parametrize("fixture", ["v2", "v2-parts"])
+def test_models_of_format_version_2_predict_as_they_did(fixture):
+    store, known = opened_whole(fixture)
     for name, expected in known["predictions"].items():
         found = store.load(name).predict_partial(known["queries"])
         assert found["pairs"]["wins"].to_pylist() == pytest.approx(expected["wins"])
         assert found["orders"]["prediction"].to_pylist() == expected["orders"]
         if expected["shortlist"]:
             assert found["shortlist"]["label"].to_pylist() == expected["shortlist"]
+        if losses := expected.get("expected_loss"):
+            assert found["shortlist"]["expected_loss"].to_pylist() == pytest.approx(losses)
+
+
+def test_every_part_of_a_model_is_in_a_fixture():
+    records = "".join(path.read_text() for path in FIXTURES.glob("*/*/record.json"))
+    assert set(re.findall(r'"part": "(\w+)"', records)) == set(_PARTS)
