@@ -201,6 +201,17 @@ def test_format_version_1_opens_whole():
         )
 
 
+def assert_predicts_as_it_did(store, known):
+    for name, expected in known["predictions"].items():
+        found = store.load(name).predict_partial(known["queries"])
+        assert found["pairs"]["wins"].to_pylist() == pytest.approx(expected["wins"])
+        assert found["orders"]["prediction"].to_pylist() == expected["orders"]
+        if expected["shortlist"]:
+            assert found["shortlist"]["label"].to_pylist() == expected["shortlist"]
+        if losses := expected.get("expected_loss"):
+            assert found["shortlist"]["expected_loss"].to_pylist() == pytest.approx(losses)
+
+
 def test_format_version_2_opens_whole():
     store, known = opened_whole("v2")
     shop = store.load("shop")
@@ -210,19 +221,11 @@ def test_format_version_2_opens_whole():
     ties = posetra.leaderboard(store.load("votes")).summary["ties"]
     assert ties == known["rows"]["votes"]["ties"] > 0
     assert store.load("trials").scores.shape == (24, 5)
+    assert_predicts_as_it_did(store, known)
 
 
-@pytest.mark.parametrize("fixture", ["v2", "v2-parts"])
-def test_models_of_format_version_2_predict_as_they_did(fixture):
-    store, known = opened_whole(fixture)
-    for name, expected in known["predictions"].items():
-        found = store.load(name).predict_partial(known["queries"])
-        assert found["pairs"]["wins"].to_pylist() == pytest.approx(expected["wins"])
-        assert found["orders"]["prediction"].to_pylist() == expected["orders"]
-        if expected["shortlist"]:
-            assert found["shortlist"]["label"].to_pylist() == expected["shortlist"]
-        if losses := expected.get("expected_loss"):
-            assert found["shortlist"]["expected_loss"].to_pylist() == pytest.approx(losses)
+def test_the_rarer_parts_of_format_version_2_predict_as_they_did():
+    assert_predicts_as_it_did(*opened_whole("v2-parts"))
 
 
 def test_every_part_of_a_model_is_in_a_fixture():
