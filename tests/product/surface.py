@@ -13,11 +13,20 @@ import posetra
 from posetra.cli import app
 
 MEMBERS = {
-    "LabelRanker": ["__init__", "fit", "predict", "predict_partial", "score", "describe"],
+    "LabelRanker": [
+        "__init__",
+        "fit",
+        "predict",
+        "predict_partial",
+        "score",
+        "explain",
+        "describe",
+    ],
     "Poset": [name for name in vars(posetra.Poset) if name == "__init__" or name[0] != "_"],
     "Rankings": ["__len__", "take"],
     "Result": ["summary", "notices", "sql", "plot", "report"],
-    "Store": ["__init__", "__contains__", "save", "load", "remove", "catalog", "sql"],
+    "Store": ["__init__", "__contains__", "save", "append", "load", "remove", "catalog", "sql"],
+    "Transactions": ["has_orders", "orders", "lines"],
 }
 
 
@@ -62,12 +71,44 @@ def columns():
         posetra.evaluate(wine, method="lpc", folds=2),
         posetra.compare([wine], method=["lpc", "lrt"], folds=2),
     ]
+    named = {result.kind: result for result in results} | later_results(wine)
     found = {
-        f"{result.kind}.{name}": {field.name: str(field.type) for field in table.schema}
-        for result in results
+        f"{kind}.{name}": {field.name: str(field.type) for field in table.schema}
+        for kind, result in named.items()
         for name, table in result.items()
     }
-    return found | {"main tables": {result.kind: next(iter(result)) for result in results}}
+    return found | {"main tables": {kind: next(iter(result)) for kind, result in named.items()}}
+
+
+def later_results(wine):
+    """The analyses and options that the second release added."""
+    rng = np.random.RandomState(0)
+    held = rng.rand(1200, 12) < 0.25
+    held[:600, 1] = held[:600, 0]
+    order, item = np.nonzero(held)
+    lines = {"order": order, "item": item, "who": order % 80, "half": order // 600, "paid": item}
+    products = {"item": range(12), "name": list("abcdefghijkl"), "shelf": list("xyz" * 4)}
+    shop = posetra.read_transactions(
+        lines,
+        id="order",
+        item="item",
+        keep="half",
+        customer="who",
+        value="paid",
+        item_table={name: list(cells) for name, cells in products.items()},
+        item_name="name",
+        item_group="shelf",
+    )
+    picker = posetra.LabelRanker("lpc", pick=1).fit(wine)
+    return {
+        "shop": posetra.interactions(shop, max_size=2, customer="who", direct=True),
+        "shop explain": posetra.explain(shop, ["0", "1"], max_size=2, customer="who"),
+        "changes": posetra.changes(shop, between="half", max_size=2),
+        "information": posetra.information("example:titanic"),
+        "leaderboard": posetra.leaderboard(wine),
+        "picks": picker.predict_partial(wine),
+        "importance": picker.explain(),
+    }
 
 
 if __name__ == "__main__":
