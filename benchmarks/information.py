@@ -10,7 +10,7 @@ from common import POSETRA, data_file, show, time_and_peak
 from posetra.itemsets.information.models import Conditional, Joint
 from posetra.itemsets.information.significance import Step
 from posetra.itemsets.information.terms import Terms
-from posetra.order.blas import single_blas
+from posetra.numerics.blas import single_blas
 from posetra.runtime import using
 
 RUNS = 100

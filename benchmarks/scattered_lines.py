@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from posetra.order.arrays import owners, scramble
+from posetra.numerics.arrays import owners, scramble
 
 ITEMS = 41_270
 ORDERS_A_CUSTOMER = 20

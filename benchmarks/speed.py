@@ -18,7 +18,7 @@ from common import POSETRA, Race, best_times, process, run_parts, show, time_and
 from contrast import mushroom
 from lpc import neighbours
 from posetra._datasets.generators import click_baskets, write_click_log
-from posetra.order.arrays import owners
+from posetra.numerics.arrays import owners
 from scale import billion, customers
 
 BASKETS = 1_000_000

@@ -7,7 +7,7 @@ import typer
 
 import posetra
 from posetra.errors import InputError, excerpt
-from posetra.order.intervals import USUAL_BETA
+from posetra.numerics.intervals import USUAL_BETA
 
 from . import delivery, loading
 from .application import app, command

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from posetra.order.arrays import Array, Counts, Floats, Ids, Mask, offsets_of, owners, scramble
+from posetra.numerics.arrays import Array, Counts, Floats, Ids, Mask, offsets_of, owners, scramble
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import lists
 

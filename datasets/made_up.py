@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from posetra.order.arrays import Floats
+from posetra.numerics.arrays import Floats
 
 _SHELVES = {
     "bread": ["white loaf", "brown loaf", "rye loaf"],

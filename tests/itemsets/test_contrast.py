@@ -154,7 +154,7 @@ def test_a_long_search_suggests_a_bound(cli, monkeypatch):
 
 
 def test_a_damaged_cache_is_compiled_again(write, tmp_path):
-    source = "from posetra.order.compiled import compiled\n@compiled\ndef f(x): return x + 1\n"
+    source = "from posetra.numerics.compiled import compiled\n@compiled\ndef f(x): return x + 1\n"
     write("kernel.py", source)
 
     def call():

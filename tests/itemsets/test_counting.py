@@ -8,7 +8,7 @@ from helpers import assert_same, by_items
 from posetra._datasets import generators
 from posetra.itemsets.counting.families import distinct_rows
 from posetra.itemsets.counting.pairs import pair_supports, pairs_of
-from posetra.order.arrays import kept_offsets, offsets_of, row_sums
+from posetra.numerics.arrays import kept_offsets, offsets_of, row_sums
 from posetra.runtime import Resources
 
 

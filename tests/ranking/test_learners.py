@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import posetra
 from helpers import assert_same
 from posetra._datasets.generators import utility_rankings
-from posetra.order.blas import single_blas
+from posetra.numerics.blas import single_blas
 from posetra.ranking.evidence import Evidence, order_of
 from posetra.ranking.learners import (
     additive,

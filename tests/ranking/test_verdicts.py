@@ -11,7 +11,7 @@ import literal
 import posetra
 from helpers import assert_same
 from posetra._datasets.generators import utility_rankings
-from posetra.order import intervals
+from posetra.numerics import intervals
 from posetra.ranking import prediction
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.verdicts import tables_of

@@ -7,7 +7,7 @@ from posetra.errors import InputError
 from posetra.itemsets.changes.analysis import find_changes
 from posetra.itemsets.common import comma_list
 from posetra.itemsets.interactions.options import Options
-from posetra.order.intervals import USUAL_BETA
+from posetra.numerics.intervals import USUAL_BETA
 from posetra.runtime import using
 from posetra.tables.result import Result
 

@@ -11,8 +11,8 @@ from posetra.errors import InputError, check_choice, check_range, check_seed, ch
 from posetra.itemsets.common import comma_list
 from posetra.itemsets.contrast.analysis import find_contrasts
 from posetra.itemsets.contrast.classes import classes_of
-from posetra.order.arrays import Mask
-from posetra.order.exact import Alternative
+from posetra.numerics.arrays import Mask
+from posetra.numerics.exact import Alternative
 from posetra.readers.scan import values
 from posetra.readers.scan.containers import column_of
 from posetra.readers.transactions.read import read_transactions

@@ -11,7 +11,7 @@ from posetra.itemsets.interactions.analysis import find_interactions
 from posetra.itemsets.interactions.explain import explain_itemset
 from posetra.itemsets.interactions.options import Options
 from posetra.itemsets.interactions.subjects import Items, Preferences
-from posetra.order.intervals import USUAL_BETA
+from posetra.numerics.intervals import USUAL_BETA
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import memory_table
 from posetra.readers.transactions.read import read_transactions

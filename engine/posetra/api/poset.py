@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from posetra import limits
 from posetra.errors import InputError, LimitError, excerpt
 from posetra.itemsets.decompose.lattice import Lattice, closure
-from posetra.order import mobius
-from posetra.order.arrays import Floats
+from posetra.numerics import mobius
+from posetra.numerics.arrays import Floats
 
 Distribution: TypeAlias = ArrayLike | Mapping[Any, float]
 Chain: TypeAlias = Iterable[Iterable[Hashable]]

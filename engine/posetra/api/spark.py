@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, excerpt
-from posetra.order.arrays import blocks
+from posetra.numerics.arrays import blocks
 from posetra.ranking import prediction
 from posetra.ranking.model import Model
 from posetra.readers.rankings.features import read_queries

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, check_range, check_whole
-from posetra.order.arrays import Array
-from posetra.order.pvalues import LN_10
+from posetra.numerics.arrays import Array
+from posetra.numerics.pvalues import LN_10
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.transactions import Transactions

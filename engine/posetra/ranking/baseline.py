@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Mask, Outcomes
+from posetra.numerics.arrays import Floats, Mask, Outcomes
 from posetra.ranking import calibration
 from posetra.ranking.evidence import Evidence, order_of, stated_outcomes
 from posetra.ranking.neighbourhoods import Rows

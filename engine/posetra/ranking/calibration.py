@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from posetra.order.arrays import Array
+from posetra.numerics.arrays import Array
 
 CONFIDENCE = 0.9
 _LEVELS = (0.0, *np.geomspace(1e-3, 700, 48))

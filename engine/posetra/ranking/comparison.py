@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError, check_choice, check_range
-from posetra.order.arrays import Floats
-from posetra.order.pvalues import chi2_log_tail
+from posetra.numerics.arrays import Floats
+from posetra.numerics.pvalues import chi2_log_tail
 from posetra.ranking.evaluation import Grid, cross_validate
 from posetra.ranking.settings import METHODS, Settings
 from posetra.tables.origin import Notice, Origin

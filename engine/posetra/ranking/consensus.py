@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from posetra import database
 from posetra.errors import check_choice, check_range, listing
-from posetra.order.arrays import Counts, Floats, Mask, blocks
-from posetra.order.intervals import USUAL_BETA
+from posetra.numerics.arrays import Counts, Floats, Mask, blocks
+from posetra.numerics.intervals import USUAL_BETA
 from posetra.ranking.evidence import RULES, Evidence
 from posetra.ranking.leaderboard.games import Meetings, games_table, pair_counts
 from posetra.ranking.leaderboard.strengths import fit_strengths

@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError, check_range, check_whole, counted
-from posetra.order.arrays import Mask
-from posetra.order.blas import single_blas
+from posetra.numerics.arrays import Mask
+from posetra.numerics.blas import single_blas
 from posetra.ranking.baseline import Baseline
 from posetra.ranking.evaluation_tables import Run, Trial, evaluation_tables
 from posetra.ranking.folds import deal, units_of

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from posetra.order import intervals
-from posetra.order.arrays import Counts, Floats, Mask, Outcomes, blocks
+from posetra.numerics import intervals
+from posetra.numerics.arrays import Counts, Floats, Mask, Outcomes, blocks
 from posetra.tables.rankings import pairs, square
 
 RULES = ("dominance", "pairwise")

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, excerpt, listing
-from posetra.order.arrays import Floats, Ids, blocks
-from posetra.order.blas import single_blas
+from posetra.numerics.arrays import Floats, Ids, blocks
+from posetra.numerics.blas import single_blas
 from posetra.ranking.importance import feature_importance
 from posetra.ranking.metrics import distances
 from posetra.ranking.repeats import as_units

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from posetra.order.blas import single_blas
+from posetra.numerics.blas import single_blas
 from posetra.ranking.baseline import Baseline
 from posetra.ranking.model import Model
 from posetra.ranking.picks.learning import PickerFit

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from posetra.order.arrays import Ids
+from posetra.numerics.arrays import Ids
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.neighbourhoods import Rows
 from posetra.tables.queries import group_rows

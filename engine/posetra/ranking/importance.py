@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError
-from posetra.order.arrays import Floats, Ids, blocks
+from posetra.numerics.arrays import Floats, Ids, blocks
 from posetra.ranking.baseline import Baseline
 from posetra.ranking.evidence import order_of, stated_outcomes
 from posetra.ranking.folds import deal, units_of

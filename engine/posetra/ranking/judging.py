@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from posetra.errors import InputError, listing
-from posetra.order.arrays import Floats, Ids, Mask, Outcomes
-from posetra.order.blas import single_blas
+from posetra.numerics.arrays import Floats, Ids, Mask, Outcomes
+from posetra.numerics.blas import single_blas
 from posetra.ranking.evidence import order_of, stated_outcomes
 from posetra.ranking.measures import Agreement, weighted_mean
 from posetra.ranking.model import Model

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from posetra.order.arrays import Counts, Floats, Outcomes
+from posetra.numerics.arrays import Counts, Floats, Outcomes
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from posetra.errors import InputError
-from posetra.order.arrays import Counts, Floats
+from posetra.numerics.arrays import Counts, Floats
 
 NORMS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": np.inf}
 """The metrics that are the length of a difference, each with its exponent."""

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
-from posetra.order.arrays import Floats, Mask
+from posetra.numerics.arrays import Floats, Mask
 from posetra.ranking.baseline import Baseline
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.learners.base import Learner

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from posetra import database
-from posetra.order.arrays import Counts, Floats, Ids, Mask, Outcomes, blocks
+from posetra.numerics.arrays import Counts, Floats, Ids, Mask, Outcomes, blocks
 from posetra.ranking.evidence import Evidence, label_matrix
 from posetra.ranking.metrics import NORMS, Metric, OwnMetric, distances
 from posetra.ranking.tiles import Tiles

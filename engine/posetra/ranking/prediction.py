@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import check_range, counted
-from posetra.order.arrays import Counts, blocks
-from posetra.order.blas import single_blas
+from posetra.numerics.arrays import Counts, blocks
+from posetra.numerics.blas import single_blas
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.model import Model
 from posetra.ranking.verdicts import TABLES, Judgement, overruled_notices

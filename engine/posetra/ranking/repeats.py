@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import counted
-from posetra.order.arrays import Array, Counts, Ids, count_by, offsets_of, owners, scramble
+from posetra.numerics.arrays import Array, Counts, Ids, count_by, offsets_of, owners, scramble
 from posetra.ranking.metrics import distances
 from posetra.ranking.neighbourhoods import Rows
 from posetra.tables.columns import to_numpy, whole

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import counted, excerpt, listing, suggestion
-from posetra.order.arrays import Floats, Ids
+from posetra.numerics.arrays import Floats, Ids
 from posetra.ranking.metrics import NORMS
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice

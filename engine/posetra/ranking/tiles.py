@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from posetra.order.arrays import Array, Counts, Floats, Ids, Mask, blocks
+from posetra.numerics.arrays import Array, Counts, Floats, Ids, Mask, blocks
 from posetra.ranking.metrics import NORMS, Metric, distances, lengths
 from posetra.runtime import parallel, resources
 

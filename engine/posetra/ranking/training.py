@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from posetra.errors import InputError, counted, listing
-from posetra.order.arrays import Floats, Ids, scramble
-from posetra.order.intervals import USUAL_BETA
+from posetra.numerics.arrays import Floats, Ids, scramble
+from posetra.numerics.intervals import USUAL_BETA
 from posetra.ranking import calibration
 from posetra.ranking.evidence import Evidence, stated_outcomes
 from posetra.ranking.folds import across_folds, deal, units_of

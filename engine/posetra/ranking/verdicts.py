@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import counted
-from posetra.order import intervals
-from posetra.order.arrays import Ids, Mask
+from posetra.numerics import intervals
+from posetra.numerics.arrays import Ids, Mask
 from posetra.ranking.evidence import Evidence, order_of, stated_outcomes
 from posetra.runtime import parallel
 from posetra.tables.columns import floats

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from posetra import database
 from posetra.errors import InputError, counted, excerpt, listing
-from posetra.order.arrays import Counts, Mask, count_by
+from posetra.numerics.arrays import Counts, Mask, count_by
 from posetra.store import orders, views
 from posetra.store.entry import Entry, Tables
 from posetra.tables.columns import to_numpy, whole

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.errors import StoreError
-from posetra.order.arrays import Array, blocks
+from posetra.numerics.arrays import Array, blocks
 from posetra.ranking.baseline import Baseline
 from posetra.ranking.learners import registry
 from posetra.ranking.model import Frontier, Model

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from posetra.order.arrays import Ids, offsets_of, owners
+from posetra.numerics.arrays import Ids, offsets_of, owners
 from posetra.store.entry import Entry
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import free_names, to_numpy, whole

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from posetra.order.arrays import offsets_of
+from posetra.numerics.arrays import offsets_of
 from posetra.store.entry import Entry, Packed
 from posetra.tables.columns import floats, free_names, to_numpy, whole
 from posetra.tables.origin import Origin

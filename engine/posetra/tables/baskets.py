@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from posetra.order.arrays import (
+from posetra.numerics.arrays import (
     Array,
     Counts,
     Ids,

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.order.arrays import Array, offsets_of
+from posetra.numerics.arrays import Array, offsets_of
 
 
 def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from posetra.order.arrays import Ids
+from posetra.numerics.arrays import Ids
 
 
 @dataclass(frozen=True)

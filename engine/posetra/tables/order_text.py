@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.order.arrays import Array, offsets_of, run_starts
-from posetra.order.intervals import covers
+from posetra.numerics.arrays import Array, offsets_of, run_starts
+from posetra.numerics.intervals import covers
 from posetra.tables.columns import lists
 
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from posetra.order.arrays import Floats, Ids, count_by, owners, run_starts, spans
+from posetra.numerics.arrays import Floats, Ids, count_by, owners, run_starts, spans
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets, itemset_schema
 from posetra.tables.columns import floats

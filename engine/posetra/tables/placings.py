@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from posetra.order.arrays import (
+from posetra.numerics.arrays import (
     Array,
     Counts,
     Floats,

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, excerpt
-from posetra.order.arrays import Ids
+from posetra.numerics.arrays import Ids
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Origin
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from posetra import limits
 from posetra.errors import InputError, LimitError
-from posetra.order.arrays import Array, Counts, Floats, Ids, Mask, Outcomes
+from posetra.numerics.arrays import Array, Counts, Floats, Ids, Mask, Outcomes
 from posetra.tables.origin import Origin
 from posetra.tables.placings import Games, Placings, outcomes_of, pair_index, pairs
 from posetra.tables.queries import group_rows

@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
-from posetra.order.arrays import Array
+from posetra.numerics.arrays import Array
 from posetra.runtime import using
 from posetra.tables.baskets import Baskets, itemset_schema, regrouped
 from posetra.tables.transactions import Kernel, Transactions, attribute_key

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from posetra import database
 from posetra.errors import InputError, excerpt, listing, suggestion
-from posetra.order.arrays import Counts, Ids, Offsets
+from posetra.numerics.arrays import Counts, Ids, Offsets
 from posetra.runtime import parallel, progress
 from posetra.tables.baskets import Baskets, itemset_schema, regrouped
 from posetra.tables.columns import lists, to_numpy, whole

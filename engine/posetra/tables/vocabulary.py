@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.order.arrays import Ids
+from posetra.numerics.arrays import Ids
 from posetra.tables.columns import to_numpy
 
 _CHUNK_NAMES = 1 << 16

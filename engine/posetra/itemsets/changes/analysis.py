@@ -21,9 +21,9 @@ from posetra.itemsets.interactions.ranks import best_wording
 from posetra.itemsets.interactions.screening import Screening
 from posetra.itemsets.interactions.subjects import Items
 from posetra.itemsets.interactions.table import is_significant, item_columns
-from posetra.order import pvalues
-from posetra.order.arrays import Floats, Ids, LogP
-from posetra.order.intervals import level_of
+from posetra.numerics import pvalues
+from posetra.numerics.arrays import Floats, Ids, LogP
+from posetra.numerics.intervals import level_of
 from posetra.tables.columns import floats, to_numpy, whole
 from posetra.tables.origin import Notice
 from posetra.tables.result import Result, summary_table

@@ -10,8 +10,8 @@ from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from posetra.order.arrays import Counts, Floats, LogP
-from posetra.order.pvalues import chi2_log_tail
+from posetra.numerics.arrays import Counts, Floats, LogP
+from posetra.numerics.pvalues import chi2_log_tail
 
 Curves: TypeAlias = Callable[[Floats], Floats]
 """From a θ for each itemset to each level's G there. It is 0 for a level that says nothing."""

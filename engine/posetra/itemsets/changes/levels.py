@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from posetra import limits
 from posetra.errors import InputError, LimitError, excerpt
 from posetra.itemsets.interactions.subjects import Items
-from posetra.order.arrays import Counts, count_by
+from posetra.numerics.arrays import Counts, count_by
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.transactions import Transactions, attribute_key

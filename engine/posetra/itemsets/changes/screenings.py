@@ -10,7 +10,7 @@ from posetra.itemsets.changes.heterogeneity import Interval, Rough
 from posetra.itemsets.interactions.options import Options
 from posetra.itemsets.interactions.screening import Screening
 from posetra.itemsets.interactions.subjects import Items
-from posetra.order.arrays import Counts, Floats, Ids
+from posetra.numerics.arrays import Counts, Floats, Ids
 from posetra.runtime import progress
 
 _KEPT_LEVELS = 4

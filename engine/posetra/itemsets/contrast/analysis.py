@@ -13,9 +13,9 @@ from posetra.itemsets.contrast.permutations import permuted_positives
 from posetra.itemsets.contrast.search import Tested, search
 from posetra.itemsets.contrast.statistics import Fisher, Stratified
 from posetra.itemsets.contrast.thresholds import Correction, Lamp, Tarone, WestfallYoung
-from posetra.order.arrays import Mask, owners
-from posetra.order.exact import Alternative
-from posetra.order.pvalues import LN_10
+from posetra.numerics.arrays import Mask, owners
+from posetra.numerics.exact import Alternative
+from posetra.numerics.pvalues import LN_10
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import floats
 from posetra.tables.origin import Notice

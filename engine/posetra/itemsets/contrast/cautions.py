@@ -7,7 +7,7 @@ from posetra.errors import counted, excerpt
 from posetra.itemsets.contrast.classes import Classes
 from posetra.itemsets.contrast.search import Tested
 from posetra.itemsets.contrast.statistics import common_odds_ratio
-from posetra.order.arrays import Floats, count_by, row_sums
+from posetra.numerics.arrays import Floats, count_by, row_sums
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
 

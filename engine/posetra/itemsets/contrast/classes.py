@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted, excerpt, listing
-from posetra.order.arrays import Counts, Ids, Mask, count_by
+from posetra.numerics.arrays import Counts, Ids, Mask, count_by
 from posetra.tables.baskets import Baskets, join
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice

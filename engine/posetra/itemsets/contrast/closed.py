@@ -8,7 +8,7 @@ import numpy as np
 from posetra.itemsets.contrast import closed_kernels as kernels
 from posetra.itemsets.contrast.classes import Classes
 from posetra.itemsets.contrast.closed_kernels import FOUND, OUT_ITEMS, OUT_ROWS, TASKS, Bounds
-from posetra.order.arrays import Counts, Ids, offsets_of, row_sums
+from posetra.numerics.arrays import Counts, Ids, offsets_of, row_sums
 from posetra.tables.baskets import Baskets
 
 _FIRST_BATCH = 16

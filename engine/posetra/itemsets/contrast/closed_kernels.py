@@ -14,8 +14,8 @@ import numpy as np
 from numba import boolean
 from numba.extending import intrinsic
 
-from posetra.order.arrays import Array, Counts, Floats, Ids, Mask, Offsets
-from posetra.order.compiled import compiled
+from posetra.numerics.arrays import Array, Counts, Floats, Ids, Mask, Offsets
+from posetra.numerics.compiled import compiled
 
 COMMON_ITEMS = 63
 

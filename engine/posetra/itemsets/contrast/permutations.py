@@ -7,7 +7,7 @@ import numpy as np
 from posetra import limits
 from posetra.errors import InputError, LimitError
 from posetra.itemsets.contrast.classes import Classes
-from posetra.order.arrays import Counts, Ids, Mask
+from posetra.numerics.arrays import Counts, Ids, Mask
 from posetra.runtime import progress
 
 

@@ -11,7 +11,7 @@ from posetra.itemsets.contrast.classes import Classes
 from posetra.itemsets.contrast.closed import Patterns, find_patterns
 from posetra.itemsets.contrast.statistics import SLACK, Fisher, Stratified
 from posetra.itemsets.contrast.thresholds import Correction, WestfallYoung
-from posetra.order.arrays import Counts, Floats, Ids, LogP
+from posetra.numerics.arrays import Counts, Floats, Ids, LogP
 from posetra.runtime import advise, progress
 from posetra.tables.baskets import Baskets, join
 

@@ -10,8 +10,8 @@ from posetra.itemsets.contrast.classes import Classes
 from posetra.itemsets.contrast.closed import Patterns
 from posetra.itemsets.contrast.closed_kernels import Bounds
 from posetra.itemsets.contrast.counting_kernels import by_stratum
-from posetra.order import exact
-from posetra.order.arrays import Array, Counts, Floats, Ids, LogP, Mask, Offsets, owners
+from posetra.numerics import exact
+from posetra.numerics.arrays import Array, Counts, Floats, Ids, LogP, Mask, Offsets, owners
 
 SLACK = 1e-9
 """p-values that differ by less than this share are the same table's, up to rounding."""

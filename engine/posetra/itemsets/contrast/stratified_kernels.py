@@ -11,8 +11,8 @@ import math
 
 import numpy as np
 
-from posetra.order.arrays import Array, Floats, LogP, Offsets
-from posetra.order.compiled import compiled
+from posetra.numerics.arrays import Array, Floats, LogP, Offsets
+from posetra.numerics.compiled import compiled
 
 _NEGLIGIBLE = 1e-22
 """Smaller probabilities are dropped from a distribution."""

@@ -10,7 +10,7 @@ import numpy as np
 from posetra.itemsets.contrast.closed import Patterns
 from posetra.itemsets.contrast.counting_kernels import sum_rows
 from posetra.itemsets.contrast.statistics import SLACK, Fisher, Stratified
-from posetra.order.arrays import Array, Counts, LogP, blocks
+from posetra.numerics.arrays import Array, Counts, LogP, blocks
 from posetra.runtime import parallel, resources
 
 _HITS_AT_ONCE = 1 << 23

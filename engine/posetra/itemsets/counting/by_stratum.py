@@ -13,8 +13,8 @@ from posetra.itemsets.counting.classes import Stratification
 from posetra.itemsets.counting.families import Family, Parts
 from posetra.itemsets.counting.passes import sparse_tally
 from posetra.itemsets.counting.supports import SupportCounter, class_supports_by_sql
-from posetra.order.arrays import Counts, Floats, Ids, Offsets, count_by, offsets_of, run_starts
-from posetra.order.strata import column_order
+from posetra.numerics.arrays import Counts, Floats, Ids, Offsets, count_by, offsets_of, run_starts
+from posetra.numerics.strata import column_order
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets
 

@@ -11,7 +11,7 @@ from posetra.errors import LimitError
 from posetra.itemsets.counting import pairs
 from posetra.itemsets.counting.families import Family
 from posetra.itemsets.counting.supports import SupportCounter
-from posetra.order.arrays import Counts, Ids, Mask, count_by, offsets_of, run_starts, spans
+from posetra.numerics.arrays import Counts, Ids, Mask, count_by, offsets_of, run_starts, spans
 from posetra.runtime import resources
 
 _JOINS_AT_ONCE = 1 << 19

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from posetra.errors import InputError
 from posetra.itemsets.counting.size_classes import basket_sizes, size_edges
-from posetra.order.arrays import Counts, Ids
+from posetra.numerics.arrays import Counts, Ids
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.transactions import Transactions, attribute_key

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra import database
-from posetra.order.arrays import Array, Ids, count_by
+from posetra.numerics.arrays import Array, Ids, count_by
 from posetra.runtime import release_memory, resources
 from posetra.tables.baskets import Baskets, itemset_schema, join
 from posetra.tables.columns import to_numpy

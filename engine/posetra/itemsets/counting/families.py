@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from posetra.itemsets.counting.supports import SupportCounter
-from posetra.order.arrays import Counts, Ids
+from posetra.numerics.arrays import Counts, Ids
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from posetra.order.arrays import Counts, Floats, Ids, Offsets
-from posetra.order.compiled import compiled
+from posetra.numerics.arrays import Counts, Floats, Ids, Offsets
+from posetra.numerics.compiled import compiled
 
 
 @compiled

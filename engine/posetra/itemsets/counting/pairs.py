@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from posetra.itemsets.counting.passes import sparse_tally
-from posetra.order.arrays import Counts, Ids, blocks, offsets_of
+from posetra.numerics.arrays import Counts, Ids, blocks, offsets_of
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets
 from posetra.tables.transactions import Transactions

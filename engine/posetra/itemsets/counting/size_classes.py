@@ -3,7 +3,7 @@
 import numpy as np
 
 from posetra import limits
-from posetra.order.arrays import Counts
+from posetra.numerics.arrays import Counts
 from posetra.tables.transactions import Transactions
 
 _EXACT_CLASSES = 12

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from posetra import database
 from posetra.itemsets.counting.pairs import key_bases, pair_supports
-from posetra.order.arrays import Counts, Ids, blocks, count_by, offsets_of, owners, run_starts
+from posetra.numerics.arrays import Counts, Ids, blocks, count_by, offsets_of, owners, run_starts
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import lists, to_numpy
 from posetra.tables.transactions import Transactions

@@ -11,8 +11,8 @@ from posetra.errors import InputError, counted, excerpt, listing
 from posetra.itemsets.common import given_count, p_columns
 from posetra.itemsets.decompose import nodes as node_steps
 from posetra.itemsets.decompose.lattice import Lattice
-from posetra.order import pvalues
-from posetra.order.arrays import Counts
+from posetra.numerics import pvalues
+from posetra.numerics.arrays import Counts
 from posetra.runtime import release_memory
 from posetra.tables.columns import floats, to_numpy
 from posetra.tables.edges import Edges

@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from posetra import database, limits
 from posetra.errors import InputError, LimitError, excerpt
-from posetra.order import mobius
-from posetra.order.arrays import Floats, Ids
+from posetra.numerics import mobius
+from posetra.numerics.arrays import Floats, Ids
 from posetra.runtime import resources
 from posetra.tables.columns import to_numpy
 

@@ -10,7 +10,7 @@ from posetra import limits
 from posetra.errors import InputError, LimitError, counted, excerpt, listing
 from posetra.itemsets.common import reading_order, sorted_names
 from posetra.itemsets.decompose.lattice import Lattice, closure, order_pairs
-from posetra.order.arrays import Ids, count_by
+from posetra.numerics.arrays import Ids, count_by
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import lists
 from posetra.tables.edges import Edges

@@ -16,9 +16,9 @@ from posetra.itemsets.information.models import Conditional, Fit, Inverse, Joint
 from posetra.itemsets.information.significance import Step
 from posetra.itemsets.information.states import Census, States, choose_items, classes_of
 from posetra.itemsets.information.terms import Terms
-from posetra.order.arrays import Counts, Floats, Ids
-from posetra.order.blas import single_blas
-from posetra.order.pvalues import LN_10
+from posetra.numerics.arrays import Counts, Floats, Ids
+from posetra.numerics.blas import single_blas
+from posetra.numerics.pvalues import LN_10
 from posetra.tables.columns import floats
 from posetra.tables.origin import Notice
 from posetra.tables.result import Result, summary_table

@@ -6,7 +6,7 @@ import numpy as np
 
 from posetra.itemsets.information.models import PRIOR_PRECISION, Fit, Model
 from posetra.itemsets.information.states import FOLDS, States
-from posetra.order.arrays import Counts, Floats
+from posetra.numerics.arrays import Counts, Floats
 from posetra.runtime import parallel, progress
 
 _PSEUDO_ROWS = 2.0 ** np.arange(-4, 50)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
 from posetra.itemsets.information.terms import Terms
-from posetra.order.arrays import Counts, Floats, Ids
+from posetra.numerics.arrays import Counts, Floats, Ids
 
 PRIOR_PRECISION = 1.0
 """A standard normal prior on each θ above the baseline, for fits that must predict new rows."""

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from posetra.itemsets.information.models import PRIOR_PRECISION, Fit, Model
-from posetra.order.arrays import Floats
-from posetra.order.pvalues import chi2_log_tail
+from posetra.numerics.arrays import Floats
+from posetra.numerics.pvalues import chi2_log_tail
 from posetra.runtime import parallel, progress
 
 _TOLERATED_BIAS = 0.02

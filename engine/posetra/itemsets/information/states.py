@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from posetra import database, limits
 from posetra.errors import InputError, LimitError, excerpt, listing
-from posetra.order.arrays import Array, Counts, Ids, count_by, row_sums, scramble
+from posetra.numerics.arrays import Array, Counts, Ids, count_by, row_sums, scramble
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.transactions import Transactions, attribute_key

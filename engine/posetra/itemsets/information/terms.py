@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids
+from posetra.numerics.arrays import Floats, Ids
 
 
 class Terms:

@@ -20,7 +20,7 @@ from posetra.itemsets.interactions.screening import Screening
 from posetra.itemsets.interactions.subjects import Items, Preferences
 from posetra.itemsets.interactions.table import is_significant, result_table
 from posetra.itemsets.interactions.value import values_of
-from posetra.order.arrays import Ids, Mask, owners
+from posetra.numerics.arrays import Ids, Mask, owners
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import ragged, to_numpy, whole
 from posetra.tables.result import Result, summary_table

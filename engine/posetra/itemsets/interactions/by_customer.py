@@ -11,9 +11,9 @@ from posetra.itemsets.interactions.customer_scores import CustomerScores
 from posetra.itemsets.interactions.evidence import Evidence, Scores
 from posetra.itemsets.interactions.item_offsets import ItemOffsets, informative_rows
 from posetra.itemsets.interactions.within_customers import WithinCustomers
-from posetra.order import exact
-from posetra.order.arrays import Floats, Ids, LogP, blocks
-from posetra.order.pvalues import normal_log_bound, normal_log_two_sided
+from posetra.numerics import exact
+from posetra.numerics.arrays import Floats, Ids, LogP, blocks
+from posetra.numerics.pvalues import normal_log_bound, normal_log_two_sided
 from posetra.tables.origin import Notice
 
 _PAIRS_AT_ONCE = 1 << 16

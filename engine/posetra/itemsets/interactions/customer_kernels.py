@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids, Mask, Offsets
-from posetra.order.compiled import compiled
+from posetra.numerics.arrays import Floats, Ids, Mask, Offsets
+from posetra.numerics.compiled import compiled
 
 _EXACT_UP_TO = 4
 """Purchases for which the chances are exact. Past that, their recursion loses its digits."""

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Mask
+from posetra.numerics.arrays import Floats, Mask
 
 PRIOR_PRECISION = 0.04
 """A normal prior of deviation 5 keeps every coefficient finite, as for items that never meet."""

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from posetra.itemsets.counting.families import Family
-from posetra.order import exact, line
-from posetra.order.arrays import Floats, Ids, LogP, blocks
+from posetra.numerics import exact, line
+from posetra.numerics.arrays import Floats, Ids, LogP, blocks
 from posetra.runtime import parallel, progress
 from posetra.tables.origin import Notice
 

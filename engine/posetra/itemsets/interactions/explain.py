@@ -20,8 +20,8 @@ from posetra.itemsets.interactions.screening import Screening
 from posetra.itemsets.interactions.subjects import Items
 from posetra.itemsets.interactions.table import result_table
 from posetra.itemsets.interactions.value import values_of
-from posetra.order import exact
-from posetra.order.arrays import Counts, Ids
+from posetra.numerics import exact
+from posetra.numerics.arrays import Counts, Ids
 from posetra.tables.columns import floats, free_names, whole
 from posetra.tables.result import Result, summary_table
 from posetra.tables.transactions import Transactions

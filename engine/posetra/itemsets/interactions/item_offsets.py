@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from posetra.order.arrays import Counts, Floats, Ids
+from posetra.numerics.arrays import Counts, Floats, Ids
 
 _TYPICAL_Z = 2.0
 _SAMPLE = 40_000

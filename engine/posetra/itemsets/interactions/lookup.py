@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from posetra.errors import InputError, excerpt, listing, suggestion
 from posetra.itemsets.interactions.subjects import Items
-from posetra.order.arrays import Ids
+from posetra.numerics.arrays import Ids
 from posetra.tables.columns import to_numpy
 
 _OFFERED = 6

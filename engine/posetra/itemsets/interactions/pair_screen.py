@@ -12,7 +12,7 @@ import numpy as np
 from posetra.itemsets.counting.by_stratum import StratumCounter
 from posetra.itemsets.counting.families import Family
 from posetra.itemsets.interactions.size_offsets import SizeOffsets
-from posetra.order.arrays import Floats, blocks
+from posetra.numerics.arrays import Floats, blocks
 from posetra.runtime import parallel
 
 _PAIRS_AT_ONCE = 1 << 16

@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.order.arrays import Floats, Ids, run_starts
-from posetra.order.intervals import rank_ranges
+from posetra.numerics.arrays import Floats, Ids, run_starts
+from posetra.numerics.intervals import rank_ranges
 from posetra.tables.columns import ragged, to_numpy
 
 _A_NO = "(?i)=(0|no?|f(alse)?)$"

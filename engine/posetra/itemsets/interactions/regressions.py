@@ -16,7 +16,7 @@ from posetra.itemsets.counting.customers import customer_numbers
 from posetra.itemsets.counting.kernels import holders_of
 from posetra.itemsets.interactions import customer_kernels as kernels
 from posetra.itemsets.interactions.customer_scores import PRIOR_PRECISION
-from posetra.order.arrays import Counts, Floats, Ids, offsets_of, run_starts
+from posetra.numerics.arrays import Counts, Floats, Ids, offsets_of, run_starts
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from posetra.itemsets.interactions.screening import Screening
 from posetra.itemsets.interactions.table import is_significant
-from posetra.order.arrays import Ids, Mask
+from posetra.numerics.arrays import Ids, Mask
 from posetra.tables.columns import ragged, to_numpy
 
 SECTIONS = {"complements": "complement", "substitutes": "substitute", "variety": "variety"}

@@ -18,8 +18,8 @@ from posetra.itemsets.interactions.cautions import search_notices
 from posetra.itemsets.interactions.evidence import Evidence, Pooled, Scores
 from posetra.itemsets.interactions.options import Options
 from posetra.itemsets.interactions.subjects import Items, Preferences
-from posetra.order import exact, pvalues
-from posetra.order.arrays import Counts, Ids, LogP
+from posetra.numerics import exact, pvalues
+from posetra.numerics.arrays import Counts, Ids, LogP
 from posetra.runtime import resources
 from posetra.tables.origin import Notice
 from posetra.tables.spark import SparkTransactions

@@ -10,8 +10,8 @@ import numpy as np
 from posetra.itemsets.counting.by_stratum import Block, StratumCounter
 from posetra.itemsets.counting.families import Family
 from posetra.itemsets.interactions.item_offsets import ItemOffsets, informative_rows, trust
-from posetra.order.arrays import Floats, owners
-from posetra.order.strata import Strata, rough_theta
+from posetra.numerics.arrays import Floats, owners
+from posetra.numerics.strata import Strata, rough_theta
 from posetra.runtime import parallel
 
 _SHARED_CELLS = 12_000

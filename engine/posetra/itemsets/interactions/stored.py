@@ -14,7 +14,7 @@ from posetra.itemsets.interactions.analysis import findings_tables
 from posetra.itemsets.interactions.lookup import find_among
 from posetra.itemsets.interactions.ranks import ranked
 from posetra.itemsets.interactions.subjects import Items
-from posetra.order.arrays import Counts, Floats, Ids, count_by, owners, row_sums
+from posetra.numerics.arrays import Counts, Floats, Ids, count_by, owners, row_sums
 from posetra.tables.columns import floats, ragged, to_numpy
 from posetra.tables.origin import Notice
 from posetra.tables.result import Result, summary_table

@@ -10,9 +10,9 @@ from posetra.itemsets.counting.families import Family
 from posetra.itemsets.interactions.evidence import Evidence, Scores
 from posetra.itemsets.interactions.pair_screen import largest_z
 from posetra.itemsets.interactions.size_offsets import SizeOffsets
-from posetra.order import exact, strata
-from posetra.order.arrays import Floats, Ids, LogP
-from posetra.order.pvalues import normal_log_bound, normal_log_two_sided
+from posetra.numerics import exact, strata
+from posetra.numerics.arrays import Floats, Ids, LogP
+from posetra.numerics.pvalues import normal_log_bound, normal_log_two_sided
 from posetra.runtime import parallel, progress
 from posetra.tables.origin import Notice
 

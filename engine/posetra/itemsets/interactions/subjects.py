@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from posetra.itemsets.counting.families import Family, Parts, distinct_rows
 from posetra.itemsets.counting.supports import SupportCounter
-from posetra.order.arrays import Counts, Floats, Ids, blocks, offsets_of
+from posetra.numerics.arrays import Counts, Floats, Ids, blocks, offsets_of
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.rankings import Rankings, pairs

@@ -12,8 +12,8 @@ import pyarrow as pa
 from posetra.itemsets.common import p_columns
 from posetra.itemsets.counting.families import Family
 from posetra.itemsets.interactions.screening import Screening
-from posetra.order.arrays import Array, Counts, Floats, Ids, LogP, Mask
-from posetra.order.intervals import level_of
+from posetra.numerics.arrays import Array, Counts, Floats, Ids, LogP, Mask
+from posetra.numerics.intervals import level_of
 from posetra.tables.columns import floats, lists, whole
 from posetra.tables.transactions import Transactions
 

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from posetra import database
-from posetra.order.arrays import Floats, owners
+from posetra.numerics.arrays import Floats, owners
 from posetra.runtime import progress
 from posetra.tables.columns import ragged, to_numpy
 from posetra.tables.transactions import Transactions

@@ -20,7 +20,7 @@ from posetra.itemsets.interactions.regressions import (
     Model,
     maximised,
 )
-from posetra.order.arrays import Counts, Floats, Ids
+from posetra.numerics.arrays import Counts, Floats, Ids
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets
 from posetra.tables.transactions import Transactions

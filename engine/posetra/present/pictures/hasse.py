@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 from matplotlib.axes import Axes
 
-from posetra.order.arrays import Floats, Ids, Mask
-from posetra.order.intervals import covers
+from posetra.numerics.arrays import Floats, Ids, Mask
+from posetra.numerics.intervals import covers
 from posetra.present.pictures.style import BLUE, GREY, PALE_BLUE, PALE_GREY
 
 BOXES: dict[bool, dict[str, Any]] = {

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
-from posetra.order.intervals import USUAL_BETA
+from posetra.numerics.intervals import USUAL_BETA
 from posetra.present.cells import distinct_labels, itemset
 from posetra.present.finding_words import Wording, amount
 from posetra.present.interactions import InteractionsPresenter

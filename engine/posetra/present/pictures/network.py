@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from posetra.order.arrays import Floats
+from posetra.numerics.arrays import Floats
 from posetra.present.cells import distinct_labels
 from posetra.present.interactions import InteractionsPresenter
 from posetra.present.pictures import style

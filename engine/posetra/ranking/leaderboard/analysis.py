@@ -18,7 +18,7 @@ from posetra.errors import (
     excerpt,
     listing,
 )
-from posetra.order.arrays import Ids
+from posetra.numerics.arrays import Ids
 from posetra.ranking.leaderboard.board import Board, BoardOptions
 from posetra.ranking.leaderboard.cautions import cautions
 from posetra.ranking.leaderboard.games import covariate_names

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.order.arrays import Counts, Floats, Ids, Mask
-from posetra.order.intervals import logistic
+from posetra.numerics.arrays import Counts, Floats, Ids, Mask
+from posetra.numerics.intervals import logistic
 from posetra.ranking.leaderboard import statements
 from posetra.ranking.leaderboard.games import PairCounts, Schedule, pair_counts
 from posetra.ranking.leaderboard.next_games import next_games

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from posetra.errors import counted, excerpt, listing
-from posetra.order.intervals import logistic
+from posetra.numerics.intervals import logistic
 from posetra.ranking.leaderboard.board import Board
 from posetra.ranking.leaderboard.games import sides_give_the_outcome
 from posetra.ranking.leaderboard.strengths import logits_of

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from posetra import database
 from posetra.errors import InputError, excerpt, listing
-from posetra.order.arrays import Counts, Floats, Ids
+from posetra.numerics.arrays import Counts, Floats, Ids
 from posetra.tables.columns import to_numpy
 from posetra.tables.names import Columns, match_columns
 from posetra.tables.placings import Games

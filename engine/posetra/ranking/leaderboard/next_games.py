@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids, Mask
+from posetra.numerics.arrays import Floats, Ids, Mask
 from posetra.ranking.leaderboard.uncertainty import difference_variances
 
 _GAMES = 10

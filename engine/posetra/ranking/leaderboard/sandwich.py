@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from posetra.order.arrays import Floats, Ids
-from posetra.order.intervals import logistic
+from posetra.numerics.arrays import Floats, Ids
+from posetra.numerics.intervals import logistic
 from posetra.ranking.leaderboard.games import Meetings, Schedule
 from posetra.ranking.leaderboard.strengths import Fit, logits_of
 

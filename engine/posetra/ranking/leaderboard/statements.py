@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids, Mask
+from posetra.numerics.arrays import Floats, Ids, Mask
 from posetra.ranking.leaderboard.uncertainty import difference_variances
 
 _CHEAP_DIFFERENCES = 10_000_000

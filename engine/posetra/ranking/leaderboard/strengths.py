@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from posetra.errors import InputError, listing
-from posetra.order.arrays import Floats
-from posetra.order.intervals import logistic
+from posetra.numerics.arrays import Floats
+from posetra.numerics.intervals import logistic
 from posetra.ranking.leaderboard.games import Meetings
 
 _MOST_STEPS = 100

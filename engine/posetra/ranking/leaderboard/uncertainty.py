@@ -10,7 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids, Mask
+from posetra.numerics.arrays import Floats, Ids, Mask
 from posetra.ranking.leaderboard.games import Schedule
 from posetra.ranking.leaderboard.sandwich import spread_of_units
 from posetra.ranking.leaderboard.strengths import Fit

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids, owners
+from posetra.numerics.arrays import Floats, Ids, owners
 from posetra.ranking.folds import Folds
 from posetra.ranking.learners.base import Standardiser, incidence, leads, log_loss
 from posetra.ranking.neighbourhoods import Rows

@@ -7,7 +7,7 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids, Outcomes
+from posetra.numerics.arrays import Floats, Ids, Outcomes
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.neighbourhoods import Rows
 from posetra.tables.origin import Notice

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids
-from posetra.order.intervals import logistic
+from posetra.numerics.arrays import Floats, Ids
+from posetra.numerics.intervals import logistic
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.folds import Folds
 from posetra.ranking.learners import additive, kernel, many_labels, pair_forests, trees, utility

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from posetra.errors import InputError
-from posetra.order.arrays import Floats
-from posetra.order.intervals import logistic
+from posetra.numerics.arrays import Floats
+from posetra.numerics.intervals import logistic
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.folds import Folds
 from posetra.ranking.learners.base import MOST_EVIDENCE, Fit, Learner, Options

@@ -5,7 +5,16 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from posetra.order.arrays import Counts, Floats, Ids, Offsets, Outcomes, blocks, offsets_of, spans
+from posetra.numerics.arrays import (
+    Counts,
+    Floats,
+    Ids,
+    Offsets,
+    Outcomes,
+    blocks,
+    offsets_of,
+    spans,
+)
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.learners.base import Learner
 from posetra.ranking.neighbourhoods import Rows

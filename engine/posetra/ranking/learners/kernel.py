@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from posetra.order.arrays import Floats
+from posetra.numerics.arrays import Floats
 from posetra.ranking.folds import Folds
 from posetra.ranking.learners.base import Standardiser
 from posetra.ranking.neighbourhoods import Rows

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids
-from posetra.order.intervals import logistic
+from posetra.numerics.arrays import Floats, Ids
+from posetra.numerics.intervals import logistic
 from posetra.ranking.evidence import Evidence, order_of, stated_outcomes
 from posetra.ranking.folds import Folds
 from posetra.ranking.learners.base import TUNING_ROWS, Fit, Learner, Options, checking_sample

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids
+from posetra.numerics.arrays import Floats, Ids
 from posetra.ranking.evidence import Evidence, stated_outcomes
 from posetra.ranking.folds import Folds, across_folds
 from posetra.ranking.learners.base import TUNING_ROWS, Fit, Learner, Options, checking_sample

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids
-from posetra.order.intervals import WINS_STEP, logistic
+from posetra.numerics.arrays import Floats, Ids
+from posetra.numerics.intervals import WINS_STEP, logistic
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.folds import Folds
 from posetra.ranking.learners import kernel, trees

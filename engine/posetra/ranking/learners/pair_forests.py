@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids
+from posetra.numerics.arrays import Floats, Ids
 from posetra.ranking.folds import Folds
 from posetra.ranking.learners import trees
 from posetra.ranking.learners.base import logits_of

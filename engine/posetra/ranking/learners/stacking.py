@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from posetra.order.arrays import Floats
-from posetra.order.intervals import logistic
+from posetra.numerics.arrays import Floats
+from posetra.numerics.intervals import logistic
 from posetra.ranking.learners.base import log_loss, row_losses
 from posetra.ranking.neighbourhoods import Rows
 

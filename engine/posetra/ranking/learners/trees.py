@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids, Mask
+from posetra.numerics.arrays import Floats, Ids, Mask
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.folds import Folds, across_folds
 from posetra.ranking.learners.base import Fit, Options, checking_sample

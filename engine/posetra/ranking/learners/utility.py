@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids, blocks
-from posetra.order.intervals import logistic
+from posetra.numerics.arrays import Floats, Ids, blocks
+from posetra.numerics.intervals import logistic
 from posetra.ranking.folds import Folds
 from posetra.ranking.learners.base import Standardiser, incidence, log_loss
 from posetra.ranking.neighbourhoods import Rows

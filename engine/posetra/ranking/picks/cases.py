@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Mask
+from posetra.numerics.arrays import Floats, Mask
 from posetra.ranking.picks.forest import Closeness
 from posetra.ranking.picks.truth import Truth
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from posetra.order.arrays import Floats, blocks
+from posetra.numerics.arrays import Floats, blocks
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.picks.truth import Truth
 from posetra.tables.rankings import square

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids, Mask
+from posetra.numerics.arrays import Floats, Ids, Mask
 from posetra.ranking.picks.discount import NO_DISCOUNT, Discount
 
 _LISTS_TRIED = 250

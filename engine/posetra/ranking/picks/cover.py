@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from posetra.order.arrays import Counts, Floats, Ids, Mask
+from posetra.numerics.arrays import Counts, Floats, Ids, Mask
 
 
 def covering_lists(chances: Floats, threshold: float) -> Mask:

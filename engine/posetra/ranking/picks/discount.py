@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from posetra.order.arrays import Counts, Floats
+from posetra.numerics.arrays import Counts, Floats
 
 _LEAST_MISS = 0.02
 """However sure the ranker is, a list keeps some of its loss."""

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from posetra.order.arrays import Counts, Floats, Ids, offsets_of
+from posetra.numerics.arrays import Counts, Floats, Ids, offsets_of
 from posetra.runtime import parallel
 
 _TREES_PER_FOLD = 12

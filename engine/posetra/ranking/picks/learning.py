@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids, Mask
+from posetra.numerics.arrays import Floats, Ids, Mask
 from posetra.ranking.folds import deal
 from posetra.ranking.measures import weighted_mean
 from posetra.ranking.picks.cases import Cases, additive_costs, filled_costs

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from posetra.errors import InputError, check_range, check_whole
-from posetra.order.arrays import Floats, Mask, blocks
+from posetra.numerics.arrays import Floats, Mask, blocks
 from posetra.ranking.picks.cases import Cases
 from posetra.ranking.picks.chances import Chances
 from posetra.ranking.picks.choice import best_lists

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError, counted
-from posetra.order.arrays import Mask
-from posetra.order.blas import single_blas
+from posetra.numerics.arrays import Mask
+from posetra.numerics.blas import single_blas
 from posetra.ranking.evidence import Evidence
 from posetra.ranking.model import Model
 from posetra.ranking.picks.chances import couple

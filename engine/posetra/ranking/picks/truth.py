@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from posetra.order.arrays import Counts, Floats, Ids, Mask
+from posetra.numerics.arrays import Counts, Floats, Ids, Mask
 from posetra.tables.rankings import Rankings
 
 

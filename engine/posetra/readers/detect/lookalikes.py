@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import counted, excerpt, listing
-from posetra.order.arrays import blocks
+from posetra.numerics.arrays import blocks
 from posetra.tables.origin import Notice
 
 _NOTHING = r"(?i)^(.*=)?((?-i:NA)|<na>|#?n/a|nan|null|\\n)$|^none$"

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted, excerpt, listing
-from posetra.order.arrays import (
+from posetra.numerics.arrays import (
     Offsets,
     offsets_of,
     owners,

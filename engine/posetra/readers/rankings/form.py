@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from posetra import limits
 from posetra.errors import InputError, excerpt
-from posetra.order.arrays import Floats, Ids
+from posetra.numerics.arrays import Floats, Ids
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import TableStream
 from posetra.tables.columns import to_numpy

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted, excerpt, listing
-from posetra.order.arrays import Counts, Ids
+from posetra.numerics.arrays import Counts, Ids
 from posetra.readers.rankings.features import typed_feature
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import TableStream

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted, excerpt, listing
-from posetra.order.arrays import Floats, offsets_of
+from posetra.numerics.arrays import Floats, offsets_of
 from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.scan import values
 from posetra.tables.columns import to_numpy

@@ -4,7 +4,7 @@ import numpy as np
 
 from posetra import limits
 from posetra.errors import InputError, counted, excerpt
-from posetra.order.arrays import Ids
+from posetra.numerics.arrays import Ids
 from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.rankings.sides import check_distinct
 from posetra.tables.origin import Notice

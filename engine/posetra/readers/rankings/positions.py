@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, excerpt
-from posetra.order.arrays import Floats
+from posetra.numerics.arrays import Floats
 from posetra.readers.rankings.form import Answers, Form, Found
 from posetra.readers.scan import values
 from posetra.tables.origin import Notice

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from posetra import limits
 from posetra.errors import InputError, counted, excerpt, listing
-from posetra.order.arrays import Ids, Mask
+from posetra.numerics.arrays import Ids, Mask
 from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.scan import values
 from posetra.tables.origin import Notice

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError, excerpt, listing
-from posetra.order.arrays import offsets_of
+from posetra.numerics.arrays import offsets_of
 from posetra.readers.rankings.form import Found
 from posetra.readers.scan import values
 from posetra.tables.origin import Notice

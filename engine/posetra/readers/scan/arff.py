@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError, excerpt
-from posetra.order.arrays import offsets_of, owners
+from posetra.numerics.arrays import offsets_of, owners
 from posetra.readers.scan.table_stream import (
     SAMPLE_ROWS,
     TableStream,

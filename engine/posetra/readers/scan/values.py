@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, excerpt
-from posetra.order.arrays import Array
+from posetra.numerics.arrays import Array
 from posetra.readers.scan.separators import with_plain_marks
 from posetra.tables.columns import to_numpy, whole
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from posetra.order.arrays import owners
+from posetra.numerics.arrays import owners
 from posetra.readers.scan import delimited
 from posetra.readers.scan.na_values import NaValues
 from posetra.readers.scan.raw_rows import RawRows

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from posetra import database
-from posetra.order.arrays import Offsets, offsets_of
+from posetra.numerics.arrays import Offsets, offsets_of
 from posetra.runtime import parallel, progress, resources
 from posetra.tables.columns import to_numpy
 from posetra.tables.spool import Spool

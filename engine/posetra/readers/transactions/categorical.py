@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from posetra.order.arrays import Array
+from posetra.numerics.arrays import Array
 from posetra.readers.detect.basket_layout import ID_NAME, ITEM_NAME
 from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.transactions.row_layout import RowLayout

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from posetra import limits
 from posetra.errors import InputError, LimitError, counted
-from posetra.order.arrays import Counts, Ids, offsets_of
+from posetra.numerics.arrays import Counts, Ids, offsets_of
 from posetra.readers.detect.lookalikes import lookalike_notice
 from posetra.readers.scan import values
 from posetra.runtime import release_memory, resources

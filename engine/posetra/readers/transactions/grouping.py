@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from posetra import database
 from posetra.errors import InputError, excerpt
-from posetra.order.arrays import Floats, Ids, owners, run_starts
+from posetra.numerics.arrays import Floats, Ids, owners, run_starts
 from posetra.readers.transactions.collector import Collector
 from posetra.runtime import parallel, resources
 from posetra.tables.baskets import Baskets

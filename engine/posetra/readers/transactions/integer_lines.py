@@ -5,7 +5,7 @@ It gives what ``delimited.split`` would, without making a string for each item.
 
 import numpy as np
 
-from posetra.order.arrays import Ids
+from posetra.numerics.arrays import Ids
 
 MOST_DIGITS = 7
 

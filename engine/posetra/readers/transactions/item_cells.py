@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, excerpt, listing
-from posetra.order.arrays import Array, owners
+from posetra.numerics.arrays import Array, owners
 from posetra.readers.detect import header
 from posetra.readers.detect.basket_layout import is_padded_with_floats, one_kind
 from posetra.readers.scan import list_text, values

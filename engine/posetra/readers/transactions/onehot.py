@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError, excerpt, listing
-from posetra.order.arrays import Array
+from posetra.numerics.arrays import Array
 from posetra.readers.detect.basket_layout import FLAGS, ID_NAME
 from posetra.readers.detect.header import NUMBERED, kind_of
 from posetra.readers.scan import values

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted, excerpt
-from posetra.order.arrays import Floats
+from posetra.numerics.arrays import Floats
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import Columns, TableStream
 from posetra.readers.transactions import buckets

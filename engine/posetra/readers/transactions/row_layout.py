@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
-from posetra.order.arrays import Array
+from posetra.numerics.arrays import Array
 from posetra.readers.scan.table_stream import TableStream
 from posetra.tables.origin import Notice
 

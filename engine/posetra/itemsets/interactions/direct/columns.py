@@ -9,7 +9,7 @@ import pyarrow as pa
 from posetra.itemsets.interactions.direct.joint import fit_jointly
 from posetra.itemsets.interactions.direct.sample import Background
 from posetra.itemsets.interactions.screening import Screening
-from posetra.order import pvalues
+from posetra.numerics import pvalues
 from posetra.tables.columns import floats, to_numpy
 
 

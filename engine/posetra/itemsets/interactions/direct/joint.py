@@ -13,8 +13,8 @@ from posetra.errors import LimitError, excerpt
 from posetra.itemsets.interactions.direct.regression import Fit, Regression
 from posetra.itemsets.interactions.direct.sample import Background, Sample
 from posetra.itemsets.interactions.direct.terms import Itemset, Terms
-from posetra.order.arrays import Floats, Ids, LogP
-from posetra.order.pvalues import normal_log_two_sided
+from posetra.numerics.arrays import Floats, Ids, LogP
+from posetra.numerics.pvalues import normal_log_two_sided
 from posetra.runtime import parallel, progress
 from posetra.tables.transactions import Transactions
 

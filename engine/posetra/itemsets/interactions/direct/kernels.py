@@ -6,8 +6,8 @@ A matrix of zeros and ones is given by its rows: row i has its ones in the colum
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Ids, Offsets
-from posetra.order.compiled import compiled
+from posetra.numerics.arrays import Floats, Ids, Offsets
+from posetra.numerics.compiled import compiled
 
 
 @compiled

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from posetra.itemsets.interactions.direct import kernels
-from posetra.order.arrays import Counts, Floats, Ids, Mask, Offsets
+from posetra.numerics.arrays import Counts, Floats, Ids, Mask, Offsets
 
 RIDGE = 0.01
 """A prior with a standard deviation of 10. It only keeps aliased and infinite effects finite."""

@@ -13,7 +13,7 @@ from posetra.errors import LimitError
 from posetra.itemsets.counting.size_classes import size_edges
 from posetra.itemsets.interactions.direct import kernels
 from posetra.itemsets.interactions.direct.regression import Regression
-from posetra.order.arrays import Counts, Ids, Mask, owners, run_starts
+from posetra.numerics.arrays import Counts, Ids, Mask, owners, run_starts
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets, join
 from posetra.tables.columns import to_numpy

@@ -9,7 +9,7 @@ from typing import Self, TypeAlias
 import numpy as np
 from scipy.sparse import csc_array
 
-from posetra.order.arrays import Floats, Ids, Mask
+from posetra.numerics.arrays import Floats, Ids, Mask
 
 Itemset: TypeAlias = tuple[int, ...]
 """Item ids, ascending."""

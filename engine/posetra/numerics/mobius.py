@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from posetra.order import line
-from posetra.order.arrays import (
+from posetra.numerics import line
+from posetra.numerics.arrays import (
     Array,
     Floats,
     Ids,

@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from posetra.order.arrays import Counts, Floats, LogP, Mask
+from posetra.numerics.arrays import Counts, Floats, LogP, Mask
 
 Correction = Literal["holm", "bonferroni", "fdr", "none"]
 

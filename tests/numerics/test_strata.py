@@ -5,7 +5,7 @@ import pytest
 from scipy import optimize
 
 import literal
-from posetra.order import exact, pvalues, strata
+from posetra.numerics import exact, pvalues, strata
 
 
 def one_table(cells, offsets=0.0):

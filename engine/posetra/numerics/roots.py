@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from posetra.order.arrays import Array, Floats, Ids, Mask
+from posetra.numerics.arrays import Array, Floats, Ids, Mask
 
 _NEWTON_ROUNDS = 40
 _HALVING_ROUNDS = 200

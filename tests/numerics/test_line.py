@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 
 import literal
-from posetra.order import exact, line, pvalues
-from posetra.order.roots import find_roots
+from posetra.numerics import exact, line, pvalues
+from posetra.numerics.roots import find_roots
 
 
 def column(values):

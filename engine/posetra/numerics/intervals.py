@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from posetra.order import line
-from posetra.order.arrays import Counts, Floats, Ids, Mask, blocks
+from posetra.numerics import line
+from posetra.numerics.arrays import Counts, Floats, Ids, Mask, blocks
 
 USUAL_BETA = 0.1465
 """The β whose cut is the usual 95% likelihood interval."""

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from posetra.order import line
-from posetra.order.arrays import Counts, Floats, LogP, Mask
-from posetra.order.pvalues import log_factorial
+from posetra.numerics import line
+from posetra.numerics.arrays import Counts, Floats, LogP, Mask
+from posetra.numerics.pvalues import log_factorial
 
 Alternative = Literal["two-sided", "greater", "less"]
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from posetra.order import exact
-from posetra.order.arrays import Floats, Ids, Mask, Offsets
-from posetra.order.compiled import compiled
-from posetra.order.roots import find_roots
+from posetra.numerics import exact
+from posetra.numerics.arrays import Floats, Ids, Mask, Offsets
+from posetra.numerics.compiled import compiled
+from posetra.numerics.roots import find_roots
 
 SCORE_TEST_BELOW = 1.5
 """Nearer to the mean than this z, the score test is accurate and the saddlepoint is not."""

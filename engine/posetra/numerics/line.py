@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from posetra.order.arrays import Floats, Mask, Offsets, owners, spans
-from posetra.order.roots import find_roots
+from posetra.numerics.arrays import Floats, Mask, Offsets, owners, spans
+from posetra.numerics.roots import find_roots
 
 
 class Point(NamedTuple):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import literal
-from posetra.order import intervals
+from posetra.numerics import intervals
 from posetra.ranking.evidence import Evidence
 
 
