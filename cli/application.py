@@ -19,7 +19,7 @@ import posetra
 from posetra import database
 from posetra.runtime import using
 
-from . import shortcut, stopping, terminal
+from . import flags, retrying, stopping, terminal
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -50,11 +50,6 @@ class Program(typer.Typer):
                 # What is piped is data, and is UTF-8 like the files, whatever the locale.
                 encoding = None if stream.isatty() else "utf-8"
                 stream.reconfigure(encoding=encoding, errors="backslashreplace")
-        if not args and not kwargs and (plain := plain_call(sys.argv[1:])):
-            try:
-                return plain()
-            except typer.Exit as stop:
-                sys.exit(stop.exit_code)
         # Posetra reads globs itself, and `--ranks 'L*'` names columns, not files.
         kwargs.setdefault("windows_expand_args", False)
         return typer.Typer.__call__(self, *args, **kwargs)
@@ -94,16 +89,6 @@ rank = typer.Typer(no_args_is_help=True, epilog="Example: `posetra rank evaluate
 app.add_typer(rank, name="rank", help="Rank labels, leaving out the comparisons that are unsure.")
 
 
-def plain_call(words: list[str]) -> functools.partial[None] | None:
-    """The command that these words call, with its arguments, unless Typer has to read them."""
-    group, words = (rank, words[1:]) if words[:1] == ["rank"] else (app, words)
-    for found in group.registered_commands:
-        if found.callback and [found.name] == words[:1]:
-            given = shortcut.parse(inspect.signature(found.callback).parameters.values(), words[1:])
-            return None if given is None else functools.partial(found.callback, **given)
-    return None
-
-
 def _print_version(wanted: bool) -> None:
     if wanted:
         print(f"posetra {posetra.__version__}")
@@ -123,7 +108,7 @@ class _Strict(TyperCommand):
     """Names the remedy for two slips: a flag whose first value would be lost, and a bare glob."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        _, extra, given = self.make_parser(ctx).parse_args(args=list(args))
+        typed, extra, given = self.make_parser(ctx).parse_args(args=list(args))
         for flag, times in Counter(given).items():
             if times > 1 and not flag.multiple and (flag.metavar == "COL" or flag.name in _ONCE):
                 remedy = "Give a comma list." if flag.metavar == "COL" else "Give it once."
@@ -134,7 +119,24 @@ class _Strict(TyperCommand):
                 "There are too many files. To read several as one, quote a glob: '*.csv'."
             )
             raise typer.Exit(_BAD_INPUT)
+        ctx.obj = _as_typed(ctx, typed, given)
         return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        with retrying.running(ctx.obj):
+            return super().invoke(ctx)
+
+
+def _as_typed(ctx: Any, typed: dict[str, Any], given: list[Any]) -> retrying.Call:
+    """The call that Typer's parser read: its values by name, and its parameters in order."""
+    arguments: list[str] = []
+    for value in (typed.get(p.name) for p in given if p.param_type_name == "argument"):
+        if isinstance(value, str):
+            arguments.append(value)
+        elif isinstance(value, tuple | list):
+            arguments += value
+    options = {p.name: typed[p.name] for p in given if p.param_type_name == "option"}
+    return retrying.Call(ctx, tuple(arguments), options)
 
 
 def command(
@@ -156,17 +158,22 @@ def command(
             else:
                 flat[parameter.name] = parameter
 
+        def gathered(given: dict[str, Any]) -> dict[str, Any]:
+            own = {key: given[key] for key in wanted if key not in groups}
+            for key, kind in groups.items():
+                own[key] = kind(**{f.name: given[f.name] for f in dataclasses.fields(kind)})
+            return own
+
         @functools.wraps(function)
         def run(**given: Any) -> None:
             limits = given.get("threads"), given.get("memory_limit")
             display = None if given.get("quiet") else terminal.progress_display()
             terminal.print_advice(not given.get("quiet"))
-            own = {key: given[key] for key in wanted if key not in groups}
-            for key, kind in groups.items():
-                own[key] = kind(**{f.name: given[f.name] for f in dataclasses.fields(kind)})
-            _guarded(lambda: function(**own), *limits, display)
+            _guarded(lambda: function(**gathered(given)), *limits, display)
 
-        parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in flat.values()]
+        parameters = [
+            flags.as_flag(p).replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in flat.values()
+        ]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {p.name: p.annotation for p in parameters}
         epilog = f"Example: `posetra {example}`"
@@ -185,6 +192,7 @@ def _guarded(job: Callable[[], None], *resources: Any) -> None:
         if stopping.requested.is_set():
             raise
         terminal.fail(error.message)
+        terminal.offer(retrying.commands(error.remedies))
         raise typer.Exit(_BAD_INPUT) from None
     except MemoryError:
         terminal.fail("Out of memory. Set --memory-limit to what the machine has, or ask for less.")

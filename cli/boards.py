@@ -4,12 +4,13 @@ from dataclasses import asdict, replace
 from typing import Annotated, Any, Literal
 
 import posetra
+from posetra.options.shared import Seed
 
 from . import delivery, loading
 from .application import command, rank
 from .inputs.rankings import RankingInput
 from .inputs.source import Input
-from .options import Complete, Data, Output, Seed, option
+from .options import Complete, Data, Output, option
 
 
 @command(rank, "rank leaderboard votes.csv --sides left,right --outcome winner")

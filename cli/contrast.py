@@ -4,12 +4,13 @@ from dataclasses import asdict
 from typing import Annotated, Literal
 
 import posetra
+from posetra.options.shared import Alpha, Seed
 
 from . import delivery, loading
 from .application import app, command
 from .inputs.baskets import BasketInput, Outcome
 from .inputs.source import Input
-from .options import Alpha, Data, Output, Seed, option
+from .options import Data, Output, option
 
 
 @command(app, "contrast example:titanic --target survived --positive yes")
@@ -47,7 +48,14 @@ def contrast(
     """Find the combinations of items that go with an outcome, with false discoveries controlled."""
     delivery.check(output, [data, outcome.target_file])
     result = posetra.contrast(
-        loading.transactions(data, reading, baskets, output.store, by=by, **asdict(outcome)),
+        loading.transactions(
+            data,
+            reading,
+            baskets,
+            output.store,
+            by=tuple(by.split(",")) if by else (),
+            **asdict(outcome),
+        ),
         target=outcome.target if loading.stored_kind(data, output.store) else None,
         positive=positive,
         method=method,

@@ -4,12 +4,13 @@ from typing import Annotated, Literal
 
 import posetra
 from posetra import database
+from posetra.options.shared import Alpha, Counts
 
 from . import delivery, loading
 from .application import app, command
 from .inputs.baskets import BasketInput
 from .inputs.source import Input
-from .options import Alpha, Counts, Data, MinCount, MinSupport, Output, option
+from .options import Data, MinCount, MinSupport, Output, option
 
 
 @command(app, "decompose example:ten-baskets --min-support 0.2")

@@ -19,7 +19,7 @@ from posetra.store.store import Store
 from posetra.tables.origin import Origin
 from posetra.tables.result import Result
 
-from . import terminal
+from . import retrying, terminal
 from .options import Output, Printing, Storing
 
 _TABLE_ROWS = 20
@@ -72,7 +72,8 @@ def tell(origin: Origin, options: Printing) -> None:
     if not options.quiet:
         terminal.note(origin.description)
         for notice in origin.notices:
-            terminal.note(f"Note: {notice}", "yellow")
+            terminal.note(f"Note: {notice.message}", "yellow")
+            terminal.offer(retrying.commands(notice.remedies))
 
 
 def write(table: pa.Table, options: Printing) -> None:

@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 import posetra
+from posetra.options.shared import Counts, Seed
 
 from . import delivery, loading
 from .application import app, command
 from .inputs.baskets import BasketInput, Outcome
 from .inputs.source import Input
-from .options import DATA_HELP, Counts, Output, Seed, option
+from .options import DATA_HELP, Output, option
 
 _WORDS = f"{DATA_HELP} Then up to 20 items. By default, the ten commonest."
 

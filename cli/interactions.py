@@ -1,64 +1,32 @@
 """The ``interactions``, ``explain`` and ``changes`` commands."""
 
-from dataclasses import asdict, dataclass, replace
-from typing import Annotated, Any, Literal
+from dataclasses import replace
+from typing import Annotated, Any
 
 import typer
 
 import posetra
 from posetra.errors import InputError, excerpt
-from posetra.numerics.intervals import USUAL_BETA
+from posetra.options.interactions import (
+    ChangesOptions,
+    ExplainOptions,
+    InteractionsOptions,
+    SearchOptions,
+)
 
 from . import delivery, loading
 from .application import app, command
 from .inputs.baskets import BasketInput
 from .inputs.rankings import RankingInput
 from .inputs.source import Input
-from .options import DATA_HELP, Alpha, Counts, Data, MinCount, MinSupport, Output, option
-
-
-@dataclass(frozen=True)
-class Search:
-    """The options that the three commands share."""
-
-    min_support: MinSupport = None
-    min_count: MinCount = None
-    max_size: Annotated[int, option(None, "The most items in a combination.")] = 3
-    alpha: Alpha = 0.05
-    correction: Annotated[
-        Literal["holm", "bonferroni", "fdr", "none"], option(None, "For the number of tests.")
-    ] = "holm"
-    beta: Annotated[float, option(None, "The β-cut of θ. The default is a 95% interval.")] = (
-        USUAL_BETA
-    )
-    min_effect: Annotated[float, option(None, "Report only θ this far from 0, or further.")] = 0.0
-    adjust: Annotated[
-        Literal["size"] | None, option(None, "Compare only baskets of like size.")
-    ] = None
-    by: Annotated[
-        str | None,
-        option(None, "Compare only baskets that agree in these columns.", metavar="COL"),
-    ] = None
-    counts: Counts = "auto"
-
-
-Direct = Annotated[
-    bool, option(None, "Mark the findings that hold with the others held fixed.", "--direct")
-]
-Containing = Annotated[
-    list[str] | None, option(None, "Report only combinations with this item.", metavar="ITEM")
-]
-All = Annotated[bool, option(None, "Report every test, significant or not.", "--all")]
+from .options import DATA_HELP, Data, Output
 
 
 @command(app, "interactions orders.csv --id order --item product --customer household")
 def interactions(
     *,
     data: Data = None,
-    search: Search,
-    direct: Direct = False,
-    containing: Containing = None,
-    all: All = False,
+    search: InteractionsOptions,
     reading: Input,
     baskets: BasketInput,
     ranks: RankingInput,
@@ -75,9 +43,7 @@ def interactions(
     if source is None:
         source = loading.either(data, reading, baskets, ranks, output.store, by=search.by)
     options = _keywords(search, source, baskets)
-    result = posetra.interactions(
-        source, containing=containing or (), all=all, direct=direct, **options
-    )
+    result = posetra.interactions(source, **options)
     delivery.deliver(result, output)
 
 
@@ -87,8 +53,7 @@ def explain(
     words: Annotated[
         list[str], typer.Argument(metavar="DATA ITEM...", help=f"{DATA_HELP} Then the items.")
     ],
-    search: Search,
-    direct: Direct = False,
+    search: ExplainOptions,
     reading: Input,
     baskets: BasketInput,
     ranks: RankingInput,
@@ -107,19 +72,14 @@ def explain(
     elif loading.stored_kind(source.origin.name, output.store) == "transactions":
         log = loading.require_store(output.store).load(source.origin.name)
     options = _keywords(search, source, baskets)
-    delivery.deliver(posetra.explain(source, items, log=log, direct=direct, **options), output)
+    delivery.deliver(posetra.explain(source, items, log=log, **options), output)
 
 
 @command(app, "changes orders.csv --id order --item product --between month --customer household")
 def changes(
     *,
     data: Data = None,
-    between: Annotated[
-        str, option(None, "The column of periods or segments to compare.", metavar="COL")
-    ],
-    search: Search,
-    containing: Containing = None,
-    all: All = False,
+    search: ChangesOptions,
     reading: Input,
     baskets: BasketInput,
     ranks: RankingInput,
@@ -130,21 +90,19 @@ def changes(
     `--min-effect` applies to the difference between the highest θ and the lowest.
     """
     delivery.check(output, [data])
-    kept = f"{search.by},{between}" if search.by else between
+    kept = (*search.by, *search.between)
     source = loading.either(data, reading, baskets, ranks, output.store, by=kept)
     options = _keywords(search, source, baskets)
-    result = posetra.changes(
-        source, between=between, containing=containing or (), all=all, **options
-    )
+    result = posetra.changes(source, **options)
     delivery.deliver(result, output)
 
 
-def _keywords(search: Search, source: Any, baskets: BasketInput) -> dict[str, Any]:
+def _keywords(search: SearchOptions, source: Any, baskets: BasketInput) -> dict[str, Any]:
     """The shared options. ``--customer`` may have given a position, and goes on as the name."""
     customer = baskets.customer
     if customer is not None and isinstance(source, posetra.Transactions):
         customer = source.customer
-    return asdict(search) | {"customer": customer}
+    return search.keywords() | {"customer": customer}
 
 
 def _stored_run(

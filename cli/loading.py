@@ -76,14 +76,14 @@ def transactions(
     layout: BasketInput,
     store: str | None,
     *,
-    by: str | None = None,
+    by: tuple[str, ...] = (),
     source: Any = None,
     **more: Any,
 ) -> Transactions:
-    """DATA as transactions. ``by`` is one more column to keep."""
+    """DATA as transactions. ``by`` names more columns to keep."""
     options = asdict(layout) | more
-    if by is not None:
-        options["keep"] = f"{layout.keep},{by}" if layout.keep else by
+    if by:
+        options["keep"] = (*(layout.keep.split(",") if layout.keep else ()), *by)
     options |= {"id": reading.id, "weight": reading.weight}
     if not (master := options.pop("spark")):
         source = source_of(data, reading, store, layout) if source is None else source

@@ -1,9 +1,11 @@
-"""The options that several commands share, each declared once."""
+"""The options that only the command line has: where a result goes, and what a job may use."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import typer
+
+from posetra.options.shared import RESOURCES
 
 
 def option(panel: str | None, help: str, *names: str, **details: Any) -> Any:
@@ -18,7 +20,6 @@ def column(panel: str, help: str) -> Any:
 
 _OUTPUT = "Output"
 _STORE = "Store"
-RESOURCES = "Resources"
 
 DATA_HELP = "A file, a glob, a folder of Parquet, `-`, a stored name, or `example:NAME`."
 Data = Annotated[str | None, typer.Argument(help=DATA_HELP, show_default=False)]
@@ -26,17 +27,11 @@ StorePath = Annotated[
     str | None, option(_STORE, "The store's folder.", envvar="POSETRA_STORE", metavar="DIR")
 ]
 Quiet = Annotated[bool, option(_OUTPUT, "No progress and no notices.", "--quiet", "-q")]
-Seed = Annotated[int, option(None, "The seed of every random choice.")]
-Alpha = Annotated[float, option(None, "The significance level.")]
 MinSupport = Annotated[float | None, option(None, "The threshold as a share of all baskets.")]
 MinCount = Annotated[
     int | None, option(None, "The threshold in baskets. By default one is chosen, and printed.")
 ]
 Complete = Annotated[bool, option(None, "State every comparison, sure or not.", "--complete")]
-Counts = Annotated[
-    Literal["auto", "sql", "tiles"],
-    option(RESOURCES, "Count in SQL, or by the tuned path to the same integers."),
-]
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,14 @@ import typer
 
 import posetra
 from posetra.errors import InputError, excerpt
+from posetra.options.shared import Alpha, Counts, Seed
 from posetra.readers.scan.paths import paths_of
 
 from . import delivery, loading, terminal
 from .application import command, rank
 from .inputs.rankings import RankingInput
 from .inputs.source import Input
-from .options import DATA_HELP, Alpha, Complete, Counts, Data, Output, Seed, option
+from .options import DATA_HELP, Complete, Data, Output, option
 
 _RADIUS = "LPC's neighbourhood, in mean distances. By default chosen by leave-one-out."
 _BETA = "Caution, from 1 (none) to 0. By default 0.1465, or 0.5 under the dominance rule."

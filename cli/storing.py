@@ -8,6 +8,7 @@ import typer
 
 from posetra.api.export import export as export_names
 from posetra.errors import InputError, counted
+from posetra.options.shared import RESOURCES
 from posetra.present import views
 from posetra.store.store import Store
 from posetra.tables.rankings import Rankings
@@ -18,7 +19,7 @@ from .application import app, command
 from .inputs.baskets import BasketInput, Outcome
 from .inputs.rankings import RankingInput
 from .inputs.source import Input
-from .options import RESOURCES, Data, Printing, Quiet, StorePath, Storing, option
+from .options import Data, Printing, Quiet, StorePath, Storing, option
 
 
 @command(app, "import orders.csv --id order --item product --store analysis --name shop", "import")

@@ -66,6 +66,12 @@ def fail(message: str) -> None:
     note(f"Error: {message}", "red")
 
 
+def offer(commands: list[str]) -> None:
+    """Commands to try, each on a line that is never wrapped, so that it can be copied."""
+    for command in commands:
+        _console(stderr=True).print(Text(f"Try: {visible(command)}"), soft_wrap=True)
+
+
 def show(view: View) -> None:
     """A table, with a line for the rows that are left out."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)

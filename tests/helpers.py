@@ -1,5 +1,6 @@
 """Making small inputs, and reading canonical tables back as plain Python."""
 
+import shlex
 import sys
 from collections import Counter
 from pathlib import Path
@@ -41,7 +42,13 @@ def baskets_of(log):
 
 
 def notes(data):
-    return " ".join(data.origin.notices)
+    return " ".join(notice.message for notice in data.origin.notices)
+
+
+def tries(run):
+    """The arguments of each command that a run of the command line offers."""
+    lines = run.stderr.splitlines()
+    return [shlex.split(line)[2:] for line in lines if line.startswith("Try: posetra ")]
 
 
 def bag(baskets):

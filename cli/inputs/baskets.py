@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+from posetra.options.shared import RESOURCES, Customer
 from posetra.readers.transactions.basket_tables import LAYOUTS
 
-from ..options import RESOURCES, column, option
+from ..options import column, option
 
 _BASKETS = "Describing transactions"
 
@@ -23,7 +24,7 @@ class BasketInput:
     keep: Annotated[
         str | None, column(_BASKETS, "Columns that describe a basket and are not items.")
     ] = None
-    customer: Annotated[str | None, column(_BASKETS, "Whose order it is.")] = None
+    customer: Customer = None
     quantity: Annotated[
         str | None, column(_BASKETS, "Order lines with 0 or less here are no purchase.")
     ] = None

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pyarrow as pa
 
 from posetra.errors import LimitError
+from posetra.remedies import flag
 from posetra.runtime import resources
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ def connect(tables: Mapping[str, Any] | None = None, *, fresh: bool = True) -> I
             connection.register(name, table)
         yield connection
     except duckdb.OutOfMemoryException as error:
-        raise LimitError("The query ran out of memory. Raise --memory-limit.") from error
+        raise LimitError(f"The query ran out of memory. Raise {flag('memory_limit')}.") from error
     finally:
         _in_use.discard(connection)
         connection.close()

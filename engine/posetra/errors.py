@@ -3,23 +3,38 @@
 import difflib
 import numbers
 from collections.abc import Iterable
+from typing import Self
 
-from posetra.keywords import with_keywords
+from posetra.remedies import Remedy, flag, for_terminal, with_keywords
 
 
 class PosetraError(Exception):
     """The base of every error that Posetra raises. Its message names a cause and a remedy.
 
-    Messages are written with the command line's flags. As text, an error has Python's keywords.
+    Attributes:
+        text: The message, in which options are written with ``flag``.
+        remedies: The changes of options that may settle it, the likeliest first.
     """
+
+    def __init__(self, text: str, *remedies: Remedy) -> None:
+        super().__init__(text, *remedies)
+        self.text = text
+        self.remedies = remedies
 
     @property
     def message(self) -> str:
-        """The message as the command line prints it."""
-        return str(self.args[0]) if self.args else ""
+        """The text as the command line prints it, with flags."""
+        return for_terminal(self.text)
+
+    def after(self, words: str) -> Self:
+        """The same error with some words in front, such as which board it concerns."""
+        return type(self)(words + self.text, *self.remedies)
 
     def __str__(self) -> str:
-        return with_keywords(self.message)
+        return with_keywords(self.text, self.remedies)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r})"
 
 
 class InputError(PosetraError, ValueError):
@@ -65,13 +80,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def check_choice(flag: str, value: object, choices: Iterable[str]) -> None:
+def check_choice(name: str, value: object, choices: Iterable[str]) -> None:
     """Refuse a value that is not one of the choices."""
     if value not in (choices := list(choices)):
-        raise InputError(f"{flag} is {excerpt(value)}. Choose one of: {', '.join(choices)}.")
+        raise InputError(f"{flag(name)} is {excerpt(value)}. Choose one of: {', '.join(choices)}.")
 
 
-def check_range(flag: str, value: object, low: float, high: float, *, ends: str = "[]") -> None:
+def check_range(name: str, value: object, low: float, high: float, *, ends: str = "[]") -> None:
     """Refuse a value outside an interval, whose ``ends`` are its two brackets. None passes."""
     if value is None:
         return
@@ -81,17 +96,19 @@ def check_range(flag: str, value: object, low: float, high: float, *, ends: str 
         if above and (number < high or (number == high and ends[1] == "]")):
             return
     shown = f"the text {value!r}" if isinstance(value, str) else value
-    raise InputError(f"{flag} is {shown}. Give a number in {ends[0]}{low:g}, {high:g}{ends[1]}.")
+    raise InputError(
+        f"{flag(name)} is {shown}. Give a number in {ends[0]}{low:g}, {high:g}{ends[1]}."
+    )
 
 
-def check_whole(flag: str, value: object, least: int, most: int = 2**53) -> None:
+def check_whole(name: str, value: object, least: int, most: int = 2**53) -> None:
     """Refuse a value that is not a whole number in a range. None passes."""
     if value is None or (isinstance(value, numbers.Integral) and least <= int(value) <= most):
         return
     bounds = f"of at least {least}" if most == 2**53 else f"from {least} to {most:,}"
-    raise InputError(f"{flag} is {value}. Give a whole number {bounds}.")
+    raise InputError(f"{flag(name)} is {value}. Give a whole number {bounds}.")
 
 
 def check_seed(seed: object) -> None:
     """Refuse a seed that NumPy's generators would."""
-    check_whole("--seed", seed, 0, 2**32 - 1)
+    check_whole("seed", seed, 0, 2**32 - 1)

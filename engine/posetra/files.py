@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from posetra.errors import InputError, StoreError, excerpt
+from posetra.remedies import flag
 
 RECORD = "record.json"
 STORE_LOCK = ".posetra-lock"
@@ -24,14 +25,20 @@ def check_output(
     """The real path of an output file, if it may be written."""
     path, name = Path(os.path.realpath(os.path.expanduser(out))), excerpt(os.fspath(out), 200)
     if Path(out).suffix.lower() not in suffixes:
-        raise InputError(f"--out {name} has no known format. End it in: {', '.join(suffixes)}.")
+        raise InputError(
+            f"{flag('out')} {name} has no known format. End it in: {', '.join(suffixes)}."
+        )
     if os.path.isdir(path) or not os.path.isdir(path.parent):
         problem = "is a folder" if os.path.isdir(path) else "is in a folder that does not exist"
-        raise InputError(f"--out {name} {problem}. Give a file in an existing folder.")
+        raise InputError(f"{flag('out')} {name} {problem}. Give a file in an existing folder.")
     if os.path.exists(path.parent / RECORD) and os.path.exists(path.parent.parent / STORE_LOCK):
-        raise InputError(f"--out {name} is inside stored data, which never change. Choose another.")
+        raise InputError(
+            f"{flag('out')} {name} is inside stored data, which never change. Choose another."
+        )
     if os.path.exists(path) and any(os.path.exists(i) and path.samefile(i) for i in inputs):
-        raise InputError(f"--out {name} is an input, and would be lost. Choose another name.")
+        raise InputError(
+            f"{flag('out')} {name} is an input, and would be lost. Choose another name."
+        )
     return path
 
 

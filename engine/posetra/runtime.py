@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from posetra import machine
 from posetra.errors import InputError, check_whole, excerpt
+from posetra.remedies import flag, for_terminal
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -80,7 +81,7 @@ def using(
     display: Display | None = None,
 ) -> Iterator[None]:
     """Run a block with these resources. None keeps what is in force."""
-    check_whole("--threads", threads, 1, 1024)
+    check_whole("threads", threads, 1, 1024)
     now = resources()
     memory = now.memory_limit if memory_limit is None else _bytes(memory_limit)
     token = _current.set(
@@ -111,8 +112,8 @@ def _bytes(size: int | str) -> int:
         if count >= _LEAST_LIMIT:
             return count
     raise InputError(
-        f"--memory-limit is {excerpt(size)}. It bounds the whole process, libraries included: "
-        "give a size of at least 300MB, such as 2GB."
+        f"{flag('memory_limit')} is {excerpt(size)}. It bounds the whole process, libraries "
+        "included: give a size of at least 300MB, such as 2GB."
     )
 
 
@@ -129,7 +130,7 @@ def progress(description: str, total: int | None = None) -> Iterator[Advance]:
 
 def advise(text: str) -> None:
     """Tell the user something while a long job runs. The command line prints it as a note."""
-    logging.getLogger("posetra.advice").info(text)
+    logging.getLogger("posetra.advice").info(for_terminal(text))
 
 
 def parallel(function: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from posetra import database
 from posetra.errors import InputError
+from posetra.remedies import flag
 
 if TYPE_CHECKING:
     import duckdb
@@ -20,7 +21,7 @@ _READING = ("SELECT", "EXPLAIN", "MULTI")
 _WORD = re.compile(rb'(?s)"?\w+|.')
 _STILL_WRITES = re.compile(rb"(?i)\b(as|materialized) \( copy\b|json_execute_serialized_sql")
 """A PIVOT lifts its WITH to the top level, and that function runs a statement as it is."""
-_ONLY_SELECT = "Give one SELECT query. To write its rows to a file, add --out FILE."
+_ONLY_SELECT = f"Give one SELECT query. To write its rows to a file, add {flag('out', 'FILE')}."
 
 
 class Query:

@@ -142,7 +142,7 @@ def test_rare_and_common_items_are_searched_alike(monkeypatch, common, max_size)
 def test_lamp_says_which_options_it_does_not_use():
     baskets, labels = case(0)
     result = posetra.contrast(baskets, target=labels, permutations=50, seed=1)
-    assert "without --permutations and --seed" in result.notices[0]
+    assert "without `permutations` and `seed`" in result.notices[0]
     assert_same(result, plain := posetra.contrast(baskets, target=labels))
     assert "unused_option" not in [notice.code for notice in plain.notices]
 

@@ -39,7 +39,7 @@ def test_reference_groceries(data, expected):
     assert {size: found for size, _, found in sizes if found} == case[
         "significant_bonferroni_by_size"
     ]
-    assert result.summary["tests"] == case["tests"] and "--adjust size" in result.notices[0]
+    assert result.summary["tests"] == case["tests"] and "adjust='size'" in result.notices[0]
     found = by_items(result["interactions"])
     for row in case["rows"]:
         for key in ("count", "expected", "theta", "g", "log10_p"):

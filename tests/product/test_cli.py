@@ -127,7 +127,7 @@ def test_the_main_paths_import_nothing_heavy():
     assert "duckdb" in imported
     assert not [
         name
-        for name in ("sklearn", "scipy.stats", "pandas.core", "numba", "matplotlib", "pydantic")
+        for name in ("sklearn", "scipy.stats", "pandas.core", "numba", "matplotlib")
         if name in imported
     ]
 

@@ -14,7 +14,10 @@ from helpers import ROOT
 from posetra import limits
 from posetra.cli.application import app, rank
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    *(ROOT / f"{name}.md" for name in ("README", "CONTRIBUTING", "CHANGELOG")),
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 COMMANDS = [command.name for command in app.registered_commands]
 COMMANDS += [f"rank {command.name}" for command in rank.registered_commands]
 

@@ -15,7 +15,6 @@ import posetra
 from helpers import POSETRA
 from posetra import files, machine, runtime
 from posetra.cli import app
-from posetra.keywords import with_keywords
 
 COPY = "COPY (SELECT 1) TO 'v.csv'"
 WRITERS = [
@@ -145,25 +144,10 @@ def test_a_containers_limits_are_the_defaults(tmp_path, monkeypatch, membership,
     assert runtime._of_this_machine().memory_limit is None
 
 
-@pytest.mark.parametrize(
-    ("message", "in_python"),
-    [
-        ("Raise --min-count or --min-support.", "Raise `min_count` or `min_support`."),
-        ("Try --max-size 3, or --adjust size.", "Try max_size=3, or adjust='size'."),
-        ("Add --no-header, or --replace.", "Add header=False, or replace=True."),
-        ("It's '--top', so give --keep 'a--b'.", "It's '--top', so give keep='a--b'."),
-    ],
-)
-def test_pythons_errors_name_keywords(message, in_python):
-    assert with_keywords(message) == in_python
-
-
-def test_one_error_names_a_keyword_in_python_and_a_flag_in_the_terminal(cli):
-    with pytest.raises(posetra.PosetraError, match="`min_count` is 0"):
-        posetra.decompose("example:titanic", min_count=0)
-    assert (
-        "--min-count is 0" in cli("decompose", "example:titanic", "--min-count", 0, code=2).stderr
-    )
+@pytest.mark.parametrize(("more", "code"), [([], 0), (["--min-count", "0"], 2), (["--nope"], 2)])
+def test_the_exit_codes_of_the_program(more, code):
+    run = subprocess.run([POSETRA, "decompose", "example:two-items", *more], capture_output=True)
+    assert run.returncode == code and b"Traceback" not in run.stderr
 
 
 def test_a_command_prints_nothing_but_its_own_words():

@@ -244,8 +244,8 @@ def test_the_advice_on_a_side_and_on_thin_labels_works():
     table["home"][0] = "guest"
     plain = posetra.leaderboard(table, **GAMES)
     advice = {notice.code: notice for notice in plain.notices}
-    assert "'home' to --covariates" in advice["side_advantage"]
-    least = int(advice["thin_contenders"].rstrip(".").split("--min-games ")[1])
+    assert "'home' to `covariates`" in advice["side_advantage"]
+    least = int(advice["thin_contenders"].rstrip(".").split("min_games=")[1])
     mended = posetra.leaderboard(table, covariates="home", min_games=least, **GAMES)
     assert codes(mended) == {"no_games"} and by_label(mended)["t0"]["worst_rank"] <= 2
     assert mended["effects"].to_pylist()[0]["lower"] > 0.4

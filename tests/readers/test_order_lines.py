@@ -136,7 +136,11 @@ def test_returns_are_noted_and_the_advice_leaves_them_out(write):
     bought = "".join(f"{order},tea,2\n{order},jam,\n" for order in range(1500))
     write("a.csv", f"order,item,Qty\n{bought}C1,tea,-1\nC1,oat,-1\n7,rye,0\n")
     (notice,) = read_transactions("a.csv", **LINES).origin.notices
-    assert notice.code == "returns_counted" and "3 lines" in notice and "--quantity 'Qty'" in notice
+    assert (
+        notice.code == "returns_counted"
+        and "3 lines" in notice
+        and "--quantity Qty" in notice.message
+    )
     log = read_transactions("a.csv", **LINES, quantity="Qty")
     assert baskets_of(log) == {("jam", "tea"): 1500} and log.items.num_rows == 2
     assert "Left out 3 lines" in notes(log)
@@ -147,7 +151,7 @@ def test_the_shop_with_its_returns():
         Path(__file__).parent / "shop" / "returns.csv",
         {"id": "order", "item": "product"},
     )
-    assert "--quantity 'quantity'" in notes(read_transactions(path, **options))
+    assert "--quantity quantity" in notes(read_transactions(path, **options))
     log = read_transactions(path, **options, quantity="quantity")
     together = sum(n for basket, n in baskets_of(log).items() if {"tea", "jam"} <= set(basket))
     assert (log.total, log.items.num_rows, together) == (60, 4, 24)

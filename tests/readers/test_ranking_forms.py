@@ -169,7 +169,7 @@ def test_two_letters_are_a_label_unless_they_complete_the_rows():
     assert ties_of(read_rankings({"r": ["A>B", "A=B>O"]})) == {(1, "A", "B")}
     table = {"r": ["A>B>O", "AB>O"]}
     tied = read_rankings(table)
-    assert ties_of(tied) == {(1, "A", "B")} and "--separator '>'" in tied.origin.notices[0]
+    assert ties_of(tied) == {(1, "A", "B")} and "separator='>'" in tied.origin.notices[0]
     assert "AB" in read_rankings(table, separator=">").labels
 
 
@@ -219,7 +219,7 @@ def test_labels_that_look_like_sides():
 def test_rematches_are_noted_and_can_be_counted():
     games = {"judge": [0, 0, 0, 1], "winner": list("aaab"), "loser": list("bbba")}
     merged = read_rankings(games, id="judge")
-    assert "Merged 2 repeats" in merged.origin.notices[0] and "--groups" in merged.origin.notices[0]
+    assert "Merged 2 repeats" in merged.origin.notices[0] and "`groups`" in merged.origin.notices[0]
     board = posetra.leaderboard(games, groups="judge")
     assert board["leaderboard"]["wins"].to_pylist() == [3, 1]
 
@@ -281,7 +281,7 @@ def test_runs_with_features_and_folds_in_other_files(write):
 
 def test_a_status_column_is_pointed_out(write):
     found = read_rankings(write("runs.csv", RUNS), **RUN_FLAGS)
-    assert any("--status" in notice and "--cutoff" in notice for notice in found.origin.notices)
+    assert any("`status`" in notice and "`cutoff`" in notice for notice in found.origin.notices)
 
 
 @pytest.mark.parametrize(

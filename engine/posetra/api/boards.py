@@ -6,6 +6,7 @@ from typing import Any
 from posetra.errors import InputError
 from posetra.readers.rankings.features import feature_texts
 from posetra.readers.rankings.read import read_rankings
+from posetra.remedies import flag
 from posetra.tables.names import Columns
 from posetra.tables.origin import Notice
 from posetra.tables.rankings import Rankings
@@ -46,8 +47,9 @@ def leaderboard(
 
     if reading.get("features") or reading.get("nominal"):
         raise InputError(
-            "A leaderboard has no --features and no --nominal. For numbers that favour one side, "
-            "give --covariates. For a board for each category, give --by."
+            f"A leaderboard has no {flag('features')} and no {flag('nominal')}. For numbers that "
+            f"favour one side, give {flag('covariates')}. For a board for each category, give "
+            f"{flag('by')}."
         )
     if not isinstance(data, Rankings):
         reading["covariates"] = covariates
@@ -74,7 +76,9 @@ def consensus(
     from posetra.ranking.consensus import consensus_of
 
     if reading.get("by") is not None or reading.get("covariates") is not None:
-        raise InputError("A consensus has no --by and no --covariates. Use rank leaderboard.")
+        raise InputError(
+            f"A consensus has no {flag('by')} and no {flag('covariates')}. Use rank leaderboard."
+        )
     rankings = _rankings(data, groups, **reading)
     if reading.get("features") or reading.get("nominal"):
         text = (
@@ -94,5 +98,5 @@ def _rankings(data: object, groups: Columns, **reading: Any) -> Rankings:
     if groups is None:
         return rankings
     if rankings.groups is not None:
-        raise InputError("These rankings were read with their groups. Leave out --groups.")
-    return replace(rankings, groups=feature_texts(rankings, groups, "--groups"))
+        raise InputError(f"These rankings were read with their groups. Leave out {flag('groups')}.")
+    return replace(rankings, groups=feature_texts(rankings, groups, flag("groups")))

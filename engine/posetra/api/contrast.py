@@ -17,6 +17,7 @@ from posetra.readers.scan import values
 from posetra.readers.scan.containers import column_of
 from posetra.readers.transactions.read import read_transactions
 from posetra.readers.transactions.targets import Outcomes, with_outcomes
+from posetra.remedies import flag
 from posetra.runtime import using
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
@@ -62,14 +63,14 @@ def contrast(
         is ``informative`` if its p is below that of each significant sub-pattern of its direction.
         With ``by`` or ``adjust``, ``odds_ratio`` is the one that the strata have in common.
     """
-    check_choice("--method", method, ("lamp", "westfall-young"))
-    check_choice("--alternative", alternative, ("two-sided", "greater", "less"))
-    check_range("--alpha", alpha, 0, 1, ends="()")
-    check_whole("--max-size", max_size, 1)
-    check_whole("--permutations", None if isinstance(permutations, Iterable) else permutations, 1)
+    check_choice("method", method, ("lamp", "westfall-young"))
+    check_choice("alternative", alternative, ("two-sided", "greater", "less"))
+    check_range("alpha", alpha, 0, 1, ends="()")
+    check_whole("max_size", max_size, 1)
+    check_whole("permutations", None if isinstance(permutations, Iterable) else permutations, 1)
     check_seed(seed)
     if adjust is not None:
-        check_choice("--adjust", adjust, ("size",))
+        check_choice("adjust", adjust, ("size",))
     by = comma_list(by)
     with using(threads, memory_limit):
         log, name = _with_target(data, target, target_file, by)
@@ -93,14 +94,14 @@ def contrast(
 def _unused_options(permutations: object, seed: int) -> list[Notice]:
     flags = []
     if isinstance(permutations, Iterable) or permutations != _USUAL_PERMUTATIONS:
-        flags.append("--permutations")
+        flags.append(flag("permutations"))
     if seed:
-        flags.append("--seed")
+        flags.append(flag("seed"))
     if not flags:
         return []
     text = (
-        f"LAMP permutes nothing, so the result is the same without {' and '.join(flags)}. "
-        "For a permutation test, add --method westfall-young."
+        f"LAMP permutes nothing, so the result is the same without {' and '.join(flags)}. For "
+        f"a permutation test, add {flag('method', 'westfall-young')}."
     )
     return [Notice("unused_option", text)]
 
@@ -120,7 +121,10 @@ def _with_target(
         log = with_outcomes(log, Outcomes("the target", values.texts(column_of(target))))
     name = str(target) if isinstance(data, Transactions) and named and target else log.target
     if name is None:
-        raise InputError("There is no outcome. Give --target COLUMN or --target-file FILE.")
+        raise InputError(
+            f"There is no outcome. Give {flag('target', 'COLUMN')} or "
+            f"{flag('target_file', 'FILE')}."
+        )
     return log, name
 
 

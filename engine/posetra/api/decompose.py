@@ -5,6 +5,7 @@ from posetra.itemsets.common import COUNTS, check_threshold
 from posetra.itemsets.decompose.analysis import decompose_log
 from posetra.readers.edges import read_edges
 from posetra.readers.transactions.read import read_transactions
+from posetra.remedies import flag
 from posetra.runtime import using
 from posetra.tables.result import Result
 
@@ -39,12 +40,12 @@ def decompose(
         The tables ``nodes`` (highest score first), ``edges`` and ``summary``.
     """
     check_threshold(min_support, min_count)
-    check_choice("--df", str(df), ("published", "1"))
-    check_choice("--poset", poset, ("subset", "prefix", "divides"))
-    check_choice("--counts", counts, COUNTS)
-    check_range("--alpha", alpha, 0, 1, ends="()")
+    check_choice("df", str(df), ("published", "1"))
+    check_choice("poset", poset, ("subset", "prefix", "divides"))
+    check_choice("counts", counts, COUNTS)
+    check_range("alpha", alpha, 0, 1, ends="()")
     if edges is not None and poset != "subset":
-        raise InputError("--edges and --poset both give the order. Keep one.")
+        raise InputError(f"{flag('edges')} and {flag('poset')} both give the order. Keep one.")
     with using(threads, memory_limit):
         graph = None if edges is None else read_edges(edges)
         log = read_transactions(data, sequences=poset == "prefix")

@@ -20,6 +20,7 @@ from posetra.ranking.settings import Settings
 from posetra.ranking.space import Space
 from posetra.readers.rankings.features import read_queries
 from posetra.readers.rankings.read import read_rankings
+from posetra.remedies import flag
 from posetra.runtime import using
 from posetra.tables.columns import free_names
 from posetra.tables.names import Columns
@@ -78,7 +79,9 @@ def evaluate(
         covers=cover,
     )
     if test is not None and (folds, repeats) != (10, 1):
-        raise InputError("--test replaces the folds. Leave out --folds and --repeats.")
+        raise InputError(
+            f"{flag('test')} replaces the folds. Leave out {flag('folds')} and {flag('repeats')}."
+        )
     with using(threads, memory_limit):
         if hasattr(data, "predict_partial"):
             model: Model = data._fitted
@@ -96,12 +99,15 @@ def evaluate(
 def _fitted_grid(model: Model, grid: Grid, test: object) -> Grid:
     """What is asked of a fitted model: by default, the shortlist that it was fitted for."""
     if test is None:
-        raise InputError("A fitted model has seen its training rows. Give new ones with --test.")
+        raise InputError(
+            f"A fitted model has seen its training rows. Give new ones with {flag('test')}."
+        )
     refits = grid.radii or grid.max_errors or any(grid.missing)
     if refits or grid.settings != Settings(seed=grid.settings.seed):
         raise InputError(
-            "The model is already fitted, so only --beta, --pick and --cover can change. "
-            "Leave the other settings out, or give the training data instead."
+            f"The model is already fitted, so only {flag('beta')}, {flag('pick')} and "
+            f"{flag('cover')} can change. Leave the other settings out, or give the training data "
+            "instead."
         )
     own = model.settings
     if not grid.wishes:

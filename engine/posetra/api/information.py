@@ -47,8 +47,8 @@ def information(
     given = [items] if isinstance(items, str) else items
     names = [values.text_of(item) or "" for item in given]
     check_item_count(len(names))
-    check_whole("--max-size", max_size, 1)
-    check_choice("--counts", counts, COUNTS)
+    check_whole("max_size", max_size, 1)
+    check_choice("counts", counts, COUNTS)
     check_seed(seed)
     with using(threads, memory_limit):
         log = read_transactions(data, target=target, target_file=target_file, customer=customer)

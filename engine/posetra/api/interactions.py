@@ -1,23 +1,28 @@
 """``interactions`` and ``explain``."""
 
-import inspect
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
+from typing import TypeVar
 
 from posetra.errors import InputError
-from posetra.itemsets.common import comma_list
 from posetra.itemsets.interactions import stored
 from posetra.itemsets.interactions.analysis import find_interactions
 from posetra.itemsets.interactions.explain import explain_itemset
-from posetra.itemsets.interactions.options import Options
 from posetra.itemsets.interactions.subjects import Items, Preferences
-from posetra.numerics.intervals import USUAL_BETA
+from posetra.options.interactions import (
+    ExplainOptions,
+    InteractionsOptions,
+    SearchOptions,
+)
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import memory_table
 from posetra.readers.transactions.read import read_transactions
+from posetra.remedies import Remedy, flag
 from posetra.runtime import using
 from posetra.tables.rankings import Rankings
 from posetra.tables.result import Result
+
+Asked = TypeVar("Asked", bound=SearchOptions)
 
 
 def interactions(
@@ -25,18 +30,18 @@ def interactions(
     *,
     min_support: float | None = None,
     min_count: int | None = None,
-    max_size: int = 3,
-    alpha: float = 0.05,
-    correction: str = "holm",
-    beta: float = USUAL_BETA,
-    min_effect: float = 0.0,
+    max_size: int = SearchOptions.max_size,
+    alpha: float = SearchOptions.alpha,
+    correction: str = SearchOptions.correction,
+    beta: float = SearchOptions.beta,
+    min_effect: float = SearchOptions.min_effect,
     containing: str | Iterable[str] = (),
-    adjust: str | None = None,
+    adjust: str | None = SearchOptions.adjust,
     by: str | Iterable[str] | None = None,
     customer: str | None = None,
     direct: bool = False,
     all: bool = False,
-    counts: str = "auto",
+    counts: str = SearchOptions.counts,
     threads: int | None = None,
     memory_limit: int | str | None = None,
 ) -> Result:
@@ -64,26 +69,13 @@ def interactions(
         as ``complements``, ``substitutes`` and ``variety``.
         A row is a ``mirror`` if another says the same of the other value of a two-valued column.
     """
-    options = Options(
-        min_support=min_support,
-        min_count=min_count,
-        max_size=max_size,
-        alpha=alpha,
-        correction=correction,
-        beta=beta,
-        min_effect=min_effect,
-        adjust=adjust,
-        by=comma_list(by),
-        customer=customer,
-        counts=counts,
-    )
+    options = InteractionsOptions.among(locals())
     with using(threads, memory_limit):
-        wanted = item_names(containing)
+        options = replace(options, containing=item_names(options.containing))
         if isinstance(data, Result):
-            _check_as_run(data, asdict(options) | {"all": all, "direct": direct})
-            return stored.narrowed(data, wanted=wanted, min_effect=min_effect)
-        subject, options = subject_of(data, options)
-        return find_interactions(subject, options, wanted=wanted, all=all, direct=direct)
+            _check_as_run(data, options)
+            return stored.narrowed(data, wanted=list(options.containing), min_effect=min_effect)
+        return find_interactions(*subject_of(data, options))
 
 
 def explain(
@@ -92,17 +84,17 @@ def explain(
     *,
     min_support: float | None = None,
     min_count: int | None = None,
-    max_size: int = 3,
-    alpha: float = 0.05,
-    correction: str = "holm",
-    beta: float = USUAL_BETA,
-    min_effect: float = 0.0,
-    adjust: str | None = None,
+    max_size: int = SearchOptions.max_size,
+    alpha: float = SearchOptions.alpha,
+    correction: str = SearchOptions.correction,
+    beta: float = SearchOptions.beta,
+    min_effect: float = SearchOptions.min_effect,
+    adjust: str | None = SearchOptions.adjust,
     by: str | Iterable[str] | None = None,
     customer: str | None = None,
     direct: bool = False,
     log: object = None,
-    counts: str = "auto",
+    counts: str = SearchOptions.counts,
     threads: int | None = None,
     memory_limit: int | str | None = None,
 ) -> Result:
@@ -117,55 +109,45 @@ def explain(
         itemset, then its subsets of two or more, each with a ``reason``) and ``summary``. For a
         log of order lines also ``orders``: those that hold the itemset.
     """
-    options = Options(
-        min_support=min_support,
-        min_count=min_count,
-        max_size=max_size,
-        alpha=alpha,
-        correction=correction,
-        beta=beta,
-        min_effect=min_effect,
-        adjust=adjust,
-        by=comma_list(by),
-        customer=customer,
-        counts=counts,
-    )
+    options = ExplainOptions.among(locals())
     with using(threads, memory_limit):
-        names = item_names(items)
+        names = list(item_names(items))
         if isinstance(data, Result):
-            _check_as_run(data, asdict(options) | {"direct": direct})
+            _check_as_run(data, options)
             searched = None if log is None else read_transactions(log)
             return stored.explain_from_run(data, names, searched, min_effect=min_effect)
         if log is not None:
             raise InputError("`log` goes with a result of interactions. Leave it out here.")
-        return explain_itemset(*subject_of(data, options), names, direct=direct)
+        return explain_itemset(*subject_of(data, options), names)
 
 
-def _check_as_run(run: Result, given: dict[str, object]) -> None:
+def _check_as_run(run: Result, options: SearchOptions) -> None:
     """Refuse an option that only a new search could follow."""
     if run.kind != "interactions":
         raise InputError(f"This is a run of {run.kind}. Give data, or a run of interactions.")
-    defaults = inspect.signature(interactions).parameters
-    for name, value in given.items():
-        if name != "min_effect" and value not in (defaults[name].default, run.parameters.get(name)):
+    defaults = InteractionsOptions().parameters()
+    for name, value in options.parameters().items():
+        narrows = name in ("min_effect", "containing")
+        if not narrows and value not in (defaults[name], run.parameters.get(name)):
             raise InputError(
-                f"A run is read and not searched again, so --{name.replace('_', '-')} cannot "
-                "change. Leave it out, or give the data in place of the run."
+                f"A run is read and not searched again, so {flag(name)} cannot "
+                "change. Leave it out, or give the data in place of the run.",
+                Remedy(**{name: None}),
             )
 
 
-def item_names(items: str | Iterable[str] | None) -> list[str]:
+def item_names(items: str | Iterable[str] | None) -> tuple[str, ...]:
     """One item or several, spelled as the readers spell a cell."""
     given = [items] if isinstance(items, str | int) else () if items is None else items
-    return [str(values.text_of(item)) for item in given]
+    return tuple(str(values.text_of(item)) for item in given)
 
 
-def subject_of(data: object, options: Options, also: str | None = None) -> tuple[Items, Options]:
+def subject_of(data: object, options: Asked, also: tuple[str, ...] = ()) -> tuple[Items, Asked]:
     """The data with the columns of ``by`` and ``also``, and ``customer`` as the data spell it."""
-    kept = ",".join(filter(None, [options.by, also])) or None
+    kept = (*options.by, *also) or None
     if isinstance(data, Rankings):
         features = memory_table("The rankings' table of features", data.features)
-        names = [*features.find(options.by, "--by"), *features.find(also, "--between")]
+        names = [*features.find(options.by, flag("by")), *features.find(also, flag("between"))]
         return Preferences(
             data, {name: values.texts(data.features[name]) for name in names}
         ), options

@@ -14,6 +14,7 @@ from posetra.ranking import prediction
 from posetra.ranking.model import Model
 from posetra.readers.rankings.features import read_queries
 from posetra.readers.scan import values
+from posetra.remedies import flag
 from posetra.tables.columns import free_names, whole
 from posetra.tables.names import Columns, match_columns, same_name
 from posetra.tables.queries import Queries
@@ -83,7 +84,7 @@ def _by_query(model: Model, frame: Any, id: Columns) -> tuple[Any, Callable[[pa.
         id,
         names,
         lambda name: InputError(
-            f"The DataFrame has no column {excerpt(name)} for --id. Give one that it has."
+            f"The DataFrame has no column {excerpt(name)} for {flag('id')}. Give one that it has."
         ),
     )
     features = [same_name(name, names) for name in numeric]

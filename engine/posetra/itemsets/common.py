@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from posetra.errors import InputError, check_range, check_whole
 from posetra.numerics.arrays import Array
 from posetra.numerics.pvalues import LN_10
+from posetra.remedies import flag
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.transactions import Transactions
@@ -21,9 +22,12 @@ COUNTS = ("auto", "sql", "tiles")
 def check_threshold(min_support: float | None, min_count: int | None) -> None:
     """Refuse a threshold that makes no sense, before any data are read."""
     if min_support is not None and min_count is not None:
-        raise InputError("--min-support and --min-count set the same threshold. Give one of them.")
-    check_range("--min-support", min_support, 0, 1)
-    check_whole("--min-count", min_count, 1)
+        raise InputError(
+            f"{flag('min_support')} and {flag('min_count')} set the same threshold. Give one of "
+            "them."
+        )
+    check_range("min_support", min_support, 0, 1)
+    check_whole("min_count", min_count, 1)
 
 
 def comma_list(names: str | Iterable[str] | None) -> str | None:

@@ -10,6 +10,7 @@ from posetra.errors import InputError, check_choice, check_whole
 from posetra.present.pictures.style import encoded
 from posetra.present.presenter import Choice
 from posetra.present.registry import presenter_of
+from posetra.remedies import flag
 from posetra.tables.result import Result
 
 if TYPE_CHECKING:
@@ -24,10 +25,12 @@ def draw(result: Result, kind: str | None, choice: Choice) -> "Figure":
     if not (pictures := presenter.pictures()):
         raise InputError("A model has no picture of its own. Predict with it, and plot that run.")
     if (choice.query is not None or choice.pair is not None) and not presenter.draws_queries:
-        raise InputError("--query and --pair choose among predictions. Leave them out here.")
+        raise InputError(
+            f"{flag('query')} and {flag('pair')} choose among predictions. Leave them out here."
+        )
     kind = kind or ("pair" if choice.pair else next(iter(pictures)))
-    check_choice("--kind", kind, pictures)
-    check_whole("--top", choice.top, 1, _MOST_ROWS)
+    check_choice("kind", kind, pictures)
+    check_whole("top", choice.top, 1, _MOST_ROWS)
     return pictures[kind](result, choice)
 
 

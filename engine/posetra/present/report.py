@@ -32,7 +32,12 @@ def write(result: Result, out: str | os.PathLike[str]) -> None:
 def notebook(result: Result) -> str:
     """The findings and the main table. A prediction also shows one partial order as a diagram."""
     told = presenter_of(result)
-    sentences = (*told.headlines(), *told.findings(), *told.method(), *result.notices)
+    sentences = (
+        *told.headlines(),
+        *told.findings(),
+        *told.method(),
+        *(n.message for n in result.notices),
+    )
     parts = [*map(_paragraph, sentences), *_pictures(told.notebook_pictures)]
     parts += [_table(told.view(name, _NOTEBOOK_ROWS)) for name in told.leading_tables()]
     parts.append(_paragraph(f"Tables: {', '.join(result)}."))
@@ -75,7 +80,7 @@ def _opening(told: Presenter) -> list[str]:
             parts.append(f'<ul class="headlines">{entries}</ul>')
     if not told.headlines():
         parts += [_paragraph(sentence, "lead") for sentence in told.findings()]
-    return parts + [_paragraph(notice, "notice") for notice in told.result.notices]
+    return parts + [_paragraph(notice.message, "notice") for notice in told.result.notices]
 
 
 def _pictures(draw: Callable[[], Sequence[Any]]) -> list[str]:

@@ -13,6 +13,7 @@ from posetra.numerics.arrays import Floats
 from posetra.numerics.pvalues import chi2_log_tail
 from posetra.ranking.evaluation import Grid, cross_validate
 from posetra.ranking.settings import METHODS, Settings
+from posetra.remedies import flag
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.rankings import Rankings
 from posetra.tables.result import Result, summary_table
@@ -38,14 +39,16 @@ def compare_methods(
     """The tables of ``posetra.compare``."""
     methods = list(dict.fromkeys([method] if isinstance(method, str) else method or _USUAL))
     for name in methods:
-        check_choice("--method", name, METHODS)
+        check_choice("method", name, METHODS)
     if len(methods) < 2:
-        raise InputError("A comparison needs two methods. Give --method once for each.")
+        raise InputError(f"A comparison needs two methods. Give {flag('method')} once for each.")
     if beta is not None and max_error is not None:
-        raise InputError("--beta and --max-error both set the caution. Give one of them.")
+        raise InputError(
+            f"{flag('beta')} and {flag('max_error')} both set the caution. Give one of them."
+        )
     if radius is not None and "lpc" not in methods:
-        raise InputError("Only lpc has a radius. Leave it out, or add --method lpc.")
-    check_range("--alpha", alpha, 0, 1, ends="()")
+        raise InputError(f"Only lpc has a radius. Leave it out, or add {flag('method', 'lpc')}.")
+    check_range("alpha", alpha, 0, 1, ends="()")
     options: dict[str, Any] = {"beta": beta, "max_error": max_error, "missing": missing}
     options |= {"rule": rule, "folds": folds, "repeats": repeats, "seed": seed}
 
@@ -69,9 +72,7 @@ def compare_methods(
     summary = summary_table(datasets=len(sets), methods=len(methods), **facts, **options)
     owners = evaluation["dataset"].to_pylist()
     notices = [
-        Notice(n.code, f"{name}: {n}")
-        for name, run in zip(owners, runs, strict=True)
-        for n in run.notices
+        n.after(f"{name}: ") for name, run in zip(owners, runs, strict=True) for n in run.notices
     ]
     if len(sets) < 5:
         notices.append(

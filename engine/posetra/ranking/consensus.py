@@ -24,8 +24,8 @@ _MANY_PAIRS = 20
 
 def consensus_of(rankings: Rankings, *, beta: float | None, rule: str, complete: bool) -> Result:
     """LPC for one query, whose neighbours are all the rows. Ties count for neither label."""
-    check_range("--beta", beta, 0, 1)
-    check_choice("--rule", rule, RULES)
+    check_range("beta", beta, 0, 1)
+    check_choice("rule", rule, RULES)
     check_size(0, len(rankings.labels))
     rankings, cut = rankings.with_sorted_labels(), USUAL_BETA if beta is None else float(beta)
     size, rows = len(rankings.labels), int(rankings.weights.sum())

@@ -24,6 +24,7 @@ from posetra.ranking.picks.shortlist import cover_notices, picker_of
 from posetra.ranking.repeats import as_units
 from posetra.ranking.settings import Settings
 from posetra.ranking.training import Training
+from posetra.remedies import flag
 from posetra.runtime import parallel, progress
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.queries import Queries
@@ -56,7 +57,7 @@ class Grid:
         # Settings check themselves.
         for (radius, rate), caution in itertools.product(self.fits, self.cautions):
             replace(self.settings, radius=radius, **caution._asdict())
-            check_range("--missing", rate, 0, 1, ends="[)")
+            check_range("missing", rate, 0, 1, ends="[)")
 
     @classmethod
     def of(cls, settings: Settings, **options: Several) -> Self:
@@ -95,8 +96,8 @@ class Grid:
 
 def cross_validate(data: Rankings, grid: Grid, *, folds: int, repeats: int) -> Result:
     """Fit on all folds but one, and test on that one."""
-    check_whole("--folds", folds, 2)
-    check_whole("--repeats", repeats, 1)
+    check_whole("folds", folds, 2)
+    check_whole("repeats", repeats, 1)
     rankings = as_units(data.with_sorted_labels())
     everything = Unseen.of(rankings, Queries(rankings.features, len(rankings)))
     tested = _splits(rankings, folds, repeats, grid.settings.seed)
@@ -159,7 +160,7 @@ def _splits(rankings: Rankings, folds: int, repeats: int, seed: int) -> list[Mas
     if (count := int(units.max()) + 1) < folds:
         raise InputError(
             f"{counted(count, 'row' if rankings.groups is None else 'group')} cannot fill "
-            f"{folds} folds. {'Lower --folds.' if count > 1 else 'Give more data.'}"
+            f"{folds} folds. " + (f"Lower {flag('folds')}." if count > 1 else "Give more data.")
         )
     rng = np.random.RandomState(seed)
     dealt = [deal(units, folds, rng) for _ in range(repeats)]
@@ -232,7 +233,7 @@ def _tested(test: Unseen) -> dict[str, Any]:
 
 def _with_test(origin: Origin, test: Unseen) -> Origin:
     own = test.rankings.origin
-    notices = [Notice(n.code, f"In the test rows: {n}") for n in own.notices]
+    notices = [n.after("In the test rows: ") for n in own.notices]
     description = f"{origin.description}\n{own.description}"
     return replace(origin, description=description, inputs=origin.inputs + own.inputs).noting(
         *notices
@@ -268,6 +269,6 @@ def _notices(trials: list[Trial]) -> list[Notice]:
     if len(trials) == 1:
         return [found[0] for found in by_code.values()]
     return [
-        Notice(code, f"In {len(found)} of {len(trials)} fits: {found[0]}")
+        found[0].after(f"In {len(found)} of {len(trials)} fits: ")
         for code, found in by_code.items()
     ]

@@ -14,6 +14,7 @@ from posetra.ranking.metrics import distances
 from posetra.ranking.repeats import as_units
 from posetra.ranking.settings import Settings
 from posetra.ranking.training import Training
+from posetra.remedies import flag
 from posetra.tables.order_text import describe_orders
 from posetra.tables.origin import Notice
 from posetra.tables.queries import Queries
@@ -59,7 +60,7 @@ def explain_ranker(
 def _one_query(queries: Queries | None, query: object) -> Queries:
     if queries is None:
         raise InputError(
-            "--query chooses among the rows to explain. Give those too, or leave it out."
+            f"{flag('query')} chooses among the rows to explain. Give those too, or leave it out."
         )
     names = queries.names
     position = pc.index(names.cast(pa.string()), str(query)).as_py()

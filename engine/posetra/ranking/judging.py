@@ -16,6 +16,7 @@ from posetra.ranking.picks.picker import Wish
 from posetra.ranking.picks.shortlist import outlook_of, picker_of, shortlists, wish_of
 from posetra.ranking.picks.truth import Truth, Verdicts
 from posetra.ranking.prediction import evidence_blocks
+from posetra.remedies import flag
 from posetra.tables.origin import Notice
 from posetra.tables.queries import Queries, group_rows
 from posetra.tables.rankings import Rankings, natural_order
@@ -171,7 +172,9 @@ def mean_measure(model: Model, test: Unseen, measure: str, error_cost: float) ->
 
 def _mean_verdict(model: Model, test: Unseen, measure: str) -> float:
     if (wish := wish_of(model, None, None)) is None:
-        raise InputError(f"{measure} judges shortlists. Give the ranker --pick or --cover.")
+        raise InputError(
+            f"{measure} judges shortlists. Give the ranker {flag('pick')} or {flag('cover')}."
+        )
     truth = Truth.of(test.rankings)
     listed = np.vstack([lists for _, _, lists in shortlists(model, test.queries, wish)])
     mean = weighted_mean(getattr(truth.judge(listed), measure), truth.weights * truth.judged)

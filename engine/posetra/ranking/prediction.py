@@ -47,7 +47,7 @@ def complete_ranks(model: Model, queries: Queries) -> Counts:
 
 def predict(model: Model, queries: Queries, beta: float | None, complete: bool) -> Result:
     """The four tables, at the model's β unless another is given."""
-    check_range("--beta", beta, 0, 1)
+    check_range("beta", beta, 0, 1)
     if beta is not None or complete:
         model = _at_beta(model, model.beta if beta is None else float(beta))
     huge = queries.rows * len(model.labels) ** 2 // 2 > _MOST_PAIRS_AT_FIRST

@@ -14,6 +14,7 @@ from posetra.errors import counted
 from posetra.numerics.arrays import Array, Counts, Ids, count_by, offsets_of, owners, scramble
 from posetra.ranking.metrics import distances
 from posetra.ranking.neighbourhoods import Rows
+from posetra.remedies import flag
 from posetra.tables.columns import to_numpy, whole
 from posetra.tables.origin import Notice
 from posetra.tables.queries import group_rows
@@ -31,8 +32,9 @@ _NEAR_ROWS = 10
 
 _INDEPENDENT = Notice(
     "weights_independent",
-    "A weight of n counts as n independent rows. If the weights only say how much a row matters, "
-    "give each row a value of --groups, or the held-out error will be too low.",
+    "A weight of n counts as n independent rows. If the weights only say how much a row "
+    f"matters, give each row a value of {flag('groups')}, or the held-out error will be "
+    "too low.",
 )
 
 
@@ -110,9 +112,9 @@ def _merged(rankings: Rankings, first: Ids, counts: Counts, people: Counts) -> R
     if copies < len(rankings) / 20:
         return merged
     text = (
-        f"{counted(copies, 'row')} of {len(rankings):,} repeat another's features and ranking, and "
-        "look like copies: each is held out with its original. If they are different people, give "
-        "--groups a column that tells them apart."
+        f"{counted(copies, 'row')} of {len(rankings):,} repeat another's features and ranking, "
+        "and look like copies: each is held out with its original. If they are different "
+        f"people, give {flag('groups')} a column that tells them apart."
     )
     return replace(merged, origin=merged.origin.noting(Notice("copied_rows", text)))
 
@@ -184,8 +186,9 @@ def near_copies(rows: Rows) -> list[Notice]:
     if advantages.mean() < max(0.1, 3 * advantages.std() / np.sqrt(asked)):
         return []
     text = (
-        "Many rows have a near-copy: a row with almost the same features and the same ranking. "
-        "Held out apart, they predict each other, and the error on new rows will be higher than "
-        "estimated. Name what they share with --groups, or keep one of each."
+        "Many rows have a near-copy: a row with almost the same features and the same "
+        "ranking. Held out apart, they predict each other, and the error on new rows will be "
+        f"higher than estimated. Name what they share with {flag('groups')}, or keep one of "
+        "each."
     )
     return [Notice("near_copies", text)]

@@ -9,6 +9,7 @@ from posetra.errors import InputError, check_choice, check_range, check_seed, ch
 from posetra.ranking.evidence import RULES
 from posetra.ranking.learners import registry
 from posetra.ranking.metrics import METRICS
+from posetra.remedies import flag
 
 METHODS = registry.METHODS
 _LOCAL = ("auto", "lpc", "mallows", "plackett-luce")
@@ -32,41 +33,52 @@ class Settings:
     estimator: Any = None
 
     def __post_init__(self) -> None:
-        check_choice("--method", self.method, METHODS)
+        check_choice("method", self.method, METHODS)
         if not callable(self.metric):
-            check_choice("--metric", self.metric, METRICS)
-        check_choice("--rule", self.rule or RULES[0], RULES)
-        check_choice("--counts", self.counts, ("auto", "sql", "tiles"))
-        check_range("--radius", self.radius, 0, math.inf, ends="[)")
-        check_range("--beta", self.beta, 0, 1)
-        check_range("--max-error", self.max_error, 0, 1, ends="()")
-        check_whole("--k", self.k, 1)
-        check_whole("--pick", self.pick, 1)
-        check_range("--cover", self.cover, 0, 1, ends="()")
+            check_choice("metric", self.metric, METRICS)
+        check_choice("rule", self.rule or RULES[0], RULES)
+        check_choice("counts", self.counts, ("auto", "sql", "tiles"))
+        check_range("radius", self.radius, 0, math.inf, ends="[)")
+        check_range("beta", self.beta, 0, 1)
+        check_range("max_error", self.max_error, 0, 1, ends="()")
+        check_whole("k", self.k, 1)
+        check_whole("pick", self.pick, 1)
+        check_range("cover", self.cover, 0, 1, ends="()")
         check_seed(self.seed)
         if self.estimator is not None:
             self._check_estimator()
         if callable(self.metric) and self.counts == "sql":
-            raise InputError("SQL cannot call a function as its metric. Leave out --counts.")
+            raise InputError(
+                f"SQL cannot call a function as its metric. Leave out {flag('counts')}."
+            )
         if self.pick is not None and self.cover is not None:
-            raise InputError("--pick and --cover both set a shortlist's length. Give one of them.")
+            raise InputError(
+                f"{flag('pick')} and {flag('cover')} both set a shortlist's length. Give one of "
+                "them."
+            )
         if self.beta is not None and self.max_error is not None:
-            raise InputError("--beta and --max-error both set the caution. Give one of them.")
+            raise InputError(
+                f"{flag('beta')} and {flag('max_error')} both set the caution. Give one of them."
+            )
         if self.radius is not None and self.k is not None:
-            raise InputError("--radius and --k both set the neighbourhood. Give one of them.")
+            raise InputError(
+                f"{flag('radius')} and {flag('k')} both set the neighbourhood. Give one of them."
+            )
         if self.radius is not None and self.method not in _LOCAL[:2]:
-            raise InputError(f"{self.method} has no radius. Leave it out, or use --method lpc.")
+            raise InputError(
+                f"{self.method} has no radius. Leave it out, or use {flag('method', 'lpc')}."
+            )
         if self._shapes_neighbourhood and self.method not in _LOCAL:
             raise InputError(
-                f"{self.method} takes neither --k nor --metric. Leave them out, or use one of: "
-                f"{', '.join(_LOCAL[1:])}."
+                f"{self.method} takes neither {flag('k')} nor {flag('metric')}. Leave them out, "
+                f"or use one of: {', '.join(_LOCAL[1:])}."
             )
 
     def _check_estimator(self) -> None:
         if self.method != "auto" or self._shapes_neighbourhood:
             raise InputError(
-                "An estimator is the method, so --method, --radius, --k and --metric cannot "
-                "apply. Leave them out, or leave out the estimator."
+                f"An estimator is the method, so {flag('method')}, {flag('radius')}, {flag('k')} "
+                f"and {flag('metric')} cannot apply. Leave them out, or leave out the estimator."
             )
 
     def parameters(self) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from posetra.ranking.neighbourhoods import Rows
 from posetra.ranking.repeats import as_units, near_copies, outcome_keys
 from posetra.ranking.settings import Settings
 from posetra.ranking.space import Space
+from posetra.remedies import flag
 from posetra.tables.origin import Notice
 from posetra.tables.queries import group_rows
 from posetra.tables.rankings import Rankings, square
@@ -55,8 +56,8 @@ class Training:
         self.method = settings.chosen_method if points.shape[1] else "lpc"
         if rankings.groups is not None and not units_of(rankings).any():
             raise InputError(
-                "All the training rows are one group, so none can be held out. "
-                "Give --groups a column with more values, or leave it out."
+                "All the training rows are one group, so none can be held out. Give "
+                f"{flag('groups')} a column with more values, or leave it out."
             )
         related = None if rankings.groups is None else self._folds
         self.fit = LEARNERS[self.method].fit(self.rows, settings, related)
@@ -170,7 +171,8 @@ class Training:
             cause = f"{counted(units, noun)} of evidence is too little"
         return (
             f"Abstaining on every held-out row at β = {beta:.4g}: {cause}. Add rows or better "
-            "features, raise --beta, or ask for a best guess with --complete."
+            f"features, raise {flag('beta')}, or ask for a best guess with "
+            f"{flag('complete', True)}."
         )
 
     def _why_abstain(self, max_error: float, best: float) -> str:
@@ -183,7 +185,8 @@ class Training:
             cause = f"on {counted(units, noun)} held out, predictions are little better than chance"
         return (
             f"Abstaining on everything: no setting shows an error rate of at most {max_error:.3g}; "
-            f"{cause}. Add rows or better features, raise --max-error, or set --beta."
+            f"{cause}. Add rows or better features, raise {flag('max_error')}, or set "
+            f"{flag('beta')}."
         )
 
     @cached_property

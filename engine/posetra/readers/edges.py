@@ -7,6 +7,7 @@ from posetra.errors import InputError, counted
 from posetra.readers.scan import values
 from posetra.readers.scan.raw_rows import RawRows
 from posetra.readers.source import open_source
+from posetra.remedies import flag
 from posetra.tables.columns import to_numpy
 from posetra.tables.edges import Edges
 
@@ -22,11 +23,11 @@ def read_edges(source: object) -> Edges:
     top = next(iter(first.sample), []) if isinstance(first, RawRows) else first.columns
     known = [pair for pair in _HEADERS if set(pair) <= {cell.lower() for cell in top}][:1]
     table = opened.table(known, expect_header=False)
-    names = table.find(known[0], "--edges") if known else table.columns
+    names = table.find(known[0], flag("edges")) if known else table.columns
     if len(names) != 2:
         raise InputError(
-            f"{table.name} has {counted(len(names), 'column')}. --edges takes two: the lower "
-            "element, then the upper."
+            f"{table.name} has {counted(len(names), 'column')}. {flag('edges')} takes two: the "
+            "lower element, then the upper."
         )
     below, above = map(values.texts, table.collect(names).columns)
     if below.null_count or above.null_count:

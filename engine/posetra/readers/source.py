@@ -25,6 +25,7 @@ from posetra.readers.scan.table_stream import (
 )
 from posetra.readers.scan.text import File
 from posetra.readers.scan.text_table import text_table
+from posetra.remedies import flag, for_terminal
 from posetra.tables.names import Columns
 from posetra.tables.origin import Notice
 from posetra.user_sql import Query
@@ -80,7 +81,7 @@ class Source:
     def reading(self) -> str:
         """The name with each guess, for the "Read …" line. Ask once the rows have been read."""
         guesses = dict.fromkeys([*self.file_guesses, *self.header_guesses])
-        return f"{self.name} (guessed {', '.join(guesses)})" if guesses else self.name
+        return f"{self.name} (guessed {for_terminal(', '.join(guesses))})" if guesses else self.name
 
     def lines(self, notices: list[Notice]) -> Iterator[tuple[RawRows, int]]:
         """Each part as lines, with its first row of data. What is skipped goes to ``notices``."""
@@ -105,7 +106,8 @@ class Source:
                 first.notices.append(header_notice(first.columns))
         if not first.sample.num_rows and len(self.openers) == 1:
             raise InputError(
-                f"{first.name} has a header and no rows. If its only row is data, add --no-header."
+                f"{first.name} has a header and no rows. If its only row is data, add "
+                f"{flag('header', False)}."
             )
 
         def later(opener: Callable[[], Part]) -> TableStream:
@@ -126,13 +128,16 @@ class Source:
         """What the options did, or did not do. Ask once the rows have been read."""
         first, given = self.first, {}
         if isinstance(first, TableStream) or not first.is_text:
-            given["--delimiter"] = bool(self.options.delimiter)
+            given[flag("delimiter")] = bool(self.options.delimiter)
         if isinstance(first, TableStream):
-            given |= {"--skip": bool(self.options.skip), "--no-header": self.header is False}
+            given |= {
+                flag("skip"): bool(self.options.skip),
+                flag("header", False): self.header is False,
+            }
         names = () if isinstance(self.files, Query) else self.files
         if self.name != "standard input" and all(name.endswith(_BINARY) for name in names):
-            given["--encoding"] = bool(self.options.encoding)
-            given["--worksheet"] = bool(self.options.worksheet) and not names
+            given[flag("encoding")] = bool(self.options.encoding)
+            given[flag("worksheet")] = bool(self.options.worksheet) and not names
         notices = self.na_values.notices()
         if flags := ", ".join(flag for flag in given if given[flag]):
             text = f"{self.name} is no delimited text, so {flags} did nothing."
@@ -160,7 +165,7 @@ def is_spark(source: object) -> bool:
 def open_source(source: object, options: SourceOptions | None = None) -> Source:
     """A path, a glob, a folder, '-', 'example:NAME', a query, a frame, a stream or lists."""
     options = options or SourceOptions()
-    check_whole("--skip", options.skip, 0)
+    check_whole("skip", options.skip, 0)
     if isinstance(source, Source):
         opened = source
     elif isinstance(source, str | os.PathLike):

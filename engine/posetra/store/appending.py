@@ -11,6 +11,7 @@ import pyarrow as pa
 from posetra import database
 from posetra.errors import InputError, counted, excerpt, listing
 from posetra.numerics.arrays import Counts, Mask, count_by
+from posetra.remedies import flag
 from posetra.store import orders, views
 from posetra.store.entry import Entry, Tables
 from posetra.tables.columns import to_numpy, whole
@@ -62,24 +63,25 @@ def _check_alike(entry: Entry, data: Transactions) -> None:
     if entry.record["kind"] != "transactions" or "orders" not in entry.record["tables"]:
         raise InputError(
             f"{name} has no order ids, so nothing can be appended to it. Import all its order "
-            "lines again, with --id, --item and --replace, or choose another --name."
+            f"lines again, with {flag('id')}, {flag('item')} and {flag('replace', True)}, or "
+            f"choose another {flag('name')}."
         )
-    for flag, stored, given in (
-        ("--customer", details["customer"], data.customer),
-        ("--value", details["value"], data.value),
-        ("--target", details["target"], data.target),
-        ("--keep", _only_kept(details), _only_kept(vars(data))),
-        ("--sequences", details["sequences"], data.sequences),
+    for option, stored, given in (
+        ("customer", details["customer"], data.customer),
+        ("value", details["value"], data.value),
+        ("target", details["target"], data.target),
+        ("keep", _only_kept(details), _only_kept(vars(data))),
+        ("sequences", details["sequences"], data.sequences),
     ):
         if str(stored).casefold() != str(given).casefold():
-            how = f"with {flag}" if stored else f"without {flag}"
+            how = f"with {flag(option)}" if stored else f"without {flag(option)}"
             if isinstance(stored, str) and stored:
                 how += f" {excerpt(stored, 200)}"
             raise InputError(f"{name} was imported {how}. Read the new orders in the same way.")
     if [a.casefold() for a in details["attributes"]] != [a.casefold() for a in data.attributes]:
         raise InputError(
-            f"{name} keeps the columns {listing(details['attributes'])}, in that order. "
-            "Give them so to --keep."
+            f"{name} keeps the columns {listing(details['attributes'])}, in that order. Give them "
+            f"so to {flag('keep')}."
         )
 
 
@@ -118,8 +120,9 @@ def _check_unchanged(connection: database.Connection, name: str, again: Transact
         raise InputError(
             f"{excerpt(name)} already has {counted(changed, 'order')} of {again.origin.name}, such "
             f"as {excerpt(example)}, but with other lines or values. Nothing was changed. If ids "
-            "start again in each period, add the date's column to --id. If orders were corrected, "
-            "or span two files, import all the files together with --replace."
+            f"start again in each period, add the date's column to {flag('id')}. If orders were "
+            "corrected, or span two files, import all the files together with "
+            f"{flag('replace', True)}."
         )
 
 

@@ -16,6 +16,7 @@ import pyarrow as pa
 from posetra import files
 from posetra.errors import StoreError, excerpt
 from posetra.files import RECORD
+from posetra.remedies import flag
 
 FORMAT_VERSION = 2
 
@@ -187,6 +188,6 @@ def read_json(path: Path, name: str) -> dict[str, Any]:
 def damaged(name: str, how: str) -> StoreError:
     """The error for a name whose files are not as they were written."""
     return StoreError(
-        f"{excerpt(name)} is damaged in the store: {how}. "
-        "Restore it from a backup, or run its command again with --replace."
+        f"{excerpt(name)} is damaged in the store: {how}. Restore it from a backup, or run its "
+        f"command again with {flag('replace', True)}."
     )

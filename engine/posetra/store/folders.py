@@ -18,6 +18,7 @@ from typing import Any, Literal, TypeAlias
 
 from posetra import files
 from posetra.errors import InputError, StoreError, excerpt, listing
+from posetra.remedies import flag
 from posetra.store import entry
 from posetra.store.entry import Entry, NewerFormat, Tables
 
@@ -127,8 +128,8 @@ class Folders:
         if self.has(name):
             if not replace:
                 raise NameTaken(
-                    f"The store {self.root} already has {excerpt(name)}. "
-                    "Add --replace, or choose another --name."
+                    f"The store {self.root} already has {excerpt(name)}. Add "
+                    f"{flag('replace', True)}, or choose another {flag('name')}."
                 )
             self._current_folder(name)
 

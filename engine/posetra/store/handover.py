@@ -11,6 +11,7 @@ import pyarrow as pa
 from posetra import database, files
 from posetra.database import quote
 from posetra.errors import InputError, StoreError, excerpt
+from posetra.remedies import flag
 from posetra.store import views, workbook
 from posetra.store.entry import Entry
 
@@ -47,12 +48,13 @@ def _write_database(entries: Sequence[Entry], path: Path) -> list[int]:
     if (stem := path.name.split(".")[0].lower()) in (entry.name for entry in entries):
         raise InputError(
             f"In a file called {excerpt(path.name)}, DuckDB would refuse the schema "
-            f"{excerpt(stem)} as ambiguous. Give --out another name, such as {stem}_export.duckdb."
+            f"{excerpt(stem)} as ambiguous. Give {flag('out')} another name, such as "
+            f"{stem}_export.duckdb."
         )
     if (log := Path(f"{path}.wal")).exists():
         raise StoreError(
-            f"{log} shows that a program is writing to {path.name}. "
-            "Close that program, or give --out another name."
+            f"{log} shows that a program is writing to {path.name}. Close that program, or give "
+            f"{flag('out')} another name."
         )
     with tempfile.TemporaryDirectory(prefix="posetra-") as scratch:
         built = Path(scratch, "export.duckdb")

@@ -63,7 +63,7 @@ def pack_model(model: Model, columns: tuple[str, ...]) -> Packed:
             state = {field.name: pack(getattr(value, field.name)) for field in fields(value)}
             return {"part": part_names[type(value)], "state": state}
         if isinstance(value, Notice):
-            return {"notice": value.code, "text": value}
+            return {"notice": value.code, "text": value.text}
         if isinstance(value, dict):
             return {"mapping": value}
         return list(map(pack, value)) if isinstance(value, tuple) else value

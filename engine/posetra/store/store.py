@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from posetra import __version__, database, files
 from posetra.errors import InputError, StoreError, counted, excerpt
+from posetra.remedies import flag
 from posetra.store import views
 from posetra.store.entry import Entry, NewerFormat, Packed
 from posetra.store.folders import Folders, NameTaken
@@ -57,7 +58,10 @@ class Store:
         """Keep a Result, Transactions, Rankings or a fitted LabelRanker. See also ``append``."""
         if append:
             if replace:
-                raise InputError("--append adds to a name, and --replace starts it anew. Keep one.")
+                raise InputError(
+                    f"{flag('append', True)} adds to a name, and {flag('replace', True)} starts "
+                    "it anew. Keep one."
+                )
             self.append(name, content)
             return
         from posetra.store import rankings, transactions
@@ -94,8 +98,9 @@ class Store:
         """
         if not isinstance(data, Transactions) or not data.has_orders:
             raise InputError(
-                "--append adds order lines, which it tells apart by their order ids. "
-                "Read them with --id and --item, or leave --append out."
+                f"{flag('append', True)} adds order lines, which it tells apart by their order "
+                f"ids. Read them with {flag('id')} and {flag('item')}, or leave "
+                f"{flag('append', True)} out."
             )
         while True:
             try:
@@ -161,7 +166,7 @@ class Store:
         """A row for each name. One that cannot be opened is of kind ``damaged`` or ``newer``."""
         if not self.path.is_dir():
             raise StoreError(
-                f"There is no store at {self.path}. Check --store, or save to it first."
+                f"There is no store at {self.path}. Check {flag('store')}, or save to it first."
             )
         rows: list[dict[str, Any]] = []
         with self._folders.lock():
@@ -220,7 +225,7 @@ def _record(
         "source": origin.name,
         "description": origin.description,
         "inputs": origin.inputs,
-        "notices": origin.notices,
+        "notices": [notice.text for notice in origin.notices],
         "notice_codes": [notice.code for notice in origin.notices],
         "parameters": parameters,
         "details": details,
@@ -242,7 +247,7 @@ def _after_append(entry: Entry, new: Origin, baskets: int, items: pa.Table) -> O
 
 
 def _about(source: str, notice: Notice) -> Notice:
-    return Notice(notice.code, f"In {source}: {notice}")
+    return notice.after(f"In {source}: ")
 
 
 def _origin(entry: Entry) -> Origin:

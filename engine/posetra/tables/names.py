@@ -1,7 +1,7 @@
 """The one way in which an option's value is matched to the names of columns."""
 
 import fnmatch
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
 Columns: TypeAlias = str | int | Sequence[str | int] | None
@@ -30,15 +30,24 @@ def match_columns(
     if wanted is None:
         return []
     if isinstance(wanted, str | int):
-        whole = str(wanted)
-        wanted = [whole] if same_name(whole, known) else whole.strip(", ").split(",")
+        wanted = str(wanted).strip(", ").split(",")
     found: list[str] = []
-    for part in (str(part).strip() for part in wanted):
+    for part in _rejoined(list(map(str, wanted)), known):
         matches = _matches(part, known, positions)
         if not matches:
             raise missing(part)
         found += matches
     return list(dict.fromkeys(found))
+
+
+def _rejoined(parts: list[str], known: Sequence[str]) -> Iterator[str]:
+    """The parts of a comma list, with any name that itself has commas put together again."""
+    most = 1 + max((name.count(",") for name in known), default=0)
+    while parts:
+        runs = range(min(len(parts), most), 1, -1)
+        length = next((n for n in runs if same_name(",".join(parts[:n]).strip(), known)), 1)
+        yield ",".join(parts[:length]).strip()
+        parts = parts[length:]
 
 
 def _matches(part: str, known: Sequence[str], positions: bool) -> list[str]:

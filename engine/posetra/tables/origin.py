@@ -3,22 +3,38 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+from posetra.remedies import Remedy, for_terminal, with_keywords
+
 
 class Notice(str):
-    """Something that the user should know, and that is no error.
+    """Something that the user should know, and that is no error. As a string it names keywords.
 
-    People read its text, which may be reworded. Programs read its ``code``, such as ``abstains``.
+    Attributes:
+        code: What programs read, such as ``abstains``. The wording may change.
+        text: The wording, in which options are written with ``flag``.
+        remedies: Changes of options that the user may want.
     """
 
     code: str
+    text: str
+    remedies: tuple[Remedy, ...]
 
-    def __new__(cls, code: str, text: str) -> Self:
-        notice = super().__new__(cls, text)
-        notice.code = code
+    def __new__(cls, code: str, text: str, *remedies: Remedy) -> Self:
+        notice = super().__new__(cls, with_keywords(text, remedies))
+        notice.code, notice.text, notice.remedies = code, text, remedies
         return notice
 
-    def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
-        return self.code, str(self)
+    def __getnewargs__(self) -> tuple[str, str, *tuple[Remedy, ...]]:  # type: ignore[override]
+        return self.code, self.text, *self.remedies
+
+    @property
+    def message(self) -> str:
+        """The text as the command line prints it, with flags."""
+        return for_terminal(self.text)
+
+    def after(self, words: str) -> Self:
+        """The same notice with some words in front, such as which file it concerns."""
+        return type(self)(self.code, words + self.text, *self.remedies)
 
 
 @dataclass(frozen=True)

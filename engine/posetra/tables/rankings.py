@@ -11,6 +11,7 @@ import pyarrow as pa
 from posetra import limits
 from posetra.errors import InputError, LimitError
 from posetra.numerics.arrays import Array, Counts, Floats, Ids, Mask, Outcomes
+from posetra.remedies import flag
 from posetra.tables.origin import Origin
 from posetra.tables.placings import Games, Placings, outcomes_of, pair_index, pairs
 from posetra.tables.queries import group_rows
@@ -45,7 +46,7 @@ def check_size(rows: int, labels: int, most_labels: int = limits.LABELS) -> None
     if labels > most_labels:
         raise LimitError(
             f"The data have {labels:,} labels, and the limit is {most_labels:,}. Check the flags "
-            "that name the ranking's columns, or keep the labels that matter with --sql."
+            f"that name the ranking's columns, or keep the labels that matter with {flag('sql')}."
         )
     if rows * labels * (labels - 1) // 2 > limits.ROW_PAIRS:
         raise LimitError(

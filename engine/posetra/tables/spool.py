@@ -11,6 +11,7 @@ from typing import IO
 import pyarrow as pa
 
 from posetra.errors import LimitError
+from posetra.remedies import flag
 from posetra.runtime import resources
 
 
@@ -43,8 +44,9 @@ class Spool:
                 self._write(self._held.pop(0))
         except OSError as error:
             raise LimitError(
-                f"The data do not fit in memory, and the temporary folder failed: {error.strerror}."
-                " Point TMPDIR at a disk with more room, or raise --memory-limit."
+                "The data do not fit in memory, and the temporary folder failed: "
+                f"{error.strerror}. Point TMPDIR at a disk with more room, or raise "
+                f"{flag('memory_limit')}."
             ) from error
 
     def _write(self, batch: pa.RecordBatch) -> None:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from posetra import database
 from posetra.errors import InputError, excerpt, listing, suggestion
 from posetra.numerics.arrays import Counts, Ids, Offsets
+from posetra.remedies import flag
 from posetra.runtime import parallel, progress
 from posetra.tables.baskets import Baskets, itemset_schema, regrouped
 from posetra.tables.columns import lists, to_numpy, whole
@@ -110,8 +111,8 @@ class Transactions:
             return InputError(f"Give the column {name} by its name: {listing(self.attributes)}.")
         kept = f"only {listing(self.attributes)}" if self.attributes else "no other column"
         return InputError(
-            f"These baskets were read with {kept}, not {excerpt(name)}. "
-            f"Read or import them again with --keep {excerpt(name)}."
+            f"These baskets were read with {kept}, not {excerpt(name)}. Read or import them again "
+            f"with {flag('keep', name)}."
         )
 
     def as_sets(self) -> Self:
@@ -137,8 +138,8 @@ class Transactions:
         """The orders, in batches."""
         if self.order_stream is None:
             raise InputError(
-                f"{self.origin.name} has no order ids. "
-                "Read or import it as order lines, with --id and --item, and without Spark."
+                f"{self.origin.name} has no order ids. Read or import it as order lines, with "
+                f"{flag('id')} and {flag('item')}, and without Spark."
             )
         return iter(self.order_stream())
 

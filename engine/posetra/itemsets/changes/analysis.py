@@ -1,9 +1,7 @@
 """``changes``: one corrected family of tests that θ is the same at every value of a column."""
 
 import math
-from dataclasses import asdict
 from statistics import NormalDist
-from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +14,6 @@ from posetra.itemsets.common import p_columns, reading_order
 from posetra.itemsets.interactions.analysis import holding, same_tables, unit_of
 from posetra.itemsets.interactions.cautions import search_notices
 from posetra.itemsets.interactions.lookup import find_item
-from posetra.itemsets.interactions.options import Options
 from posetra.itemsets.interactions.ranks import best_wording
 from posetra.itemsets.interactions.screening import Screening
 from posetra.itemsets.interactions.subjects import Items
@@ -24,6 +21,8 @@ from posetra.itemsets.interactions.table import is_significant, item_columns
 from posetra.numerics import pvalues
 from posetra.numerics.arrays import Floats, Ids, LogP
 from posetra.numerics.intervals import level_of
+from posetra.options.interactions import ChangesOptions, SearchOptions
+from posetra.remedies import flag
 from posetra.tables.columns import floats, to_numpy, whole
 from posetra.tables.origin import Notice
 from posetra.tables.result import Result, summary_table
@@ -32,19 +31,18 @@ _BENEFIT = 2.0
 """An itemset is tested in full if its cheap statistic, times this, would be significant."""
 
 
-def find_changes(
-    subject: Items, options: Options, *, between: str, wanted: list[str], all: bool
-) -> Result:
+def find_changes(subject: Items, options: ChangesOptions) -> Result:
     """Search all the baskets for candidates, and compare each one's θ between the levels."""
+    between, all = options.between, options.all
     _check_between(subject, options, between)
-    pinned = [find_item(subject, name) for name in wanted]
+    pinned = [find_item(subject, name) for name in options.containing]
     levels = split(subject, between)
     pooled = Screening(subject, options, exhaustive=all)
     itemsets = [family.members for family in pooled.families] or [np.zeros((0, 2), dtype=np.int32)]
     screenings = Screenings(levels, options, itemsets)
     tests, tested, log_p = _test(screenings, everything=all)
     levels = screenings.levels
-    log_adjusted = pvalues.adjust(log_p, tests, cast(pvalues.Correction, options.correction))
+    log_adjusted = pvalues.adjust(log_p, tests, options.correction)
     significant = is_significant(log_adjusted, options.alpha)
 
     asked = np.concatenate([holding(subject, members, pinned) for members in itemsets])[tested]
@@ -62,10 +60,10 @@ def find_changes(
     order = order[to_numpy(table["difference"])[order] >= options.min_effect]
     table = _numbered(subject, table.take(order), fits, order)
 
-    facts = _facts(pooled) | {"between": between, "levels": len(levels), "tests": tests}
+    facts = _facts(pooled) | {"between": ",".join(between), "levels": len(levels), "tests": tests}
     summary = summary_table(**facts, significant=int(significant.sum()), reported=table.num_rows)
     tables = {"changes": table, "levels": _by_level(table, levels, fits, order), "summary": summary}
-    parameters = asdict(options) | {"between": between, "containing": wanted, "all": all}
+    parameters = options.parameters()
     origin = subject.data.origin.noting(*search_notices(pooled), *_notices(screenings, tests))
     return Result("changes", tables, parameters, origin)
 
@@ -80,17 +78,20 @@ def _notices(screenings: Screenings, tests: int) -> list[Notice]:
         )
         notices.append(Notice("levels_left_out", text))
     if not tests:
-        text = "No combination can be tested at two levels. Lower --min-count or --min-support."
+        text = (
+            f"No combination can be tested at two levels. Lower {flag('min_count')} or "
+            f"{flag('min_support')}."
+        )
         notices.append(Notice("nothing_to_compare", text))
     return notices
 
 
-def _check_between(subject: Items, options: Options, between: str) -> None:
+def _check_between(subject: Items, options: SearchOptions, between: tuple[str, ...]) -> None:
     compared = subject.data.find_attributes(between)
     if options.customer and subject.data.find_attribute(options.customer) in compared:
         raise InputError(
-            f"--between and --customer are both {excerpt(options.customer)}, and one customer is "
-            "no sample of customers. Give --between a period or a segment."
+            f"{flag('between')} and {flag('customer')} are both {excerpt(options.customer)}, and "
+            f"one customer is no sample of customers. Give {flag('between')} a period or a segment."
         )
 
 
@@ -172,5 +173,5 @@ def _facts(pooled: Screening) -> dict[str, object]:
         "frequent_items": int((data.item_counts[subject.eligible] >= pooled.min_count).sum()),
         "min_count": pooled.min_count,
         **{f"min_count_{f.size}": pooled.threshold(f.size) for f in pooled.families[1:]},
-        **{name: getattr(pooled.options, name) for name in settings},
+        **{name: pooled.options.parameters()[name] for name in settings},
     }

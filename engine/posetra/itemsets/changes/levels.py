@@ -8,22 +8,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra import limits
-from posetra.errors import InputError, LimitError, excerpt
+from posetra.errors import InputError, LimitError, listing
 from posetra.itemsets.interactions.subjects import Items
 from posetra.numerics.arrays import Counts, count_by
+from posetra.remedies import flag
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.transactions import Transactions, attribute_key
 
 
-def split(subject: Items, between: str) -> dict[str, Items]:
+def split(subject: Items, between: tuple[str, ...]) -> dict[str, Items]:
     """The subject at each level, by the level's name, with numbers in their order."""
     data = subject.data
     attributes = data.find_attributes(between)
     keys = sorted(data.levels(attributes).to_pylist(), key=_natural)
     if len(keys) > limits.CHANGE_LEVELS:
         raise LimitError(
-            f"--between {excerpt(between)} has {len(keys):,} values, and the limit is "
+            f"{listing(between)} has {len(keys):,} values, and the limit is "
             f"{limits.CHANGE_LEVELS}. Give a coarser column, such as the month in place of the day."
         )
     levels = {}
@@ -34,8 +35,8 @@ def split(subject: Items, between: str) -> dict[str, Items]:
             levels[", ".join(value or "(empty)" for value in key.split("\0"))] = part
     if len(levels) < 2:
         raise InputError(
-            f"Every basket has the same {excerpt(between)}, so there is nothing to compare. "
-            "Give --between a column with two values or more."
+            f"Every basket has the same {listing(between)}, so there is nothing to compare. Give "
+            f"{flag('between')} a column with two values or more."
         )
     return levels
 

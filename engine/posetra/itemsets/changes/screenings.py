@@ -7,10 +7,10 @@ import numpy as np
 
 from posetra.errors import InputError, excerpt
 from posetra.itemsets.changes.heterogeneity import Interval, Rough
-from posetra.itemsets.interactions.options import Options
 from posetra.itemsets.interactions.screening import Screening
 from posetra.itemsets.interactions.subjects import Items
 from posetra.numerics.arrays import Counts, Floats, Ids
+from posetra.options.interactions import SearchOptions
 from posetra.runtime import progress
 
 _KEPT_LEVELS = 4
@@ -29,7 +29,9 @@ class Fits:
 class Screenings:
     """Candidates are numbered on through the sizes, as the rows of ``itemsets``' matrices."""
 
-    def __init__(self, levels: dict[str, Items], options: Options, itemsets: list[Ids]) -> None:
+    def __init__(
+        self, levels: dict[str, Items], options: SearchOptions, itemsets: list[Ids]
+    ) -> None:
         self.levels, self.options, self.itemsets = dict(levels), options, itemsets
         self.left_out: dict[str, int] = {}
         """The levels that ``rough`` has removed, with their baskets."""
@@ -55,7 +57,7 @@ class Screenings:
                 ]
             except InputError as error:
                 if len(self.levels) == 2:
-                    raise InputError(f"At the level {excerpt(name)}: {error.message}") from None
+                    raise error.after(f"At the level {excerpt(name)}: ") from None
                 self.left_out[name] = self.levels.pop(name).data.total
                 continue
             total += Rough.of(*np.hstack([(s.count, s.expected, s.variance) for s in scores]))

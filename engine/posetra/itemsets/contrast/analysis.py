@@ -16,6 +16,7 @@ from posetra.itemsets.contrast.thresholds import Correction, Lamp, Tarone, Westf
 from posetra.numerics.arrays import Mask, owners
 from posetra.numerics.exact import Alternative
 from posetra.numerics.pvalues import LN_10
+from posetra.remedies import flag
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import floats
 from posetra.tables.origin import Notice
@@ -81,7 +82,7 @@ def find_contrasts(
     if math.isinf(threshold.log_p):
         text = (
             "The permutations leave no threshold, so nothing is significant. Give far more "
-            f"--permutations than 1 / α = {math.ceil(1 / alpha):,}, or more rows."
+            f"{flag('permutations')} than 1 / α = {math.ceil(1 / alpha):,}, or more rows."
         )
         notices.append(Notice("no_threshold", text))
     tables = {"patterns": _table(found, names, correction, informative), "summary": summary}

@@ -8,6 +8,7 @@ from posetra.itemsets.contrast.classes import Classes
 from posetra.itemsets.contrast.search import Tested
 from posetra.itemsets.contrast.statistics import common_odds_ratio
 from posetra.numerics.arrays import Floats, count_by, row_sums
+from posetra.remedies import flag
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
 
@@ -30,9 +31,10 @@ def size_notices(classes: Classes, leaders: Tested, names: list[list[str]]) -> l
         return []
     first = driven[0]
     text = (
-        f"Basket size drives {len(driven)} of the {counted(len(names), 'leading pattern')}: the "
-        f"odds ratio of {excerpt(' + '.join(names[first]))} goes from {before[first]:.3g} to "
-        f"{after[first]:.3g} among baskets of equal size. Add --adjust size to compare only those."
+        f"Basket size drives {len(driven)} of the {counted(len(names), 'leading pattern')}: "
+        f"the odds ratio of {excerpt(' + '.join(names[first]))} goes from {before[first]:.3g} "
+        f"to {after[first]:.3g} among baskets of equal size. Add {flag('adjust', 'size')} to "
+        "compare only those."
     )
     return [Notice("size_drives", text)]
 
@@ -70,9 +72,10 @@ def customer_notices(classes: Classes) -> list[Notice]:
             return []
         opening = f"{counted(baskets, 'basket')} come from {counted(people, 'customer')}, so"
     text = (
-        f"{opening} a few customers' habits can make a pattern significant: the test takes baskets "
-        f"as independent. To compare each customer with themselves, add --by {excerpt(column)}. If "
-        "the outcome never changes for a customer, give one basket for each."
+        f"{opening} a few customers' habits can make a pattern significant: the test takes "
+        "baskets as independent. To compare each customer with themselves, add "
+        f"{flag('by', column)}. If the outcome never changes for a customer, give one basket "
+        "for each."
     )
     return [Notice("customers_repeat", text)]
 
@@ -85,7 +88,7 @@ def strata_notices(classes: Classes) -> list[Notice]:
     if share <= 0.5:
         return []
     text = (
-        f"{share:.0%} of the smaller class lie in strata without the other class, and say nothing. "
-        "Fewer or coarser columns in --by would use more of them."
+        f"{share:.0%} of the smaller class lie in strata without the other class, and say "
+        f"nothing. Fewer or coarser columns in {flag('by')} would use more of them."
     )
     return [Notice("thin_strata", text)]

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted, excerpt, listing
 from posetra.numerics.arrays import Counts, Ids, Mask, count_by
+from posetra.remedies import flag
 from posetra.tables.baskets import Baskets, join
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
@@ -113,7 +114,7 @@ def _strata(rows: Baskets, attributes: tuple[int, ...], adjust: str | None) -> I
         if rows.sizes.min() == rows.sizes.max():
             raise InputError(
                 f"Every basket has {counted(int(rows.sizes[0]), 'item')}, so there is no size to "
-                "adjust for. Leave out --adjust size."
+                f"adjust for. Leave out {flag('adjust', 'size')}."
             )
         keys = keys * (rows.sizes.max() + 1) + rows.sizes
     return np.unique(keys, return_inverse=True)[1].astype(np.int64)
@@ -122,7 +123,11 @@ def _strata(rows: Baskets, attributes: tuple[int, ...], adjust: str | None) -> I
 def _check_strata(classes: Classes) -> None:
     rows, positives = classes.stratum_totals()
     if ((positives == 0) | (positives == rows)).all():
-        remedy = "--adjust size" if classes.by is None else "--by, or give a coarser column"
+        remedy = (
+            flag("adjust", "size")
+            if classes.by is None
+            else f"{flag('by')}, or give a coarser column"
+        )
         raise InputError(
             "No stratum holds both classes, so nothing can be compared within one. "
             f"Leave out {remedy}."
@@ -141,13 +146,14 @@ def _positive_value(found: pa.Array, positive: str | None) -> str:
         usual = [name for name in classes if name.lower() in _USUALLY_POSITIVE]
         if len(classes) > 2 or len(usual) != 1:
             raise InputError(
-                f"The outcome has {len(classes):,} classes: {listing(classes)}. "
-                "Say with --positive which one to contrast with the rest."
+                f"The outcome has {len(classes):,} classes: {listing(classes)}. Say with "
+                f"{flag('positive')} which one to contrast with the rest."
             )
         return usual[0]
     matches = [name for name in classes if name.casefold() == positive.casefold()]
     if positive not in classes and len(matches) != 1:
         raise InputError(
-            f"--positive {excerpt(positive)} is not a class. Choose one of: {listing(classes)}."
+            f"{flag('positive')} is {excerpt(positive)}, which is not a class. Choose one of: "
+            f"{listing(classes)}."
         )
     return positive if positive in classes else matches[0]

@@ -8,6 +8,7 @@ from posetra import limits
 from posetra.errors import InputError, LimitError
 from posetra.itemsets.contrast.classes import Classes
 from posetra.numerics.arrays import Counts, Ids, Mask
+from posetra.remedies import flag
 from posetra.runtime import progress
 
 
@@ -18,8 +19,9 @@ def permuted_positives(classes: Classes, permutations: int | Iterable[Mask], see
     total = int(classes.counts.sum())
     if not 0 < total * number <= limits.PERMUTED_ROWS:
         raise LimitError(
-            f"{total:,} rows × {number:,} permutations is outside the limit of "
-            f"1 to {limits.PERMUTED_ROWS:,}. Change --permutations, or use --method lamp."
+            f"{total:,} rows × {number:,} permutations is outside the limit of 1 to "
+            f"{limits.PERMUTED_ROWS:,}. Change {flag('permutations')}, or use "
+            f"{flag('method', 'lamp')}."
         )
     basket = np.repeat(classes.rows.basket, classes.rows.counts)
     truth = np.repeat(classes.rows.is_positive, classes.rows.counts)
@@ -58,6 +60,6 @@ def _given(permutations: list[Mask], truth: Mask, strata: Ids) -> Iterator[Mask]
         if (np.bincount(strata, outcomes) != positives).any():
             raise InputError(
                 f"Permutation {number} moves outcomes between strata. Rearrange them within each "
-                "stratum, or give --permutations as a number."
+                f"stratum, or give {flag('permutations')} as a number."
             )
         yield outcomes

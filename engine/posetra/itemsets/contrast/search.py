@@ -12,6 +12,7 @@ from posetra.itemsets.contrast.closed import Patterns, find_patterns
 from posetra.itemsets.contrast.statistics import SLACK, Fisher, Stratified
 from posetra.itemsets.contrast.thresholds import Correction, WestfallYoung
 from posetra.numerics.arrays import Counts, Floats, Ids, LogP
+from posetra.remedies import flag
 from posetra.runtime import advise, progress
 from posetra.tables.baskets import Baskets, join
 
@@ -58,7 +59,7 @@ def search(
     kept: list[Tested] = []
     held, searched, advised = 0, 0, False
     started = None
-    with progress("Searching patterns (Ctrl-C stops; --max-size bounds it)") as advance:
+    with progress(f"Searching patterns (Ctrl-C stops; {flag('max_size')} bounds it)") as advance:
         for patterns in batches:
             correction.see(patterns)
             ceiling = correction.log_ceiling + SLACK
@@ -75,7 +76,8 @@ def search(
                 advised = True
                 advise(
                     f"Still searching, after {searched:,} patterns. The whole search may be very "
-                    f"long. To bound it, stop with Ctrl-C and give --max-size {_smaller(max_size)}."
+                    f"long. To bound it, stop with Ctrl-C and give {flag('max_size')} "
+                    f"{_smaller(max_size)}."
                 )
     return Tested(
         itemsets=join([part.itemsets for part in kept]),
@@ -104,8 +106,8 @@ def _promising(patterns: Patterns, test: Fisher | Stratified, ceiling: float) ->
 def _check_limit(held: int, max_size: int | None) -> None:
     if held > limits.PATTERNS:
         raise LimitError(
-            f"More than the limit of {limits.PATTERNS:,} patterns may be significant. "
-            f"Bound the search with --max-size, such as --max-size {_smaller(max_size)}."
+            f"More than the limit of {limits.PATTERNS:,} patterns may be significant. Bound the "
+            f"search with {flag('max_size')}, such as {flag('max_size')} {_smaller(max_size)}."
         )
 
 

@@ -12,6 +12,7 @@ from posetra.itemsets.counting import pairs
 from posetra.itemsets.counting.families import Family
 from posetra.itemsets.counting.supports import SupportCounter
 from posetra.numerics.arrays import Counts, Ids, Mask, count_by, offsets_of, run_starts, spans
+from posetra.remedies import flag
 from posetra.runtime import resources
 
 _JOINS_AT_ONCE = 1 << 19
@@ -83,7 +84,7 @@ class Search:
                 return self._pairs(frequent) if size == 2 else self._joined(frequent)
             except _TooMany as error:
                 if not self.may_raise:
-                    raise LimitError(error.message) from None
+                    raise LimitError(error.text, *error.remedies) from None
                 if error.for_memory and size not in self.raised_for_memory:
                     self.raised_for_memory.append(size)
                 # Drop the rarest fifth. Ties go together, as no order among them is fair.
@@ -172,11 +173,11 @@ class Search:
         most, for_memory = self._most(size)
         if found <= most:
             return
-        remedies = ["Raise --min-count or --min-support"]
+        remedies = [f"Raise {flag('min_count')} or {flag('min_support')}"]
         if size > 2:
-            remedies.append("lower --max-size")
+            remedies.append(f"lower {flag('max_size')}")
         if for_memory:
-            remedies.append("raise --memory-limit")
+            remedies.append(f"raise {flag('memory_limit')}")
         error = _TooMany(
             f"At a count of {self.min_count:,} there are about {about:,} candidates of {size} "
             f"items, and the limit for those is {most:,}. {', or '.join(remedies)}."

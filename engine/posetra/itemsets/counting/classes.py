@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from posetra.errors import InputError
 from posetra.itemsets.counting.size_classes import basket_sizes, size_edges
 from posetra.numerics.arrays import Counts, Ids
+from posetra.remedies import flag
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.transactions import Transactions, attribute_key
@@ -31,14 +32,14 @@ class Stratification:
     """The basket sizes that occur, if size is adjusted for."""
 
     @classmethod
-    def of(cls, data: Transactions, by: str | None, by_size: bool) -> Self:
+    def of(cls, data: Transactions, by: tuple[str, ...], by_size: bool) -> Self:
         """The strata of a log."""
-        attributes = () if by is None else data.find_attributes(by)
+        attributes = data.find_attributes(by)
         sizes = basket_sizes(data) if by_size else None
         if sizes is not None and len(sizes) == 1:
             raise InputError(
-                f"Every basket has {sizes[0]} items, so there is no size to adjust for. "
-                "Leave out --adjust size."
+                f"Every basket has {sizes[0]} items, so there is no size to adjust for. Leave out "
+                f"{flag('adjust', 'size')}."
             )
         levels = data.levels(attributes) if attributes else None
         return cls(attributes=attributes, levels=levels, sizes=sizes)

@@ -13,6 +13,7 @@ from posetra.itemsets.decompose import nodes as node_steps
 from posetra.itemsets.decompose.lattice import Lattice
 from posetra.numerics import pvalues
 from posetra.numerics.arrays import Counts
+from posetra.remedies import flag
 from posetra.runtime import release_memory
 from posetra.tables.columns import floats, to_numpy
 from posetra.tables.edges import Edges
@@ -46,8 +47,8 @@ def decompose_log(
     parameters |= {"alpha": alpha, "poset": poset}
     if poset == "prefix" and not log.sequences:
         raise InputError(
-            "The prefix order needs the items' order, which these baskets lack. "
-            "Read or import them again with --sequences."
+            "The prefix order needs the items' order, which these baskets lack. Read or import "
+            f"them again with {flag('sequences', True)}."
         )
     log = log if poset == "prefix" else log.as_sets()
     if poset in ("divides", "edges"):
@@ -151,7 +152,8 @@ def _bottom_notices(
     if not len(nodes.baskets):
         text = (
             f"No basket occurs {threshold:,} times; the largest count is "
-            f"{node_steps.largest_count(log):,}. Lower --min-count or --min-support."
+            f"{node_steps.largest_count(log):,}. Lower {flag('min_count')} or "
+            f"{flag('min_support')}."
         )
         return [Notice("no_nodes", text)]
     if pooled and nodes.baskets.counts.sum() == log.total:
@@ -176,7 +178,7 @@ def _rarity_notices(
     )
     if poset == "subset":
         text += (
-            " To see which items go together, use `interactions --direct`. To see how much lies "
-            "in pairs and beyond, use `information`."
+            f" To see which items go together, use `interactions {flag('direct', True)}`. To see "
+            "how much lies in pairs and beyond, use `information`."
         )
     return [Notice("rarity_drives", text)]

@@ -9,6 +9,7 @@ from posetra import database, limits
 from posetra.errors import InputError, LimitError, excerpt
 from posetra.numerics import mobius
 from posetra.numerics.arrays import Floats, Ids
+from posetra.remedies import flag
 from posetra.runtime import resources
 from posetra.tables.columns import to_numpy
 
@@ -27,8 +28,8 @@ class Lattice:
         found = mobius.invert(self.size, self.below, self.above)
         if np.abs(found[0].value).max() >= 2**53:
             raise LimitError(
-                "This poset's Möbius function passes 2^53, beyond exact arithmetic. "
-                "Use fewer elements, for example with a higher --min-count."
+                "This poset's Möbius function passes 2^53, beyond exact arithmetic. Use fewer "
+                f"elements, for example with a higher {flag('min_count')}."
             )
         return found
 
@@ -76,12 +77,13 @@ def order_pairs(query: str, **tables: pa.Table) -> tuple[Ids, Ids]:
     if most < found.num_rows <= limits.POSET_PAIRS:
         raise LimitError(
             f"The poset has more than {most:,} comparable pairs, which do not fit in "
-            "--memory-limit. Raise it, or use fewer elements with a higher --min-count."
+            f"{flag('memory_limit')}. Raise it, or use fewer elements with a higher "
+            f"{flag('min_count')}."
         )
     if found.num_rows > limits.POSET_PAIRS:
         raise LimitError(
-            f"The poset has more than the limit of {limits.POSET_PAIRS:,} comparable pairs. "
-            "Use fewer elements, for example with a higher --min-count."
+            f"The poset has more than the limit of {limits.POSET_PAIRS:,} comparable pairs. Use "
+            f"fewer elements, for example with a higher {flag('min_count')}."
         )
     return to_numpy(found["below"]).astype(np.int32), to_numpy(found["above"]).astype(np.int32)
 

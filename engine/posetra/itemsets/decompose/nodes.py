@@ -11,6 +11,7 @@ from posetra.errors import InputError, LimitError, counted, excerpt, listing
 from posetra.itemsets.common import reading_order, sorted_names
 from posetra.itemsets.decompose.lattice import Lattice, closure, order_pairs
 from posetra.numerics.arrays import Ids, count_by
+from posetra.remedies import flag
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import lists
 from posetra.tables.edges import Edges
@@ -35,7 +36,8 @@ def frequent_baskets(data: Transactions, min_count: int, tuned: bool) -> Nodes:
     if len(found) > limits.POSET_NODES:
         raise LimitError(
             f"More than the limit of {limits.POSET_NODES:,} distinct baskets occur at least "
-            f"{counted(min_count, 'time')}. Raise --min-count to {found.counts[-1] + 1} or more."
+            f"{counted(min_count, 'time')}. Raise {flag('min_count')} to {found.counts[-1] + 1} or "
+            "more."
         )
     names = data.names(found.offsets, found.items) if data.sequences else sorted_names(data, found)
     order = reading_order(names)
@@ -71,16 +73,17 @@ def check_elements(data: Transactions, poset: str) -> None:
     if crowded := int(data.tally(lambda b: b.counts[b.sizes > 1].sum(keepdims=True))[0]):
         raise InputError(
             f"This order takes one element in each row, and {data.origin.name} has several in "
-            f"{counted(crowded, 'row')}. Name the elements' column with --item, and a column of "
-            "counts with --weight."
+            f"{counted(crowded, 'row')}. Name the elements' column with {flag('item')}, and a "
+            f"column of counts with {flag('weight')}."
         )
     if poset != "divides":
         return
     for name in data.items["name"].to_pylist():
         if not (name.isascii() and name.isdecimal() and name[0] != "0" and len(name) <= 18):
             raise InputError(
-                f"--poset divides takes positive integers of up to 18 digits, without leading "
-                f"zeros, and {data.origin.name} has {excerpt(name)}. Correct it or leave it out."
+                f"{flag('poset', 'divides')} takes positive integers of up to 18 digits, without "
+                f"leading zeros, and {data.origin.name} has {excerpt(name)}. Correct it or leave "
+                "it out."
             )
 
 

@@ -19,6 +19,7 @@ from posetra.itemsets.information.terms import Terms
 from posetra.numerics.arrays import Counts, Floats, Ids
 from posetra.numerics.blas import single_blas
 from posetra.numerics.pvalues import LN_10
+from posetra.remedies import flag
 from posetra.tables.columns import floats
 from posetra.tables.origin import Notice
 from posetra.tables.result import Result, summary_table
@@ -114,7 +115,7 @@ def _check_size(items: int, max_size: int, classes: pa.Array | None) -> None:
         largest = np.count_nonzero(needed <= limits.MIXED_ELEMENTS) - 1
         raise LimitError(
             f"{items} items up to size {max_size} need {parameters:,} parameters, and the limit is "
-            f"{limits.MIXED_ELEMENTS:,}. Give --max-size {largest}, or name fewer items."
+            f"{limits.MIXED_ELEMENTS:,}. Give {flag('max_size')} {largest}, or name fewer items."
         )
 
 
@@ -211,7 +212,7 @@ def _notices(log: Transactions, ids: Ids, total: int, terms: pa.Table) -> list[N
     elif log.likely_customer is not None:
         text = (
             f"The column {excerpt(log.likely_customer)} looks like a customer's id, and baskets "
-            f"are taken as independent. Add --customer {excerpt(log.likely_customer)} to hold out "
+            f"are taken as independent. Add {flag('customer', log.likely_customer)} to hold out "
             "whole customers."
         )
         notices.append(Notice("customers_repeat", text))

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from posetra import database, limits
 from posetra.errors import InputError, LimitError, excerpt, listing
 from posetra.numerics.arrays import Array, Counts, Ids, count_by, row_sums, scramble
+from posetra.remedies import flag
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.transactions import Transactions, attribute_key
@@ -38,7 +39,7 @@ def check_item_count(count: int) -> None:
         raise LimitError(
             f"{count:,} items are more than the limit of {limits.INFORMATION_ITEMS}: each one "
             "doubles the states to fit. Name fewer. For the direct links among many items, use "
-            "`interactions --direct`."
+            f"`interactions {flag('direct', True)}`."
         )
 
 
@@ -72,8 +73,8 @@ def classes_of(log: Transactions, attribute: int) -> pa.Array:
     if len(classes) > _MOST_CLASSES:
         raise LimitError(
             f"The outcome {name} has {len(classes):,} classes, such as "
-            f"{listing(classes[:3].to_pylist())}, and the limit is {_MOST_CLASSES}. "
-            "Group its values first, for example with --sql."
+            f"{listing(classes[:3].to_pylist())}, and the limit is {_MOST_CLASSES}. Group its "
+            f"values first, for example with {flag('sql')}."
         )
     return classes
 

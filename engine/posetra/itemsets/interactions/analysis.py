@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import asdict
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +12,6 @@ from posetra.itemsets.common import reading_order
 from posetra.itemsets.counting.families import Family
 from posetra.itemsets.interactions.cautions import cautions
 from posetra.itemsets.interactions.lookup import find_item
-from posetra.itemsets.interactions.options import Options
 from posetra.itemsets.interactions.ranks import ranked
 from posetra.itemsets.interactions.relations import SECTIONS, relations
 from posetra.itemsets.interactions.screening import Screening
@@ -21,6 +19,8 @@ from posetra.itemsets.interactions.subjects import Items, Preferences
 from posetra.itemsets.interactions.table import is_significant, result_table
 from posetra.itemsets.interactions.value import values_of
 from posetra.numerics.arrays import Ids, Mask, owners
+from posetra.options.interactions import InteractionsOptions
+from posetra.remedies import flag
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import ragged, to_numpy, whole
 from posetra.tables.result import Result, summary_table
@@ -41,17 +41,15 @@ _PLAIN_COLUMNS = (
 """What a reader without statistics wants first, in the tables that become a workbook's sheets."""
 
 
-def find_interactions(
-    subject: Items, options: Options, *, wanted: list[str], all: bool, direct: bool
-) -> Result:
-    """Search and test. Only itemsets with every ``wanted`` item are reported."""
-    if direct:
+def find_interactions(subject: Items, options: InteractionsOptions) -> Result:
+    """Search and test. Only itemsets with every item of ``containing`` are reported."""
+    if options.direct:
         check_direct(subject)
-    pinned = [find_item(subject, name) for name in wanted]
-    screening = Screening(subject, options, exhaustive=all)
-    table = findings_of(screening, pinned=pinned, everything=all, direct=direct)
+    pinned = [find_item(subject, name) for name in options.containing]
+    screening = Screening(subject, options, exhaustive=options.all)
+    table = findings_of(screening, pinned=pinned, everything=options.all, direct=options.direct)
     summary = search_facts(screening)
-    if direct:
+    if options.direct:
         summary["direct"] = pc.sum(table["direct"], min_count=0).as_py()
 
     strong = np.abs(to_numpy(table["theta"])) >= options.min_effect
@@ -67,9 +65,8 @@ def find_interactions(
     if (offsets := screening.offsets_table()) is not None:
         tables["offsets"] = offsets
     tables["summary"] = summary_table(**summary, reported=table.num_rows)
-    parameters = asdict(options) | {"containing": wanted, "all": all, "direct": direct}
     origin = subject.data.origin.noting(*screening.notices, *cautions(screening))
-    return Result("interactions", tables, parameters, origin)
+    return Result("interactions", tables, options.parameters(), origin)
 
 
 def check_direct(subject: Items) -> None:
@@ -77,7 +74,7 @@ def check_direct(subject: Items) -> None:
     if isinstance(subject, Preferences):
         raise InputError(
             "Preferences that share a label constrain each other, so rankings have no joint model "
-            "of this kind. Leave out --direct."
+            f"of this kind. Leave out {flag('direct', True)}."
         )
 
 

@@ -14,6 +14,7 @@ from posetra.itemsets.interactions.within_customers import WithinCustomers
 from posetra.numerics import exact
 from posetra.numerics.arrays import Floats, Ids, LogP, blocks
 from posetra.numerics.pvalues import normal_log_bound, normal_log_two_sided
+from posetra.remedies import flag
 from posetra.tables.origin import Notice
 
 _PAIRS_AT_ONCE = 1 << 16
@@ -45,7 +46,10 @@ class ByCustomer(Evidence):
         )
         if 2 * single <= baskets:
             return [Notice("single_baskets", text)]
-        advice = "As that is most of the log, --adjust size without --customer suits it better."
+        advice = (
+            f"As that is most of the log, {flag('adjust', 'size')} without {flag('customer')} "
+            "suits it better."
+        )
         return [Notice("mostly_single_baskets", f"{text} {advice}")]
 
     def is_affordable(self, family: Family) -> bool:
@@ -73,9 +77,9 @@ class ByCustomer(Evidence):
         unfitted = self.customers.unscored(members) if family.size > 2 else []
         if len(unfitted) > _AFFORDABLE:
             raise LimitError(
-                f"--customer would fit {len(unfitted):,} itemsets of {family.size} items that are "
-                f"not significant, and the limit is {_AFFORDABLE:,}. Leave out --all, lower "
-                "--max-size, or raise --min-count."
+                f"{flag('customer')} would fit {len(unfitted):,} itemsets of {family.size} items "
+                f"that are not significant, and the limit is {_AFFORDABLE:,}. Leave out "
+                f"{flag('all', True)}, lower {flag('max_size')}, or raise {flag('min_count')}."
             )
         scores = self.customers.scores(members)
         theta, variance = scores.rough_effects

@@ -8,6 +8,7 @@ import numpy as np
 from posetra.errors import excerpt
 from posetra.itemsets.counting.families import Family
 from posetra.itemsets.interactions.subjects import Preferences
+from posetra.remedies import flag
 from posetra.tables.origin import Notice
 
 if TYPE_CHECKING:
@@ -20,8 +21,9 @@ def search_notices(screening: "Screening") -> list[Notice]:
     for size, threshold in search.thresholds.items():
         if size in search.raised_for_memory:
             text = (
-                f"To stay within --memory-limit, the default threshold for itemsets of {size} rose "
-                f"to a count of {threshold:,}. A higher limit would search more of them."
+                f"To stay within {flag('memory_limit')}, the default threshold for itemsets of "
+                f"{size} rose to a count of {threshold:,}. A higher limit would search more of "
+                "them."
             )
             notices.append(Notice("threshold_raised_for_memory", text))
     column = data.customer or data.likely_customer
@@ -29,8 +31,8 @@ def search_notices(screening: "Screening") -> list[Notice]:
         text = (
             f"These tests take baskets as independent, but {excerpt(column)} "
             f"{'names' if data.customer else 'seems to name'} the customer, and a few customers' "
-            f"habits can look like an interaction. --customer {excerpt(column)} finds what holds "
-            "for customers in general."
+            f"habits can look like an interaction. {flag('customer', column)} finds what holds for "
+            "customers in general."
         )
         notices.append(Notice("customer_not_used", text))
     return notices
@@ -52,20 +54,22 @@ def _why_nothing_was_tested(screening: "Screening") -> Notice | None:
     if data.item_counts.sum() <= data.total and not data.tally(lambda b: (b.sizes > 1).sum()):
         return Notice(
             "single_items",
-            "No basket holds two items, so all items seem to avoid each other. Check that --id "
-            "names the order, and give --separator if a cell holds several items.",
+            "No basket holds two items, so all items seem to avoid each other. Check that "
+            f"{flag('id')} names the order, and give {flag('separator')} if a cell holds several "
+            "items.",
         )
     if not screening.families:
         return Notice(
             "no_candidates",
             f"No two items that can be combined reach a count of {screening.min_count:,}; the "
-            f"largest count is {data.item_counts.max():,}. Lower --min-count or --min-support.",
+            f"largest count is {data.item_counts.max():,}. Lower {flag('min_count')} or "
+            f"{flag('min_support')}.",
         )
     if not screening.tests and screening.options.customer:
         return Notice(
             "nothing_testable",
             "No candidate can be tested: no customer has both baskets with its items and baskets "
-            "without them. Try --adjust size in place of --customer.",
+            f"without them. Try {flag('adjust', 'size')} in place of {flag('customer')}.",
         )
     if not screening.tests:
         return Notice(
@@ -88,7 +92,7 @@ def _driven_by_size(screening: "Screening") -> Notice | None:
         "driven_by_size",
         f"Basket size seems to drive these results: {share:.0%} of the common pairs occur more "
         "often than independence predicts, as they do when big baskets hold everything. "
-        "--adjust size compares baskets of like size.",
+        f"{flag('adjust', 'size')} compares baskets of like size.",
     )
 
 

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterable
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,6 @@ from posetra.errors import InputError, listing
 from posetra.itemsets.counting.families import Family
 from posetra.itemsets.interactions.analysis import check_direct, findings_of, search_facts
 from posetra.itemsets.interactions.lookup import find_item
-from posetra.itemsets.interactions.options import Options
 from posetra.itemsets.interactions.relations import relations
 from posetra.itemsets.interactions.screening import Screening
 from posetra.itemsets.interactions.subjects import Items
@@ -22,14 +20,15 @@ from posetra.itemsets.interactions.table import result_table
 from posetra.itemsets.interactions.value import values_of
 from posetra.numerics import exact
 from posetra.numerics.arrays import Counts, Ids
+from posetra.options.interactions import ExplainOptions
 from posetra.tables.columns import floats, free_names, whole
 from posetra.tables.result import Result, summary_table
 from posetra.tables.transactions import Transactions
 
 
-def explain_itemset(subject: Items, options: Options, items: list[str], *, direct: bool) -> Result:
+def explain_itemset(subject: Items, options: ExplainOptions, items: list[str]) -> Result:
     """What a search with these options makes of one itemset."""
-    if direct:
+    if options.direct:
         check_direct(subject)
     data, members = subject.data, members_of(subject, items)
     screening = Screening(subject, options, exhaustive=True)
@@ -39,19 +38,19 @@ def explain_itemset(subject: Items, options: Options, items: list[str], *, direc
     ]
     subsets = pa.concat_tables([_results(screening, family) for family in families])
     subsets = subsets.append_column("relation", relations(subsets, screening))
-    if direct:
+    if options.direct:
         findings = findings_of(screening, pinned=[], everything=False, direct=True)
         same = rows_like(findings, subsets["items"].to_pylist())
         for column in ("direct", "theta_direct", "explained_by"):
             subsets = subsets.append_column(column, same[column])
     if data.value:
         subsets = subsets.append_column("value", pa.array(values_of(data, subsets["ids"])))
-    settings = asdict(options) | {"tests": screening.tests}
+    settings = options.parameters() | {"tests": screening.tests}
     subsets = with_verdicts(subsets, settings).drop_columns("ids")
 
     observed = families[0].tables(np.arange(1))[:, 0]
     tables = explanation(subsets, observed, search_facts(screening), orders_of(data, members))
-    parameters = asdict(options) | {"items": subsets["items"][0].as_py(), "direct": direct}
+    parameters = options.parameters() | {"items": subsets["items"][0].as_py()}
     return Result("explain", tables, parameters, data.origin.noting(*screening.notices))
 
 

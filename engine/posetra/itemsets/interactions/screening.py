@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,10 +16,11 @@ from posetra.itemsets.counting.families import Family
 from posetra.itemsets.counting.supports import SupportCounter
 from posetra.itemsets.interactions.cautions import search_notices
 from posetra.itemsets.interactions.evidence import Evidence, Pooled, Scores
-from posetra.itemsets.interactions.options import Options
 from posetra.itemsets.interactions.subjects import Items, Preferences
 from posetra.numerics import exact, pvalues
 from posetra.numerics.arrays import Counts, Ids, LogP
+from posetra.options.interactions import SearchOptions
+from posetra.remedies import flag
 from posetra.runtime import resources
 from posetra.tables.origin import Notice
 from posetra.tables.spark import SparkTransactions
@@ -53,15 +54,15 @@ class Screening:
     def __init__(
         self,
         subject: Items,
-        options: Options,
+        options: SearchOptions,
         *,
         exhaustive: bool,
         itemsets: Sequence[Ids] | None = None,
     ) -> None:
         if isinstance(subject, Preferences) and options.adjust:
-            raise InputError("Rankings have no basket size. Leave out --adjust size.")
+            raise InputError(f"Rankings have no basket size. Leave out {flag('adjust', 'size')}.")
         if isinstance(subject, Preferences) and options.customer:
-            raise InputError("Rankings have no customers' baskets. Leave out --customer.")
+            raise InputError(f"Rankings have no customers' baskets. Leave out {flag('customer')}.")
         self.subject, self.options, self._exhaustive = subject, options, exhaustive
         data = subject.data
         given = given_count(data.total, options.min_support, options.min_count)
@@ -69,7 +70,7 @@ class Screening:
         self.counter = SupportCounter(data, self._is_tuned(least, itemsets))
         self.stratification = Stratification.of(
             data,
-            by=None if options.customer else options.by,
+            by=() if options.customer else options.by,
             by_size=bool(options.adjust),
         )
         self.search = Search(
@@ -157,7 +158,7 @@ class Screening:
             "alpha": options.alpha,
             "correction": options.correction,
             "beta": options.beta,
-            "by": options.by,
+            "by": options.parameters()["by"],
             "adjust": options.adjust,
             "customer": options.customer,
             "strata": self.stratification.strata,
@@ -242,7 +243,7 @@ class Screening:
     @cached_property
     def _tested(self) -> _Tested:
         """Bounds dismiss most candidates. The correction needs only the smallest p-values."""
-        evidence, correction = self._evidence, cast(pvalues.Correction, self.options.correction)
+        evidence, correction = self._evidence, self.options.correction
         in_full = [self._exhaustive and evidence.is_affordable(family) for family in self.families]
         bounds = [
             evidence.log_p(family, np.arange(len(family.members)))

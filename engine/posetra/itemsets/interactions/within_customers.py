@@ -21,6 +21,7 @@ from posetra.itemsets.interactions.regressions import (
     maximised,
 )
 from posetra.numerics.arrays import Counts, Floats, Ids
+from posetra.remedies import flag
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets
 from posetra.tables.transactions import Transactions
@@ -34,18 +35,19 @@ class WithinCustomers:
     Itemsets are given as (itemsets, size) arrays of item ids.
     """
 
-    def __init__(self, data: Transactions, customer: str, by: str | None = None) -> None:
-        position, others = data.find_attribute(customer), data.find_attributes(by) if by else ()
+    def __init__(self, data: Transactions, customer: str, by: tuple[str, ...] = ()) -> None:
+        position, others = data.find_attribute(customer), data.find_attributes(by)
         if position in others:
             raise InputError(
-                f"--customer already compares the baskets of one {excerpt(customer)}. "
-                "Leave it out of --by."
+                f"{flag('customer')} already compares the baskets of one {excerpt(customer)}. "
+                f"Leave it out of {flag('by')}."
             )
         self.log = returning_customers(data, [position, *others])
         if not self.log.total:
             raise InputError(
-                f"No value of {excerpt(customer)} has two baskets, so no customer's baskets can "
-                "be compared. Name the customer's column, not the order's, or leave out --customer."
+                f"No value of {excerpt(customer)} has two baskets, so no customer's baskets can be "
+                "compared. Name the customer's column, not the order's, or leave out "
+                f"{flag('customer')}."
             )
         self.single_baskets = data.total - self.log.total
         """The number of customers with one basket."""
@@ -68,8 +70,9 @@ class WithinCustomers:
         needed = (len(missing) + len(self._backgrounds)) * start.nbytes
         if needed > max(resources().working_bytes // 16, 10**6):
             raise LimitError(
-                f"--customer fits each of {len(missing):,} items at each value of --by, and they "
-                "do not fit in memory. Raise --min-count or --memory-limit, or use a coarser --by."
+                f"{flag('customer')} fits each of {len(missing):,} items at each value of "
+                f"{flag('by')}, and they do not fit in memory. Raise {flag('min_count')} or "
+                f"{flag('memory_limit')}, or use a coarser {flag('by')}."
             )
         fits = [Fit.of(Model(item), start, self._classes) for item in missing]
         for fit in maximised(self.log, self._covariates, fits):

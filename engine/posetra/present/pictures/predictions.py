@@ -17,6 +17,7 @@ from posetra.present.pictures import style
 from posetra.present.pictures.hasse import BOXES, Layout
 from posetra.present.pictures.style import BLUE, GREY, ORANGE, PALE_BLUE, key, label
 from posetra.present.presenter import Choice
+from posetra.remedies import flag
 from posetra.tables.result import Result
 
 _LABELS = 20
@@ -137,7 +138,9 @@ def pair(result: Result, choice: Choice) -> Figure:
         labels = sorted({row[end] for row in rows for end in "ab"})
         rows = [row for row in rows if {row["a"], row["b"]} == set(map(str, choice.pair))]
         if not rows:
-            raise InputError(f"--pair takes two different labels of these: {listing(labels)}.")
+            raise InputError(
+                f"{flag('pair')} takes two different labels of these: {listing(labels)}."
+            )
     row = min(rows, key=lambda r: abs(r["wins"] / r["total"] - 0.5) if r["total"] else 1)
     a, b, wins, total, low, high = (row[k] for k in ("a", "b", "wins", "total", "lower", "upper"))
     if choice.pair is not None and str(choice.pair[0]) == b:

@@ -22,6 +22,7 @@ from posetra.numerics.arrays import Ids
 from posetra.ranking.leaderboard.board import Board, BoardOptions
 from posetra.ranking.leaderboard.cautions import cautions
 from posetra.ranking.leaderboard.games import covariate_names
+from posetra.remedies import flag
 from posetra.runtime import progress
 from posetra.tables.columns import to_numpy
 from posetra.tables.names import Columns
@@ -34,8 +35,8 @@ _EMPTY = "(empty)"
 
 def leaderboard_of(rankings: Rankings, covariates: Columns, options: BoardOptions) -> Result:
     """The rankings' ``groups`` are the independent units, and their ``by`` divides the boards."""
-    check_range("--alpha", options.alpha, 0, 1, ends="()")
-    check_whole("--min-games", options.min_games, 1)
+    check_range("alpha", options.alpha, 0, 1, ends="()")
+    check_whole("min_games", options.min_games, 1)
     check_seed(options.seed)
     check_size(0, len(rankings.labels), limits.BOARD_LABELS)
     rankings = rankings.with_sorted_labels()
@@ -63,8 +64,8 @@ def leaderboard_of(rankings: Rankings, covariates: Columns, options: BoardOption
                 notices.setdefault(notice.code, []).append((value, notice))
     if not parts:
         raise InputError(
-            f"No two labels of a board have {counted(options.min_games, 'game')}. "
-            "Lower --min-games, or check the flags that describe the rankings."
+            f"No two labels of a board have {counted(options.min_games, 'game')}. Lower "
+            f"{flag('min_games')}, or check the flags that describe the rankings."
         )
 
     tables = {name: pa.concat_tables([part[name] for part in parts]) for name in parts[0]}
@@ -96,7 +97,7 @@ def _board(
     except InputError as error:
         if value is None:
             raise
-        raise InputError(f"On the board {excerpt(value)}: {error.message}") from None
+        raise error.after(f"On the board {excerpt(value)}: ") from None
 
 
 def _with_board(table: pa.Table, value: str | None) -> pa.Table:
@@ -111,7 +112,7 @@ def _merged(found: list[tuple[str | None, Notice]]) -> Notice:
     if value is None:
         return notice
     others = f" (and likewise on {len(found) - 1:,} more)" if len(found) > 1 else ""
-    return Notice(notice.code, f"On the board {excerpt(value)}{others}: {notice}")
+    return notice.after(f"On the board {excerpt(value)}{others}: ")
 
 
 def _left_out(labels: list[str], boards: list[str | None]) -> Iterator[Notice]:

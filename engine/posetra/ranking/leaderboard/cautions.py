@@ -10,6 +10,7 @@ from posetra.ranking.leaderboard.board import Board
 from posetra.ranking.leaderboard.games import sides_give_the_outcome
 from posetra.ranking.leaderboard.strengths import logits_of
 from posetra.ranking.leaderboard.uncertainty import fewest_units
+from posetra.remedies import flag
 from posetra.tables.origin import Notice
 
 _CLEAR_ADVANTAGE = 4
@@ -59,7 +60,7 @@ def _thin_contenders(board: Board) -> Iterator[Notice]:
         text = (
             f"Too little is known of {counted(int(thin.sum()), 'label')} with under {enough:,} "
             "games to rule out first place, which widens the others' ranges of rank. To rank only "
-            f"the others, add --min-games {enough}."
+            f"the others, add {flag('min_games', enough)}."
         )
         yield Notice("thin_contenders", text)
 
@@ -79,7 +80,7 @@ def _side_advantage(board: Board) -> Iterator[Notice]:
     if abs(excess) > _CLEAR_ADVANTAGE * np.sqrt(played) / 2:
         text = (
             f"The side {excerpt(sides[0])} wins {'more' if excess > 0 else 'less'} often than the "
-            f"strengths explain, by {abs(excess) / played * 100:.1f} games in 100. "
-            f"To allow for that, add {excerpt(sides[0])} to --covariates."
+            f"strengths explain, by {abs(excess) / played * 100:.1f} games in 100. To allow for "
+            f"that, add {excerpt(sides[0])} to {flag('covariates')}."
         )
         yield Notice("side_advantage", text)

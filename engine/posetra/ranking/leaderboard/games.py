@@ -10,6 +10,7 @@ import pyarrow as pa
 from posetra import database
 from posetra.errors import InputError, excerpt, listing
 from posetra.numerics.arrays import Counts, Floats, Ids
+from posetra.remedies import flag
 from posetra.tables.columns import to_numpy
 from posetra.tables.names import Columns, match_columns
 from posetra.tables.placings import Games
@@ -119,15 +120,15 @@ def covariate_names(rankings: Rankings, wanted: Columns) -> list[str]:
         return []
     if not rankings.sides:
         raise InputError(
-            "--covariates favour a side of a game. Read the games with --sides, or as pairs "
-            "without --id."
+            f"{flag('covariates')} favour a side of a game. Read the games with {flag('sides')}, "
+            f"or as pairs without {flag('id')}."
         )
     known = [*rankings.sides, *rankings.features.column_names]
 
     def missing(name: str) -> InputError:
         return InputError(
-            f"{excerpt(name)} is no side and no feature, and so cannot be one of --covariates. "
-            f"Those that were read are {listing(known)}."
+            f"{excerpt(name)} is no side and no feature, and so cannot be one of "
+            f"{flag('covariates')}. Those that were read are {listing(known)}."
         )
 
     names = match_columns(wanted, known, missing, positions=False)
@@ -135,16 +136,17 @@ def covariate_names(rankings: Rankings, wanted: Columns) -> list[str]:
         if name in rankings.sides:
             if sides_give_the_outcome(rankings):
                 raise InputError(
-                    f"{excerpt(name)} holds the outcome. Leave it out of --covariates."
+                    f"{excerpt(name)} holds the outcome. Leave it out of {flag('covariates')}."
                 )
         elif not pa.types.is_floating(rankings.features[name].type):
             raise InputError(
-                f"The covariate {excerpt(name)} holds text. Turn it into a number with --sql."
+                f"The covariate {excerpt(name)} holds text. Turn it into a number with "
+                f"{flag('sql')}."
             )
         elif empty := rankings.features[name].null_count:
             raise InputError(
                 f"The covariate {excerpt(name)} is empty in {empty:,} of the rows. Write 0 where "
-                "it favours neither side, or leave those rows out with --sql."
+                f"it favours neither side, or leave those rows out with {flag('sql')}."
             )
     return names
 

@@ -8,6 +8,7 @@ from posetra.errors import InputError, listing
 from posetra.numerics.arrays import Floats
 from posetra.numerics.intervals import logistic
 from posetra.ranking.leaderboard.games import Meetings
+from posetra.remedies import flag
 
 _MOST_STEPS = 100
 _CLOSE_ENOUGH = 1e-9
@@ -81,7 +82,7 @@ def _typical_sizes(blocks: list[Meetings], names: list[str]) -> Floats:
     if not sizes.all() or np.linalg.eigvalsh(products / np.outer(sizes, sizes))[0] < 1e-10:
         raise InputError(
             f"Of the covariates {listing(names)}, one is always 0 or follows from the others. "
-            "Leave it out of --covariates."
+            f"Leave it out of {flag('covariates')}."
         )
     return sizes
 

@@ -16,6 +16,7 @@ from posetra.ranking.picks.forest import Closeness, ScoreForest
 from posetra.ranking.picks.picker import Outlook, Picker, Wish
 from posetra.ranking.picks.truth import Truth
 from posetra.ranking.training import Training
+from posetra.remedies import flag
 from posetra.tables.origin import Notice
 
 MOST_CASES = 20_000
@@ -156,8 +157,8 @@ def _notices(truth: Truth) -> list[Notice]:
     if not truth.is_partial:
         return []
     text = (
-        "Most rows leave some labels out, so their true best is unknown. A shortlist is judged on "
-        "whether it holds the best of a row's own labels: hit rates are understated, and lists "
-        "for --cover are longer than they need be."
+        "Most rows leave some labels out, so their true best is unknown. A shortlist is "
+        "judged on whether it holds the best of a row's own labels: hit rates are "
+        f"understated, and lists for {flag('cover')} are longer than they need be."
     )
     return [Notice("best_unknown", text)]

@@ -14,6 +14,7 @@ from posetra.ranking.picks.choice import best_lists
 from posetra.ranking.picks.cover import Calibration, covering_lists
 from posetra.ranking.picks.discount import NO_DISCOUNT, Discount
 from posetra.ranking.picks.forest import Closeness, ScoreForest
+from posetra.remedies import flag
 
 _WEIGHTS_AT_ONCE = 1 << 21
 
@@ -26,10 +27,13 @@ class Wish(NamedTuple):
 
     def check(self, labels: int) -> None:
         """Refuse a list that cannot be made."""
-        check_whole("--pick", self.pick, 1, labels)
-        check_range("--cover", self.cover, 0, 1, ends="()")
+        check_whole("pick", self.pick, 1, labels)
+        check_range("cover", self.cover, 0, 1, ends="()")
         if self.pick is not None and self.cover is not None:
-            raise InputError("--pick and --cover both set a shortlist's length. Give one of them.")
+            raise InputError(
+                f"{flag('pick')} and {flag('cover')} both set a shortlist's length. Give one of "
+                "them."
+            )
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from posetra.ranking.picks.chances import couple
 from posetra.ranking.picks.cover import rows_needed
 from posetra.ranking.picks.picker import Outlook, Picker, Wish
 from posetra.ranking.prediction import evidence_blocks
+from posetra.remedies import flag
 from posetra.tables.origin import Notice
 from posetra.tables.queries import Queries
 from posetra.tables.result import Result, summary_table
@@ -24,8 +25,8 @@ def picker_of(model: Model) -> Picker:
     """The model's picker, which only a fit for shortlists has."""
     if model.picker is None:
         raise InputError(
-            "This model was fitted without --pick or --cover, so it has learned no shortlists. "
-            "Fit it again with one of them."
+            f"This model was fitted without {flag('pick')} or {flag('cover')}, so it has learned "
+            "no shortlists. Fit it again with one of them."
         )
     return model.picker
 
@@ -94,8 +95,8 @@ def cover_notices(picker: Picker, wish: Wish) -> list[Notice]:
         return []
     needed = counted(rows_needed(wish.cover), "row")
     text = (
-        "Every shortlist holds all the labels: the held-out rows do not show that shorter ones "
-        f"reach --cover {wish.cover:g}. That takes at least {needed}, or more if they are in "
-        "groups. Add rows, lower --cover, or use --pick."
+        "Every shortlist holds all the labels: the held-out rows do not show that shorter "
+        f"ones reach {flag('cover')} {wish.cover:g}. That takes at least {needed}, or more if "
+        f"they are in groups. Add rows, lower {flag('cover')}, or use {flag('pick')}."
     )
     return [Notice("lists_everything", text)]

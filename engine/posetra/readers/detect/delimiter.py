@@ -9,6 +9,7 @@ from collections import Counter
 
 from posetra.errors import InputError, excerpt
 from posetra.readers.scan.text import File
+from posetra.remedies import flag
 
 _QUOTED = re.compile(r'"[^"]*"')
 _NUMBERS = re.compile(r"\s*[-+]?\d[\d.eE+-]*( +[-+]?\d[\d.eE+-]*)+\s*")
@@ -60,7 +61,7 @@ def _choose(lines: list[str], usual: str, file: File) -> str:
         return second if share(second) else ","
     if not steady(best) and share(second) > share(best) / 2:
         raise InputError(
-            f"{file.name} could be split at {best!r} or at {second!r}, as in "
-            f"{excerpt(lines[0])}. Say which with --delimiter."
+            f"{file.name} could be split at {best!r} or at {second!r}, as in {excerpt(lines[0])}. "
+            f"Say which with {flag('delimiter')}."
         )
     return best

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from posetra.errors import counted, excerpt, listing
 from posetra.numerics.arrays import blocks
+from posetra.remedies import flag
 from posetra.tables.origin import Notice
 
 _NOTHING = r"(?i)^(.*=)?((?-i:NA)|<na>|#?n/a|nan|null|\\n)$|^none$"
@@ -18,8 +19,8 @@ def placeholder_notice(items: pa.Array | pa.ChunkedArray) -> list[Notice]:
         return []
     listed = ",".join(dict.fromkeys(name.rpartition("=")[2] for name in found))
     text = (
-        f"Kept {listing(found, 4)} among the items. If that stands for nothing, "
-        f"give --na-values {listed if listed.isalnum() else excerpt(listed)}."
+        f"Kept {listing(found, 4)} among the items. If that stands for nothing, give "
+        f"{flag('na_values')} {listed if listed.isalnum() else excerpt(listed)}."
     )
     return [Notice("placeholder_item", text)]
 

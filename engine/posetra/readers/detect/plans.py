@@ -12,6 +12,7 @@ from posetra.readers.scan.raw_rows import RawRows, Row, TextPlan
 from posetra.readers.scan.table_stream import column_names
 from posetra.readers.scan.text import File
 from posetra.readers.scan.text_table import TablePlan
+from posetra.remedies import flag
 from posetra.tables.origin import Notice
 
 _COMMENT = re.compile(r"# +[^\W\d]")
@@ -23,7 +24,7 @@ def plan_text(file: File, delimiter: str | None, skip: int) -> TextPlan:
     skip += bool(re.match(rb'"?sep=[,;\t|]"?\n', start))
     mark = resolve_delimiter(delimiter) if delimiter else detect_delimiter(file)
     obvious = delimiter or mark == usual_delimiter(file) or (mark, file.suffix) == (" ", "txt")
-    guesses = [f"--delimiter {name}" for name in DELIMITERS if DELIMITERS[name] == mark]
+    guesses = [flag("delimiter", name) for name in DELIMITERS if DELIMITERS[name] == mark]
     plan = TextPlan(mark, skip, guesses=() if obvious else tuple(guesses))
     *_, start = start.split(b"\n", skip)
     return with_line_format(plan, start, file.suffix)
@@ -41,7 +42,7 @@ def plan_table(
     if found is None:
         width = max(min(width, header.usual_width(sample[start:])[0]), 1)
         names = column_names([""] * width, rows.name)
-        guesses = ("--no-header",) if stated is None and rows.is_text else ()
+        guesses = (flag("header", False),) if stated is None and rows.is_text else ()
         return TablePlan(start, tuple(names), guesses=guesses, notices=notices)
     top, start = sample[found][:width], found + 1
     titles: Row = []
@@ -76,7 +77,9 @@ def plan_lines(rows: RawRows, stated: bool | None) -> TablePlan:
         found = header.header_row(sample, stated, [], expected=False)
         if found is not None:
             notices = (*_title_notice(sample[:found]), header_notice(sample[found]))
-            return TablePlan(found + 1, guesses=() if stated else ("--header",), notices=notices)
+            return TablePlan(
+                found + 1, guesses=() if stated else (flag("header", True),), notices=notices
+            )
     start = _below_title(sample)
     guesses = (f"the first basket in row {start + 1}",) if start else ()
     return TablePlan(start, guesses=guesses, notices=_title_notice(sample[:start]))
@@ -85,7 +88,9 @@ def plan_lines(rows: RawRows, stated: bool | None) -> TablePlan:
 def header_notice(row: Row) -> Notice:
     """The notice for a header that was guessed."""
     shown = excerpt(", ".join(filter(None, row)), 40)
-    return Notice("guessed_header", f"Took {shown} for a header; --no-header would keep it.")
+    return Notice(
+        "guessed_header", f"Took {shown} for a header; {flag('header', False)} would keep it."
+    )
 
 
 def _title_notice(rows: Sequence[Row]) -> tuple[Notice, ...]:

@@ -16,6 +16,7 @@ from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.rankings.text import read_text
 from posetra.readers.scan import values
 from posetra.readers.scan.list_text import are_lists, parse_lists
+from posetra.remedies import flag
 from posetra.tables.columns import ragged, to_numpy
 from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
@@ -28,7 +29,7 @@ def _read(answers: Answers) -> Found:
     column = values.plain(answers.table[name])
     if more or values.is_list(column.type):
         if answers.separator is not None:
-            raise InputError("--separator splits one column of text. Leave it out.")
+            raise InputError(f"{flag('separator')} splits one column of text. Leave it out.")
         if more:
             return _read_choices(*_side_by_side(list(answers.labels("ranking").values())))
     elif answers.separator is not None:
@@ -66,8 +67,8 @@ def _refuse_lists(cells: pa.Array, name: str) -> None:
         if 2 * len(marked) > len(cells) - cells.null_count:
             raise InputError(
                 f"Column {excerpt(name)} has cells such as {excerpt(marked[0])}. If they list "
-                f"labels, best first, add --separator '{mark}'. If each is one label, give "
-                "--separator '>' instead."
+                f"labels, best first, add {flag('separator')} '{mark}'. If each is one label, "
+                f"give {flag('separator', '>')} instead."
             )
 
 
@@ -92,11 +93,13 @@ def _read_choices(offsets: Offsets, cells: pa.Array) -> Found:
     if blanks := [name for name in labels if name.lower() in _NO_CHOICE]:
         text = (
             f"Took {listing(blanks)} for a label. If it means that nothing was chosen, add "
-            f"--na-values {','.join(blanks)}."
+            f"{flag('na_values')} {','.join(blanks)}."
         )
         notices.append(Notice("blank_label", text))
     if "".join(labels).isdecimal():
-        text = "Took the numbers for labels, best first. If they are positions, use --ranks."
+        text = (
+            f"Took the numbers for labels, best first. If they are positions, use {flag('ranks')}."
+        )
         notices.append(Notice("numeric_choices", text))
     placings = Placings(len(labels), offsets, label[first], place)
     return Found(labels, placings, "lists of choices", notices)
@@ -104,7 +107,7 @@ def _read_choices(offsets: Offsets, cells: pa.Array) -> Found:
 
 CHOICES = Form(
     "text such as a>b=c, or the choices",
-    "--ranking COLUMN, or --ranking first,second,third",
+    f"{flag('ranking', 'COLUMN')}, or {flag('ranking')} first,second,third",
     ("ranking",),
     _read,
 )

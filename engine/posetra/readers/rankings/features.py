@@ -11,6 +11,7 @@ from posetra.errors import InputError, LimitError, excerpt, listing
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import Columns, TableStream, memory_table
 from posetra.readers.source import open_source
+from posetra.remedies import flag
 from posetra.tables.columns import floats
 from posetra.tables.names import same_name
 from posetra.tables.origin import Notice, Origin
@@ -18,7 +19,10 @@ from posetra.tables.queries import Queries
 from posetra.tables.rankings import Rankings
 from posetra.tables.transactions import Transactions
 
-_REMEDY = "Correct it or leave the cell empty. If the column holds categories, add it to --nominal."
+_REMEDY = (
+    "Correct it or leave the cell empty. If the column holds categories, add it to "
+    f"{flag('nominal')}."
+)
 
 
 def feature_column(table: pa.Table, name: str, numeric: bool, delimiter: str) -> pa.Array:
@@ -50,7 +54,8 @@ def usable_features(
         elif levels > limits.CATEGORIES:
             raise LimitError(
                 f"The nominal feature {excerpt(name)} has {levels:,} values, and the limit is "
-                f"{limits.CATEGORIES:,}. Leave it out with --features, or name it as --id."
+                f"{limits.CATEGORIES:,}. Leave it out with {flag('features')}, or name it as "
+                f"{flag('id')}."
             )
     notices = []
     if naming:
@@ -107,7 +112,7 @@ def read_queries(
     has_trained_id = stream.named and all(same_name(name, stream.columns) for name in trained_id)
     if id is None and ids is None and has_trained_id:
         id = trained_id
-    key = stream.find(id, "--id")
+    key = stream.find(id, flag("id"))
     table = stream.collect(list(dict.fromkeys(own + key)) or stream.columns[:1])
     columns = {
         name: feature_column(table, column, numeric[name], stream.delimiter)
@@ -134,7 +139,7 @@ def _match(stream: TableStream, names: list[str]) -> list[str]:
         what = f"lacks the feature {listing(lacking)}" if stream.named else "has no header"
         raise InputError(
             f"{stream.name} {what}. It has {len(stream.columns)} columns, and the ranker was "
-            f"trained on these {len(names)}: {listing(names)}. Give the queries the same, or "
-            "train on fewer with --features."
+            f"trained on these {len(names)}: {listing(names)}. Give the queries the same, or train "
+            f"on fewer with {flag('features')}."
         )
     return [column for column in found.values() if column is not None]

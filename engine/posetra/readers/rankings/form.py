@@ -13,6 +13,7 @@ from posetra.errors import InputError, excerpt
 from posetra.numerics.arrays import Floats, Ids
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import TableStream
+from posetra.remedies import flag
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
@@ -98,7 +99,7 @@ def direction_notices(names: Sequence[str], scores: Placings) -> list[Notice]:
     if not (in_place.all(1).mean() > 0.8 or all(_LOW_WINS.search(n.lower()) for n in names)):
         return []
     text = (
-        f"The highest score wins, but {excerpt(names[0])} looks like a place, a time or a cost. "
-        "If the lowest should win, add --lower-is-better."
+        f"The highest score wins, but {excerpt(names[0])} looks like a place, a time or a "
+        f"cost. If the lowest should win, add {flag('lower_is_better', True)}."
     )
     return [Notice("score_direction", text)]

@@ -12,6 +12,7 @@ from posetra.numerics.arrays import Counts, Ids
 from posetra.readers.rankings.features import typed_feature
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import TableStream
+from posetra.remedies import flag
 from posetra.tables.origin import Notice
 from posetra.tables.queries import first_change, group_rows
 
@@ -40,7 +41,8 @@ class Rows:
         if (row := self.change(column)) is not None:
             raise InputError(
                 f"Column {excerpt(name)} of {self.stream.name} changes within one id, in data row "
-                f"{row + 1}. It must describe the whole instance: leave it out, or add it to --id."
+                f"{row + 1}. It must describe the whole instance: leave it out, or add it to "
+                f"{flag('id')}."
             )
         if len(self.first) < len(self.instance):
             column = column.take(self.first)
@@ -57,7 +59,7 @@ class Instances:
     def join(self, stream: TableStream, key: Sequence[str], ids: pa.Array) -> None:
         """Add a feature file, whose ``key`` columns hold the ids."""
         table = stream.collect(stream.columns)
-        keys = values.joined([table[name] for name in stream.find(key, "--id")])
+        keys = values.joined([table[name] for name in stream.find(key, flag("id"))])
         instance, first = group_rows(keys)
         lookup = pc.index_in(ids, keys.take(first), skip_nulls=True)
         if lookup.null_count == len(ids):
@@ -132,5 +134,5 @@ def all_columns(own: TableStream, others: Sequence[TableStream], key: list[str])
     """A stream in which to look names up: it has the columns of every file, and no rows."""
     names = list(own.columns)
     for other in others:
-        names += other.others(names, other.find(key, "--id"))
+        names += other.others(names, other.find(key, flag("id")))
     return replace(own, sample=pa.table({name: pa.nulls(0) for name in names}))

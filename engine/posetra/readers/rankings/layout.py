@@ -15,6 +15,7 @@ from posetra.readers.scan import values
 from posetra.readers.scan.raw_rows import RawRows
 from posetra.readers.scan.table_stream import Columns, TableStream
 from posetra.readers.source import Source
+from posetra.remedies import flag
 from posetra.tables.rankings import natural_order
 
 FORMS = (
@@ -41,27 +42,27 @@ def find_form(
     named = named or {o: stream.defaults[o] for o in given if o in stream.defaults}
     if not named:
         named = _detect(stream, stream.others(taken))
-        names = stream.find(named.get("ranks"), "--ranks")
+        names = stream.find(named.get("ranks"), flag("ranks"))
         if names and _CHOICE.match(names[0]):
             raise InputError(
                 f"The columns {listing(names)} could hold positions or choices. If each column is "
-                f"a label, give --ranks '{','.join(names)}'. If the first one holds the best "
-                f"label's number, give --ranking '{','.join(names)}'."
+                f"a label, give {flag('ranks')} '{','.join(names)}'. If the first one holds the "
+                f"best label's number, give {flag('ranking')} '{','.join(names)}'."
             )
     for form in FORMS:
         if set(form.needs) <= set(named) <= {*form.needs, *form.allows}:
             return form, {option: _columns(stream, option, named[option]) for option in named}
     problem = f"It is not clear where {stream.name} has its rankings"
     if named:
-        problem = f"{', '.join(f'--{o}' for o in named)} is not one whole way to describe rankings"
+        problem = f"{', '.join(flag(o) for o in named)} is not one whole way to describe rankings"
     forms = "\n".join(f"  {form.summary:<36}{form.example}" for form in FORMS)
     raise InputError(f"{problem}. Its columns are {listing(stream.columns)}. Give one of:\n{forms}")
 
 
 def _columns(stream: TableStream, option: str, wanted: Columns) -> list[str]:
     find = stream.find if option in _TAKE_SEVERAL else stream.find_one
-    if not (found := find(wanted, f"--{option}")):
-        raise InputError(f"--{option} names no column. Choose from {listing(stream.columns)}.")
+    if not (found := find(wanted, flag(option))):
+        raise InputError(f"{flag(option)} names no column. Choose from {listing(stream.columns)}.")
     # A glob gives the file's order, in which rank10 may come before rank2.
     numbered = len({re.sub(r"[0-9]+", "", name) for name in found}) == 1
     if option == "ranking" and numbered and "*" in str(wanted):

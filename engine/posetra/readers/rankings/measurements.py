@@ -7,6 +7,7 @@ from posetra.errors import InputError, counted, excerpt, listing
 from posetra.numerics.arrays import Floats, offsets_of
 from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.scan import values
+from posetra.remedies import flag
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
@@ -17,7 +18,9 @@ _PENALTY = 10
 
 def _read(answers: Answers) -> Found:
     if answers.ids is None:
-        raise InputError("Measurements need --id: the columns whose rows are ranked together.")
+        raise InputError(
+            f"Measurements need {flag('id')}: the columns whose rows are ranked together."
+        )
     names = answers.columns["label"]
     joined = values.joined([answers.table[name] for name in names])
     labels, label = number_labels({", ".join(names): joined})
@@ -37,7 +40,7 @@ def _read(answers: Answers) -> Found:
     if repeated := int((times > 1).sum()):
         text = (
             f"Averaged the scores of {counted(repeated, 'label')} measured more than once for one "
-            "id. If those are different instances, add columns to --id."
+            f"id. If those are different instances, add columns to {flag('id')}."
         )
         notices.append(Notice("averaged_scores", text))
     if empty := len(scores) - len(measured):
@@ -51,23 +54,27 @@ def _penalised(answers: Answers, scores: Floats) -> tuple[Floats, list[Notice]]:
     status = answers.columns.get("status")
     if answers.cutoff is None:
         if status:
-            raise InputError("--status needs --cutoff, which sets what a failed run costs.")
-        return scores, _status_notices(answers, "--cutoff with the time limit, and --status")
+            raise InputError(
+                f"{flag('status')} needs {flag('cutoff')}, which sets what a failed run costs."
+            )
+        return scores, _status_notices(
+            answers, f"{flag('cutoff')} with the time limit, and {flag('status')}"
+        )
     failed = scores >= answers.cutoff
     if status:
         words = values.texts(answers.table[status[0]])
         ended_well = to_numpy(pc.equal(pc.utf8_lower(words), "ok").fill_null(False))
         if not ended_well.any():
             raise InputError(
-                f"Column {excerpt(status[0])} has {listing(pc.unique(words))}, and no 'ok'. "
-                "Write ok for the runs that finished, or leave out --status."
+                f"Column {excerpt(status[0])} has {listing(pc.unique(words))}, and no 'ok'. Write "
+                f"ok for the runs that finished, or leave out {flag('status')}."
             )
         failed |= ~ended_well
     penalty = _PENALTY * answers.cutoff
     text = f"Counted {counted(int(failed.sum()), 'run')} that failed or timed out as {penalty:,g}."
     notices = [Notice("failed_runs", text)]
     if not status:
-        notices += _status_notices(answers, "--status")
+        notices += _status_notices(answers, flag("status"))
     return np.where(failed, penalty, scores), notices
 
 
@@ -87,7 +94,7 @@ def _status_notices(answers: Answers, remedy: str) -> list[Notice]:
 
 MEASUREMENTS = Form(
     "one measurement in each row",
-    "--id COLUMN --label COLUMN --score COLUMN",
+    f"{flag('id', 'COLUMN')} {flag('label', 'COLUMN')} {flag('score', 'COLUMN')}",
     ("label", "score"),
     _read,
     allows=("status",),

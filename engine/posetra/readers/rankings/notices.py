@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted, excerpt
 from posetra.readers.detect.lookalikes import lookalike_notice
+from posetra.remedies import flag
 from posetra.tables.order_text import describe_orders
 from posetra.tables.origin import Notice
 from posetra.tables.rankings import Rankings
@@ -23,7 +24,7 @@ def described(rankings: Rankings, reading: str, layout: str) -> Rankings:
     if not informative.any():
         raise InputError(
             f"No row of {rankings.origin.name}, read as {layout}, compares two labels. Check the "
-            "flags that describe the rankings. For top-t lists, add --unranked last."
+            f"flags that describe the rankings. For top-t lists, add {flag('unranked', 'last')}."
         )
     row, rows = int(informative.argmax()), counted(len(rankings), "row")
     if (total := int(rankings.weights.sum())) != len(rankings):

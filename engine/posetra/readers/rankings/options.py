@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from posetra.errors import InputError, check_choice, check_range
+from posetra.remedies import flag
 from posetra.tables.names import Columns
 
 
@@ -27,20 +28,27 @@ class Options:
 
     def check(self, columns: Mapping[str, list[str]]) -> None:
         """Refuse values out of range, and options that the layout with these columns lacks."""
-        check_choice("--unranked", self.unranked, ("unknown", "last"))
-        check_range("--tie-tolerance", self.tie_tolerance, 0, math.inf, ends="[)")
-        check_range("--cutoff", self.cutoff, 0, math.inf, ends="()")
+        check_choice("unranked", self.unranked, ("unknown", "last"))
+        check_range("tie_tolerance", self.tie_tolerance, 0, math.inf, ends="[)")
+        check_range("cutoff", self.cutoff, 0, math.inf, ends="()")
         if (self.lower_is_better or self.tie_tolerance) and not columns.keys() & {
             "score",
             "scores",
         }:
             raise InputError(
-                "--lower-is-better and --tie-tolerance describe a --score or --scores. "
-                "Leave them out."
+                f"{flag('lower_is_better', True)} and {flag('tie_tolerance')} describe a "
+                f"{flag('score')} or {flag('scores')}. Leave them out."
             )
         if self.cutoff is not None and not (self.lower_is_better and "score" in columns):
-            raise InputError("--cutoff limits a time. Give it with --score and --lower-is-better.")
+            raise InputError(
+                f"{flag('cutoff')} limits a time. Give it with {flag('score')} and "
+                f"{flag('lower_is_better', True)}."
+            )
         if self.separator is not None and not (self.separator and "ranking" in columns):
-            raise InputError("--separator is the text between the labels of a --ranking cell.")
+            raise InputError(
+                f"{flag('separator')} is the text between the labels of a {flag('ranking')} cell."
+            )
         if self.feature_file is not None and self.id is None:
-            raise InputError("--feature-file needs --id: the columns that both tables have.")
+            raise InputError(
+                f"{flag('feature_file')} needs {flag('id')}: the columns that both tables have."
+            )

@@ -7,6 +7,7 @@ from posetra.errors import InputError, counted, excerpt
 from posetra.numerics.arrays import Ids
 from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.rankings.sides import check_distinct
+from posetra.remedies import flag
 from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
 
@@ -28,15 +29,15 @@ def _read(answers: Answers) -> Found:
         row = int(np.isin(answers.instance, answers.instance[cyclic]).argmax())
         raise InputError(
             f"The pairs of the id {excerpt(answers.ids[answers.instance[row]])}, from data row "
-            f"{row + 1} on, form a cycle. Correct them, or give --groups in place of --id to "
-            "count each pair on its own."
+            f"{row + 1} on, form a cycle. Correct them, or give {flag('groups')} in place of "
+            f"{flag('id')} to count each pair on its own."
         )
     first = np.unique(nodes[:, 0] * len(labels) + label[:, 1], return_index=True)[1]
     notices = []
     if repeats := len(label) - len(first):
         text = (
             f"Merged {counted(repeats, 'repeat')} of a pair within one id. To count each, give "
-            "--groups in place of --id."
+            f"{flag('groups')} in place of {flag('id')}."
         )
         notices.append(Notice("merged_pairs", text))
     winner, loser = label[first].T
@@ -60,7 +61,7 @@ def _behind_cycles(edges: Ids) -> Ids:
 
 PAIRS = Form(
     "a winner and a loser in each row",
-    "--winner COLUMN --loser COLUMN",
+    f"{flag('winner', 'COLUMN')} {flag('loser', 'COLUMN')}",
     ("winner", "loser"),
     _read,
     long=True,

@@ -10,6 +10,7 @@ from posetra.errors import InputError, excerpt
 from posetra.numerics.arrays import Floats
 from posetra.readers.rankings.form import Answers, Form, Found
 from posetra.readers.scan import values
+from posetra.remedies import flag
 from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
 from posetra.tables.rankings import check_size
@@ -31,10 +32,10 @@ def _read_positions(answers: Answers) -> Found:
         ranks,
         names,
         if_scores=(
-            "If these are scores, give --scores in place of --ranks, with --lower-is-better if "
-            "the lowest wins."
+            f"If these are scores, give {flag('scores')} in place of {flag('ranks')}, with "
+            f"{flag('lower_is_better', True)} if the lowest wins."
         ),
-        if_unranked="If that means unranked, add --na-values {}.",
+        if_unranked=(f"If that means unranked, add {flag('na_values')} {{}}."),
         top_lists=answers.top_lists,
     )
     return Found(_labels(answers, names), Placings.of_ranks(ranks), "positions", notices)
@@ -91,5 +92,7 @@ def _labels(answers: Answers, names: list[str]) -> list[str]:
     return labels if from_survey and one_question and len(set(labels)) == len(names) else names
 
 
-POSITIONS = Form("a position column for each label", "--ranks 'L*'", ("ranks",), _read_positions)
-SCORES = Form("a score column for each label", "--scores 'L*'", ("scores",), _read_scores)
+POSITIONS = Form(
+    "a position column for each label", flag("ranks", "L*"), ("ranks",), _read_positions
+)
+SCORES = Form("a score column for each label", flag("scores", "L*"), ("scores",), _read_scores)

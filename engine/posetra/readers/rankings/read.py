@@ -16,6 +16,7 @@ from posetra.readers.rankings.options import Options
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import Columns, TableStream
 from posetra.readers.source import Source, SourceOptions, open_source
+from posetra.remedies import flag
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.queries import group_rows
 from posetra.tables.rankings import Rankings, check_size
@@ -117,25 +118,28 @@ def read_rankings(
         raise InputError(
             "These rankings are already read, so no option can apply. Read their source again."
         )
-    return source if by is None else replace(source, by=feature_texts(source, by, "--by"))
+    return source if by is None else replace(source, by=feature_texts(source, by, flag("by")))
 
 
 def _read(source: Source, given: Mapping[str, Columns], options: Options, by: Columns) -> Rankings:
     joining = options.feature_file is not None
     wanted = [*given.values(), options.id, options.weight, None if joining else options.groups]
     stream = source.table(wanted)
-    key = stream.find(options.id, "--id")
-    weight = stream.find_one(options.weight or stream.defaults.get("weight"), "--weight")
+    key = stream.find(options.id, flag("id"))
+    weight = stream.find_one(options.weight or stream.defaults.get("weight"), flag("weight"))
     files = [replace(file, na_values=source.na_values) for file in _open_all(options.feature_file)]
     others = [file.table([key]) for file in files]
     everything = all_columns(stream, others, key)
-    groups, subgroups = everything.find(options.groups, "--groups"), everything.find(by, "--by")
+    groups, subgroups = (
+        everything.find(options.groups, flag("groups")),
+        everything.find(by, flag("by")),
+    )
     form, columns = find_form(stream, given, key + weight + groups)
     options.check(columns)
 
     answering = [name for names in columns.values() for name in names]
     names = _feature_names(stream, everything, options.features, answering, key, weight + groups)
-    covariates = everything.find(options.covariates, "--covariates")
+    covariates = everything.find(options.covariates, flag("covariates"))
     names += [name for name in covariates if name not in names + answering]
     needed = dict.fromkeys(answering + key + weight + groups + subgroups + names)
     table = stream.collect([name for name in needed if name in stream.columns])
@@ -157,7 +161,7 @@ def _read(source: Source, given: Mapping[str, Columns], options: Options, by: Co
     instances = Instances([rows], notices)
     for other in others:
         instances.join(other, key, ids)
-    nominal = everything.find(options.nominal, "--nominal")
+    nominal = everything.find(options.nominal, flag("nominal"))
     features = _features(
         instances, names, nominal, chosen=options.features is not None, games=bool(found.sides)
     )
@@ -238,10 +242,10 @@ def _feature_names(
         # The worded parts of a compound id, such as a solvent and a base, describe the instance.
         worded = [name for name in key if len(key) > 1 and not values.is_numeric(own.sample[name])]
         return everything.others(answering, other, [name for name in key if name not in worded])
-    names = everything.find(features or None, "--features")
+    names = everything.find(features or None, flag("features"))
     if leaked := [name for name in names if name in answering]:
         raise InputError(
-            f"--features includes {listing(leaked)}, which hold the rankings themselves."
+            f"{flag('features')} includes {listing(leaked)}, which hold the rankings themselves."
         )
     return names
 
@@ -261,7 +265,7 @@ def _features(
 
 def _grouping_notice(groups: list[str]) -> Notice:
     text = (
-        f"Left {listing(groups)} out of the features, since --groups names it. To learn from it "
-        "too, list it with the others in --features."
+        f"Left {listing(groups)} out of the features, since {flag('groups')} names it. To "
+        f"learn from it too, list it with the others in {flag('features')}."
     )
     return Notice("groups_not_features", text)

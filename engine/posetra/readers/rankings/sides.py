@@ -11,6 +11,7 @@ from posetra.errors import InputError, counted, excerpt, listing
 from posetra.numerics.arrays import Ids, Mask
 from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.scan import values
+from posetra.remedies import flag
 from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
 
@@ -28,7 +29,7 @@ def check_distinct(labels: list[str], label: Ids) -> None:
         row, side = np.argwhere(twice)[0]
         raise InputError(
             f"Data row {row + 1} sets {excerpt(labels[ordered[row, side]])} against itself. "
-            "Correct it, or leave such rows out with --sql."
+            f"Correct it, or leave such rows out with {flag('sql')}."
         )
 
 
@@ -42,8 +43,8 @@ def _read_scores(answers: Answers) -> Found:
     sides, scores = answers.columns["sides"], answers.columns["scores"]
     if len(scores) != len(sides):
         raise InputError(
-            f"--sides names {listing(sides)}, and --scores {listing(scores)}. "
-            "Give one score column for each side, in the same order."
+            f"{flag('sides')} names {listing(sides)}, and {flag('scores')} {listing(scores)}. Give "
+            "one score column for each side, in the same order."
         )
     labels, label = _sides(answers)
     places = np.column_stack([answers.numbers(name) for name in scores])
@@ -122,28 +123,34 @@ def _without(
     if 2 * len(dropped) > answers.rows:
         raise InputError(
             f"There are {problem} Write the side's label there, or the name of its column: "
-            f"{listing(sides)}. Where each side has a number, use --scores."
+            f"{listing(sides)}. Where each side has a number, use {flag('scores')}."
         )
     notice = Notice("unclear_outcomes", f"Dropped {problem}")
     return replace(found, sides=sides, notices=[notice], dropped=dropped)
 
 
 OUTCOMES = Form(
-    "games with their winners", "--sides A,B --outcome COLUMN", ("sides", "outcome"), _read_outcome
+    "games with their winners",
+    f"{flag('sides')} A,B {flag('outcome', 'COLUMN')}",
+    ("sides", "outcome"),
+    _read_outcome,
 )
 SIDE_SCORES = Form(
-    "games with their scores", "--sides A,B --scores X,Y", ("sides", "scores"), _read_scores
+    "games with their scores",
+    f"{flag('sides')} A,B {flag('scores')} X,Y",
+    ("sides", "scores"),
+    _read_scores,
 )
 BEST = Form(
     "trials with their best and worst",
-    "--sides A,B,C --best COLUMN --worst COLUMN",
+    f"{flag('sides')} A,B,C {flag('best', 'COLUMN')} {flag('worst', 'COLUMN')}",
     ("sides", "best"),
     _read_best_and_worst,
     allows=("worst",),
 )
 WORST = Form(
     "trials with only their worst",
-    "--sides A,B,C --worst COLUMN",
+    f"{flag('sides')} A,B,C {flag('worst', 'COLUMN')}",
     ("sides", "worst"),
     _read_best_and_worst,
 )

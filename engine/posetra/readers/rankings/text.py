@@ -13,6 +13,7 @@ from posetra.errors import InputError, excerpt, listing
 from posetra.numerics.arrays import offsets_of
 from posetra.readers.rankings.form import Found
 from posetra.readers.scan import values
+from posetra.remedies import flag
 from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
 from posetra.tables.rankings import check_size, natural_order
@@ -122,7 +123,7 @@ def _settle_runs(
     split = [[[list("".join(group)) for group in chain] for chain in row] for row in parsed]
     text = (
         f"Took runs of letters such as {excerpt(run)} for ties. If they are labels, add "
-        "--separator '>'."
+        f"{flag('separator', '>')}."
     )
     return split, [] if declared else [Notice("letters_as_ties", text)]
 

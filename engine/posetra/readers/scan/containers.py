@@ -23,6 +23,7 @@ from posetra.readers.scan.table_stream import (
     without_views,
 )
 from posetra.readers.scan.text import File, damaged
+from posetra.remedies import flag
 
 _JSON = re.compile(rb'\s*(\[\s*)?\{\s*"([^"\\]|\\.)*"\s*:')
 _JSON_LISTS = re.compile(rb'\s*(\[\s*)?\[\s*("|\]|-?\d+\s*[,\]])')
@@ -45,7 +46,7 @@ def open_container(
 
         return worksheet_rows(file, worksheet, skip)
     if worksheet is not None:
-        raise InputError(f"{file.name} is no workbook. Leave out --worksheet.")
+        raise InputError(f"{file.name} is no workbook. Leave out {flag('worksheet')}.")
     if start and file.suffix in ("parquet", "arrow", "feather", "xlsx"):
         raise damaged(file.name, f"it does not start as {file.suffix} files do")
     start = next(

@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 from posetra import limits
 from posetra.errors import InputError, excerpt
 from posetra.readers.scan.text import line_too_long
+from posetra.remedies import flag
 from posetra.tables.columns import lists
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
@@ -30,7 +31,7 @@ def resolve_delimiter(given: str) -> str:
     if len(delimiter) != 1 or delimiter in '"\r\n\0' or not delimiter.isascii():
         names = ", ".join(DELIMITERS)
         raise InputError(
-            f"--delimiter is {excerpt(given)}. Give one character, or one of: {names}."
+            f"{flag('delimiter')} is {excerpt(given)}. Give one character, or one of: {names}."
         )
     return delimiter
 

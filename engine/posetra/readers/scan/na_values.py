@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted, excerpt, listing
 from posetra.readers.scan import values
+from posetra.remedies import flag
 from posetra.tables.columns import lists, ragged
 from posetra.tables.origin import Notice
 
@@ -27,7 +28,7 @@ class NaValues:
         entries = given if isinstance(given, Iterable) else [given]
         self.entries = list(filter(None, map(values.text_of, entries)))
         if given is not None and not self.entries:
-            raise InputError("--na-values lists no value. Give some, such as NA or 0.")
+            raise InputError(f"{flag('na_values')} lists no value. Give some, such as NA or 0.")
         self._emptied: Counter[str] = Counter()
         self._lock = threading.Lock()
 
@@ -65,9 +66,9 @@ class NaValues:
             return []
         emptied = +self._emptied
         if not emptied:
-            text = f"No cell that was read holds the --na-values {listing(self.entries)}."
+            text = f"No cell that was read holds the {flag('na_values')} {listing(self.entries)}."
             return [Notice("na_values_unused", text)]
-        text = f"Read {counted(emptied.total(), 'cell')} as empty, by --na-values"
+        text = f"Read {counted(emptied.total(), 'cell')} as empty, by {flag('na_values')}"
         if columns := [name for name in emptied if name]:
             text += f", in {listing(columns, 8)}"
         if len(columns) > 1 and not any("=" in entry for entry in self.entries):

@@ -13,6 +13,7 @@ from typing import IO
 from posetra.errors import InputError, excerpt, suggestion
 from posetra.readers.scan.folders import parquet_parts
 from posetra.readers.scan.text import File
+from posetra.remedies import flag
 
 
 def paths_of(name: str) -> list[Path]:
@@ -38,8 +39,8 @@ def paths_of(name: str) -> list[Path]:
             raise
         near = f" ({getattr(error, 'strerror', error)}.)"
     raise InputError(
-        f"There is no file {excerpt(name, 200)}.{near} Give a file, a glob, a folder of Parquet, "
-        "example:NAME, or a stored name with --store."
+        f"There is no file {excerpt(name, 200)}.{near} Give a file, a glob, a folder of "
+        f"Parquet, example:NAME, or a stored name with {flag('store')}."
     )
 
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 from posetra.errors import InputError, excerpt, listing, suggestion
 from posetra.readers.scan import values
 from posetra.readers.scan.na_values import NaValues
+from posetra.remedies import flag
 from posetra.runtime import resources
 from posetra.tables.names import Columns as Columns
 from posetra.tables.names import match_columns
@@ -58,14 +59,18 @@ class TableStream:
         taken = {name for names in used for name in names}.union(self.unnamed)
         return [name for name in self.columns if name not in taken]
 
-    def find(self, wanted: Columns, flag: str) -> list[str]:
+    def find(self, wanted: Columns, option: str) -> list[str]:
         """The columns that an option names, without regard to case."""
 
         def missing(name: str) -> InputError:
-            hint = suggestion(name, self.columns) if self.named else " If it has one, add --header."
+            hint = (
+                suggestion(name, self.columns)
+                if self.named
+                else f" If it has one, add {flag('header', True)}."
+            )
             seen = "Its columns are" if self.named else "No header was seen, so its columns are"
             return InputError(
-                f"{self.name} has no column {excerpt(name)} for {flag}. "
+                f"{self.name} has no column {excerpt(name)} for {option}. "
                 f"{seen} {listing(self.columns) or 'none'}.{hint}"
             )
 
@@ -73,10 +78,10 @@ class TableStream:
             return [f"column {wanted}"]  # A saved index beside columns that are numbered.
         return match_columns(wanted, self.columns, missing)
 
-    def find_one(self, wanted: Columns, flag: str) -> list[str]:
+    def find_one(self, wanted: Columns, option: str) -> list[str]:
         """Like ``find``, for an option that takes at most one column."""
-        if len(found := self.find(wanted, flag)) > 1:
-            raise InputError(f"{flag} matches {listing(found)}. Name one column.")
+        if len(found := self.find(wanted, option)) > 1:
+            raise InputError(f"{option} matches {listing(found)}. Name one column.")
         return found
 
     def blanked(self, cells: pa.Array, column: str) -> pa.Array:
@@ -176,7 +181,7 @@ def column_names(cells: Sequence[object], source: str) -> list[str]:
     if len(set(names)) < len(names):
         twice = next(name for position, name in enumerate(names) if name in names[:position])
         raise InputError(
-            f"{source} has two columns named {excerpt(twice)}. "
-            "Rename one, or add --no-header if the first row is data."
+            f"{source} has two columns named {excerpt(twice)}. Rename one, or add "
+            f"{flag('header', False)} if the first row is data."
         )
     return names

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from posetra import limits
 from posetra.errors import InputError, LimitError, excerpt
+from posetra.remedies import flag
 
 CHUNK_BYTES = 1 << 20
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
@@ -79,12 +80,12 @@ class File:
                 decoder.decode(b"", final=True)
         except LookupError:
             raise InputError(
-                f"--encoding {excerpt(encoding)} is unknown. Give one such as utf-8 or cp1252."
+                f"The encoding {excerpt(encoding)} is unknown. Give one such as utf-8 or cp1252."
             ) from None
         except UnicodeError:
             raise InputError(
                 f"{self.name} is not all {encoding} text: it may be cut short, or mix encodings. "
-                "Save it again as UTF-8, or give its --encoding."
+                f"Save it again as UTF-8, or give its {flag('encoding')}."
             ) from None
 
     def _guess_encoding(self, block: bytes, wide: bool) -> str:
@@ -101,13 +102,13 @@ class File:
             raise self._not_text()
         if odd and "utf-8" in found:
             return "utf-8"
-        self.guesses.append(f"--encoding {found[0]}")
+        self.guesses.append(flag("encoding", found[0]))
         return found[0]
 
     def _not_text(self) -> InputError:
         return InputError(
             f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252, or has NUL bytes in it. "
-            "Give its --encoding, or give CSV, Parquet, Arrow, JSON or a workbook."
+            f"Give its {flag('encoding')}, or give CSV, Parquet, Arrow, JSON or a workbook."
         )
 
     def chunks(self) -> Iterator[bytes]:

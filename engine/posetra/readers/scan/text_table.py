@@ -12,6 +12,7 @@ from posetra.errors import InputError, counted
 from posetra.readers.scan import delimited, values
 from posetra.readers.scan.raw_rows import RawRows, Row
 from posetra.readers.scan.table_stream import TableStream
+from posetra.remedies import flag
 from posetra.runtime import parallel, resources
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
@@ -99,8 +100,8 @@ def _even_columns(cells: pa.ListArray, rows: RawRows, names: list[str]) -> pa.Ta
         raise InputError(
             f"{rows.name} has {counted(width, 'column')}, but the row {rows.line(row)} has "
             f"{counted(len(row), 'cell')}. The file may be cut short, or a value that holds the "
-            "delimiter may lack its quotes. Correct that row, or give the right --delimiter. "
-            "If each line is a basket, give --layout baskets."
+            "delimiter may lack its quotes. Correct that row, or give the right "
+            f"{flag('delimiter')}. If each line is a basket, give {flag('layout', 'baskets')}."
         )
     cells = pc.list_slice(cells, 0, width, return_fixed_size_list=True)
     return pa.table([pc.list_element(cells, at).fill_null("") for at in range(width)], names)

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from posetra.errors import InputError, excerpt
 from posetra.numerics.arrays import Array
 from posetra.readers.scan.separators import with_plain_marks
+from posetra.remedies import flag
 from posetra.tables.columns import to_numpy, whole
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", ".", "\\n"})
@@ -78,8 +79,8 @@ def encode(column: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.StringArray]:
     column = plain(column)
     if pa.types.is_nested(column.type):
         raise InputError(
-            f"A column of type {column.type} stands where single values are needed. "
-            "Leave it out, or unpack it with --sql."
+            f"A column of type {column.type} stands where single values are needed. Leave it out, "
+            f"or unpack it with {flag('sql')}."
         )
     if isinstance(column.type, pa.BaseExtensionType) or pa.types.is_float16(column.type):
         column = _one_by_one(column)

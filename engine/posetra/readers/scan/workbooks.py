@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from posetra.errors import InputError, counted, excerpt, listing, missing_extra
 from posetra.readers.scan.raw_rows import RawRows, memory_rows
 from posetra.readers.scan.text import File, damaged
+from posetra.remedies import flag
 from posetra.tables.origin import Notice
 
 _CELL = rb'<c r="(\w+)"[^>/]*'
@@ -43,7 +44,7 @@ def _choose(file: File, sheets: list[Any], wanted: str | None) -> Any:
     filled = [sheet for sheet in sheets if sheet.height]
     if not filled:
         raise InputError(
-            f"{file.name} shows no data. If a hidden sheet has them, give --worksheet."
+            f"{file.name} shows no data. If a hidden sheet has them, give {flag('worksheet')}."
         )
     named = [s for s in filled if wanted is None or s.name.casefold() == wanted.casefold()]
     if not named:
@@ -53,7 +54,7 @@ def _choose(file: File, sheets: list[Any], wanted: str | None) -> Any:
         )
     longest = max(named, key=lambda sheet: sheet.height)
     if len(named) > 1:
-        file.guesses.append(f"--worksheet {excerpt(longest.name)}")
+        file.guesses.append(flag("worksheet", longest.name))
     return longest
 
 

@@ -15,6 +15,7 @@ from posetra.errors import InputError, LimitError, counted
 from posetra.numerics.arrays import Counts, Ids, offsets_of
 from posetra.readers.detect.lookalikes import lookalike_notice
 from posetra.readers.scan import values
+from posetra.remedies import flag
 from posetra.runtime import release_memory, resources
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import lists, ragged, to_numpy
@@ -30,17 +31,17 @@ _EVENTS = {
     "returned": ("line", "Left out {} with a quantity of 0 or less."),
     "blank skipped": (
         "blank line",
-        "Skipped {}; --blank-lines basket would count each as an empty basket.",
+        f"Skipped {{}}; {flag('blank_lines', 'basket')} would count each as an empty basket.",
     ),
     "blank kept": (
         "blank line",
-        "Counted an empty basket for each of {}; --blank-lines skip would not.",
+        f"Counted an empty basket for each of {{}}; {flag('blank_lines', 'skip')} would not.",
     ),
     "missing": ("missing value", "Read {} as absent items."),
     "empty": (
         "empty cell",
         "Read {} as no item. Columns that are empty in the same rows will seem to interact, "
-        "unless --sql leaves those rows out.",
+        f"unless {flag('sql')} leaves those rows out.",
     ),
 }
 """What each event counts, and the text of its notice."""
@@ -126,7 +127,8 @@ class Collector:
         if (largest := baskets.sizes.max(initial=0)) > limits.BASKET_ITEMS:
             raise LimitError(
                 f"One basket has {largest:,} items, and the limit is {limits.BASKET_ITEMS:,}. "
-                "Check that --id names the order, and that each basket has a line of its own."
+                f"Check that {flag('id')} names the order, and that each basket has a line of its "
+                "own."
             )
         return replace(baskets, attributes=tuple(attributes))
 

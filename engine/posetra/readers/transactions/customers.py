@@ -6,6 +6,7 @@ from typing import Any
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.transactions.basket_tables import Roles
+from posetra.remedies import flag
 from posetra.tables.names import Columns
 
 _CUSTOMER = re.compile(
@@ -20,7 +21,7 @@ def special_columns(
 ) -> dict[str, Any]:
     """The fields of a ``Transactions`` that name columns of its source."""
     named = {
-        part: next(iter(table.find_one(columns[part], f"--{part}")), None)
+        part: next(iter(table.find_one(columns[part], flag(part))), None)
         for part in ("target", "customer", "value")
     }
     return named | {

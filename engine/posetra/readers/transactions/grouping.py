@@ -16,6 +16,7 @@ from posetra import database
 from posetra.errors import InputError, excerpt
 from posetra.numerics.arrays import Floats, Ids, owners, run_starts
 from posetra.readers.transactions.collector import Collector
+from posetra.remedies import flag
 from posetra.runtime import parallel, resources
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import ragged, to_numpy, whole
@@ -92,7 +93,7 @@ def varies_within_order(name: str, order: object, one: object, other: object) ->
     return InputError(
         f"Column {excerpt(name)} is both {excerpt(one)} and {excerpt(other)} in order "
         f"{excerpt(order)}, but it must describe the whole basket. Choose another column, or "
-        "add this one to --id if ids repeat between its values."
+        f"add this one to {flag('id')} if ids repeat between its values."
     )
 
 

@@ -14,6 +14,7 @@ from posetra.readers.scan import list_text, values
 from posetra.readers.scan.delimited import rows_of
 from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.transactions.row_layout import RowLayout
+from posetra.remedies import flag
 from posetra.tables.columns import ragged
 from posetra.tables.origin import Notice
 
@@ -31,9 +32,9 @@ class ItemCells(RowLayout):
         cells = table.cells(columns[0])
         if 3 * sum(bool(re.search(r"[,;|]", cell)) for cell in cells) > len(cells):
             raise InputError(
-                f"Column {excerpt(columns[0])} of {table.name} may hold several items a cell, "
-                f"as in {excerpt(max(cells, key=len))}. Give their --separator, or "
-                "--layout baskets if each cell is one item."
+                f"Column {excerpt(columns[0])} of {table.name} may hold several items a cell, as "
+                f"in {excerpt(max(cells, key=len))}. Give their {flag('separator')}, or "
+                f"{flag('layout', 'baskets')} if each cell is one item."
             )
         return True
 
@@ -66,7 +67,7 @@ class ItemCells(RowLayout):
         separator = roles.separator
         if not separator or any(separator in cell for cell in table.cells(roles.items[0])):
             return []
-        text = f"The first rows do not hold the --separator {excerpt(separator)}."
+        text = f"The first rows do not hold the {flag('separator', separator)}."
         return [Notice("separator_unused", text)]
 
 

@@ -9,6 +9,7 @@ from posetra import database
 from posetra.errors import InputError, counted, excerpt, listing
 from posetra.readers.scan import values
 from posetra.readers.source import open_source
+from posetra.remedies import flag
 from posetra.tables.columns import whole
 from posetra.tables.names import Columns, same_name
 from posetra.tables.origin import Notice
@@ -21,20 +22,21 @@ class ItemTable:
     def __init__(self, source: object, name: Columns, group: Columns) -> None:
         if source is None:
             raise InputError(
-                "--item-name and --item-group are columns of a product table. Give it as "
-                "--item-table, which may be the file of order lines itself."
+                f"{flag('item_name')} and {flag('item_group')} are columns of a product table. "
+                f"Give it as {flag('item_table')}, which may be the file of order lines itself."
             )
         self._source = open_source(source)
         self._table = self._source.table([name, group])
         wanted = {
-            "label": self._table.find(name, "--item-name"),
-            "group": self._table.find(group, "--item-group"),
+            "label": self._table.find(name, flag("item_name")),
+            "group": self._table.find(group, flag("item_group")),
         }
         self._details = {detail: columns for detail, columns in wanted.items() if columns}
         if not self._details:
             raise InputError(
-                "--item-table needs --item-name COL, --item-group COL or both. "
-                f"{self._table.name} has the columns {listing(self._table.columns)}."
+                f"{flag('item_table')} needs {flag('item_name', 'COL')}, "
+                f"{flag('item_group', 'COL')} or both. {self._table.name} has the columns "
+                f"{listing(self._table.columns)}."
             )
 
     def describe(self, data: Transactions) -> Transactions:
@@ -65,7 +67,8 @@ class ItemTable:
         if len(absent) == len(names):
             raise InputError(
                 f"Column {excerpt(key)} of {self._table.name} holds none of the items, such as "
-                f"{examples}. Put the items' column first, or name it as the one that --item names."
+                f"{examples}. Put the items' column first, or name it as the one that "
+                f"{flag('item')} names."
             )
         if not len(absent):
             return []

@@ -18,6 +18,7 @@ from posetra.readers.transactions.leading_columns import leading_table
 from posetra.readers.transactions.order_lines import read_order_lines
 from posetra.readers.transactions.roles import assign_roles, is_padded_baskets, layout_words
 from posetra.readers.transactions.targets import Outcomes
+from posetra.remedies import flag
 from posetra.tables.names import Columns
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.transactions import Transactions
@@ -108,7 +109,7 @@ class _Reading:
         if self.is_keyed and not roles.id:
             raise self._no_ids()
         if self.blank_lines:
-            notice = f"--blank-lines does nothing here: {table.name} was read as a table."
+            notice = f"{flag('blank_lines')} does nothing here: {table.name} was read as a table."
             table.notices.append(Notice("unused_option", notice))
         collector, roles = Collector(self.sequences), replace(roles, keep_id=self.is_keyed)
         in_row_order = True
@@ -136,6 +137,6 @@ class _Reading:
 
     def _no_ids(self) -> InputError:
         return InputError(
-            f"The outcomes are keyed by id, but {self.source.name} was read without ids. "
-            "Name its id column with --id, or give one outcome a line."
+            f"The outcomes are keyed by id, but {self.source.name} was read without ids. Name its "
+            f"id column with {flag('id')}, or give one outcome a line."
         )

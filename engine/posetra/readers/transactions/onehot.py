@@ -13,13 +13,16 @@ from posetra.readers.detect.header import NUMBERED, kind_of
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.transactions.row_layout import RowLayout
+from posetra.remedies import flag
 from posetra.tables.origin import Notice
 
 if TYPE_CHECKING:
     from posetra.readers.transactions.basket_tables import Batch, Roles
 
 _ZEROS = ("0", "0.0", "0,0")
-_REMEDY = "One-hot cells are 0, 1, true, false or quantities. If it is an id, name it with --id."
+_REMEDY = (
+    f"One-hot cells are 0, 1, true, false or quantities. If it is an id, name it with {flag('id')}."
+)
 
 
 class OneHot(RowLayout):
@@ -67,8 +70,8 @@ class OneHot(RowLayout):
         if not full or table.sample.num_rows < 10:
             return []
         text = (
-            f"Read {listing(full, 4)} as an item that nearly every basket holds. If it is a "
-            "count, an id or a measure, name it with --weight, --id or --keep."
+            f"Read {listing(full, 4)} as an item that nearly every basket holds. If it is a count, "
+            f"an id or a measure, name it with {flag('weight')}, {flag('id')} or {flag('keep')}."
         )
         return [Notice("never_zero", text)]
 

@@ -16,6 +16,7 @@ from posetra.readers.transactions import buckets
 from posetra.readers.transactions.basket_tables import Roles, numbered_batches, weights
 from posetra.readers.transactions.collector import Collector
 from posetra.readers.transactions.grouping import Grouper
+from posetra.remedies import flag
 from posetra.runtime import parallel
 from posetra.tables.columns import whole
 from posetra.tables.orders import Orders
@@ -51,8 +52,8 @@ class _Encoder:
         self, table: TableStream, roles: Roles, collector: Collector, columns: dict[str, Columns]
     ) -> None:
         self._table, self._roles, self._collector = table, roles, collector
-        self._quantity = table.find_one(columns["quantity"], "--quantity")
-        self._value = table.find_one(columns["value"], "--value")
+        self._quantity = table.find_one(columns["quantity"], flag("quantity"))
+        self._value = table.find_one(columns["value"], flag("value"))
         self._likely_quantity = [] if self._quantity else likely_quantity(table, roles)
         self._unheeded_returns: list[int] = []
         wanted = roles.columns(with_id=True) + self._quantity + self._value + self._likely_quantity
@@ -102,7 +103,7 @@ class _Encoder:
             pass
         raise InputError(
             f"Column {excerpt(names[0])} holds integers in one file and {key.type} in another. "
-            "Give it one type, for example with --sql."
+            f"Give it one type, for example with {flag('sql')}."
         )
 
     def notices(self) -> list[Notice]:
@@ -124,8 +125,8 @@ def returns_notice(count: int, name: str) -> Notice:
     """The notice that lines which look like returns were counted as purchases."""
     return Notice(
         "returns_counted",
-        f"Counted {counted(count, 'line')} with 0 or less in {excerpt(name)} as bought. "
-        f"If those are returns, add --quantity {excerpt(name)}.",
+        f"Counted {counted(count, 'line')} with 0 or less in {excerpt(name)} as bought. If "
+        f"those are returns, add {flag('quantity', name)}.",
     )
 
 

@@ -10,6 +10,7 @@ from posetra.readers.transactions.basket_tables import LAYOUTS
 from posetra.readers.transactions.item_table import ItemTable
 from posetra.readers.transactions.layouts import read_layout
 from posetra.readers.transactions.targets import read_outcomes, with_id_attribute, with_outcomes
+from posetra.remedies import flag
 from posetra.runtime import using
 from posetra.tables.names import Columns, same_name
 from posetra.tables.rankings import Rankings
@@ -71,15 +72,20 @@ def read_transactions(
             lines) and ``worksheet`` settle the rest of what is otherwise detected.
     """
     if layout is not None:
-        check_choice("--layout", layout, LAYOUTS)
+        check_choice("layout", layout, LAYOUTS)
     if blank_lines is not None:
-        check_choice("--blank-lines", blank_lines, ("basket", "skip"))
+        check_choice("blank_lines", blank_lines, ("basket", "skip"))
     if target is not None and target_file is not None:
-        raise InputError("Both --target and --target-file give the outcome. Keep one.")
+        raise InputError(
+            f"Both {flag('target')} and {flag('target_file')} give the outcome. Keep one."
+        )
     if isinstance(source, Rankings):
         raise InputError(f"{source.origin.name} holds rankings. Give transactions instead.")
     if value is not None and sequences:
-        raise InputError("--value sums an item's lines, and --sequences keeps them. Keep one.")
+        raise InputError(
+            f"{flag('value')} sums an item's lines, and {flag('sequences', True)} keeps them. Keep "
+            "one."
+        )
     columns = {
         "id": id,
         "item": item,
@@ -107,7 +113,9 @@ def read_transactions(
             from posetra.readers.transactions.spark import read_spark
 
             if target_file is not None:
-                raise InputError("With Spark, join the outcomes to the data and give --target.")
+                raise InputError(
+                    f"With Spark, join the outcomes to the data and give {flag('target')}."
+                )
             _refuse(for_files | {"value": value}, "Spark reads these data", "Leave that out.")
             data: Transactions = read_spark(source, layout, columns, separator, sequences)
         elif isinstance(source, Transactions):
@@ -126,7 +134,8 @@ def read_transactions(
                 _refuse(
                     {"quantity": quantity, "value": value},
                     f"{data.origin.name} was not read as order lines",
-                    "Leave that out, or give one item in each row, with --id and --item.",
+                    f"Leave that out, or give one item in each row, with {flag('id')} and "
+                    f"{flag('item')}.",
                 )
             if outcomes:
                 data = with_outcomes(data, outcomes)
@@ -135,9 +144,9 @@ def read_transactions(
 
 def _refuse(options: Mapping[str, object], reason: str, remedy: str) -> None:
     """Refuse any of these options that was given."""
-    given = [name.replace("_", "-") for name, value in options.items() if value is not None]
+    given = [flag(name) for name, value in options.items() if value is not None]
     if given:
-        raise InputError(f"{reason}, so --{', --'.join(given)} cannot apply. {remedy}")
+        raise InputError(f"{reason}, so {', '.join(given)} cannot apply. {remedy}")
 
 
 def _reuse(
@@ -146,21 +155,21 @@ def _reuse(
     """A log that is already read. The options can only choose among what it has kept."""
     if sequences and not data.sequences:
         raise InputError(
-            "These baskets were read as sets, without their order. "
-            "Read or import them again with --sequences."
+            "These baskets were read as sets, without their order. Read or import them again with "
+            f"{flag('sequences', True)}."
         )
     value = columns["value"]
     if value is not None and not same_name(str(value), [data.value or ""]):
         raise InputError(
-            f"These baskets were read without the values in {excerpt(value)}. "
-            f"Read or import them again with --value {excerpt(value)}."
+            f"These baskets were read without the values in {excerpt(value)}. Read or import them "
+            f"again with {flag('value', value)}."
         )
     data.find_attributes(columns["keep"])
     if columns["customer"] is not None:
-        name = _kept_column(data, columns["customer"], "--customer")
+        name = _kept_column(data, columns["customer"], flag("customer"))
         data = replace(data, customer=name, likely_customer=None)
     if columns["target"] is not None:
-        data = replace(data, target=_kept_column(data, columns["target"], "--target"))
+        data = replace(data, target=_kept_column(data, columns["target"], flag("target")))
     if target_file is None:
         return data
     outcomes = read_outcomes(target_file, data.from_lines)

@@ -9,6 +9,7 @@ from posetra.readers.scan.delimited import DELIMITERS
 from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.transactions.basket_tables import ROW_LAYOUTS, Roles
 from posetra.readers.transactions.item_cells import holds_lists
+from posetra.remedies import flag
 from posetra.tables.names import Columns
 from posetra.tables.origin import Notice
 
@@ -18,14 +19,14 @@ def assign_roles(
 ) -> tuple[str, Roles]:
     """The layout of a table and the part of each column, as given or else as detected."""
     _refuse_rankings(table)
-    key, items = table.find(columns["id"], "--id"), table.find(columns["item"], "--item")
-    weight = table.find_one(columns["weight"], "--weight")
-    kept = table.find(columns["keep"], "--keep or --by")
-    kept += table.find_one(columns["customer"], "--customer")
-    kept += table.find_one(columns["target"], "--target")
+    key, items = table.find(columns["id"], flag("id")), table.find(columns["item"], flag("item"))
+    weight = table.find_one(columns["weight"], flag("weight"))
+    kept = table.find(columns["keep"], f"{flag('keep')} or {flag('by')}")
+    kept += table.find_one(columns["customer"], flag("customer"))
+    kept += table.find_one(columns["target"], flag("target"))
     attributes = list(dict.fromkeys(kept))
-    measures = table.find(columns["quantity"], "--quantity") + table.find(
-        columns["value"], "--value"
+    measures = table.find(columns["quantity"], flag("quantity")) + table.find(
+        columns["value"], flag("value")
     )
     free = items or table.others(key, weight, attributes, measures)
     if not free:
@@ -43,11 +44,13 @@ def assign_roles(
         key, free = key or found, listed or free[len(found) :]
     if layout == "lines" and not (key and len(free) == 1):
         raise InputError(
-            f"Order lines need --id COLUMN and one --item COLUMN. "
+            f"Order lines need {flag('id', 'COLUMN')} and one {flag('item', 'COLUMN')}. "
             f"{table.name} has the columns {listing(table.columns)}."
         )
     if separator is not None and (not separator or len(free) > 1 or layout != "baskets"):
-        raise InputError("--separator splits the cells of one column. Name that with --item.")
+        raise InputError(
+            f"{flag('separator')} splits the cells of one column. Name that with {flag('item')}."
+        )
     separator = separator and DELIMITERS.get(separator, separator)
     roles = Roles(items=free, id=key, weight=weight, attributes=attributes, separator=separator)
     if layout != "lines":
@@ -90,8 +93,8 @@ def _unclear(table: TableStream) -> InputError:
     flat = [name for name in names if not pa.types.is_nested(table.sample[name].type)]
     first = [cell for name in flat for cell in table.cells(name)[:1]]
     heading = f"named {listing(names)}" if table.named else "without a header, so named 1, 2, …"
-    offers = {"one item of an order in each row": f"--id {key} --item {item}"}
-    offers |= {layout.summary: f"--layout {name}" for name, layout in ROW_LAYOUTS.items()}
+    offers = {"one item of an order in each row": f"{flag('id')} {key} {flag('item')} {item}"}
+    offers |= {layout.summary: flag("layout", name) for name, layout in ROW_LAYOUTS.items()}
     return InputError(
         f"The layout of {table.name} is not clear. It has {counted(len(names), 'column')} "
         f"{heading}, and its first row is {listing(first)}. Say which it is:"
@@ -104,7 +107,7 @@ def _repeated_id(table: TableStream, key: list[str]) -> list[Notice]:
     if ids is None or len(ids.unique()) == len(ids):
         return []
     text = (
-        f"The id {listing(key)} repeats, but each row counts as a basket of its own. "
-        "To merge rows, give one item in each, for example by unnest in --sql."
+        f"The id {listing(key)} repeats, but each row counts as a basket of its own. To merge "
+        f"rows, give one item in each, for example by unnest in {flag('sql')}."
     )
     return [Notice("repeated_id", text)]

@@ -21,6 +21,7 @@ from posetra.readers.transactions.customers import special_columns
 from posetra.readers.transactions.grouping import varies_within_order
 from posetra.readers.transactions.order_lines import likely_quantity, returns_notice
 from posetra.readers.transactions.roles import assign_roles, layout_words
+from posetra.remedies import flag
 from posetra.tables.baskets import Baskets, itemset_schema
 from posetra.tables.names import Columns
 from posetra.tables.origin import Notice, Origin
@@ -82,9 +83,7 @@ def read_spark(
             for baskets in _baskets(plan, batches, local):
                 local.count(baskets)
         except InputError as error:
-            raise InputError(
-                f"{error.message} (Spark's rows are numbered within a batch.)"
-            ) from None
+            raise InputError(f"{error.text} (Spark's rows are numbered within a batch.)") from None
         return local.census()
 
     for found in _from_executors(frame, census):
@@ -131,9 +130,12 @@ def _detect(
         raise InputError(f"{FRAME_NAME} has no rows. Give a source with data in it.")
     table = memory_table(FRAME_NAME, pa.Table.from_batches(rows).rename_columns(header))
     layout, roles = assign_roles(table, layout, columns, separator)
-    quantity = table.find_one(columns["quantity"], "--quantity")
+    quantity = table.find_one(columns["quantity"], flag("quantity"))
     if quantity and layout != "lines":
-        raise InputError("--quantity describes order lines. Leave it out, or give --id and --item.")
+        raise InputError(
+            f"{flag('quantity')} describes order lines. Leave it out, or give {flag('id')} and "
+            f"{flag('item')}."
+        )
     cells = table.sample.select(roles.items)
     if layout == "lines":  # Once grouped, an order's items are a list.
         cells = pa.table({roles.items[0]: pa.array([], pa.list_(pa.string()))})
@@ -193,7 +195,9 @@ def _orders(frame: Any, plan: _Plan, collector: Collector) -> tuple[Kept, Any]:
     tests = ~has_id & ~returned, returned, unreadable, unheeded
     without_id, returns, not_numbers, counted_returns = frame.agg(*map(sql.count_if, tests)).first()
     if not_numbers:
-        raise InputError(f"{not_numbers:,} cells of --quantity hold no number. Correct them.")
+        raise InputError(
+            f"{not_numbers:,} cells of {flag('quantity')} hold no number. Correct them."
+        )
     collector.note("no id", without_id)
     collector.note("returned", returns)
     if counted_returns:

@@ -25,7 +25,7 @@ def session(master: str) -> Any:
     try:
         from pyspark.sql import SparkSession
     except ImportError:
-        raise missing_extra("--spark", "spark") from None
+        raise missing_extra("Counting on Spark", "spark") from None
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # None is used.
     if master.startswith("local"):
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)

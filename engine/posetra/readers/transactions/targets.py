@@ -12,6 +12,7 @@ from posetra.errors import InputError, counted, excerpt
 from posetra.readers.scan import values
 from posetra.readers.scan.raw_rows import RawRows
 from posetra.readers.source import SourceOptions, open_source
+from posetra.remedies import flag
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import free_names
 from posetra.tables.orders import Orders
@@ -48,8 +49,8 @@ def read_outcomes(source: Any, by_index: bool = False) -> Outcomes:
     names = sheet.columns if len(sheet.columns) <= 2 else sheet.others()
     if len(names) > 2:
         raise InputError(
-            f"{sheet.name} has {len(names)} columns. --target-file takes one value a line, or an "
-            "id and a value."
+            f"{sheet.name} has {len(names)} columns. {flag('target_file')} takes one value a line, "
+            "or an id and a value."
         )
     *keys, column = map(values.texts, sheet.collect(names).columns)
     if keys and not sheet.unnamed:
@@ -67,8 +68,8 @@ def with_id_attribute(data: Transactions) -> Transactions:
     """A log that is already read, with its order ids as a last attribute for keyed outcomes."""
     if not data.has_orders:
         raise InputError(
-            "The outcomes are keyed by id, and these baskets no longer have theirs. "
-            "Give the outcomes as --target-file when reading or importing the baskets."
+            "The outcomes are keyed by id, and these baskets no longer have theirs. Give the "
+            f"outcomes as {flag('target_file')} when reading or importing the baskets."
         )
 
     def stream() -> Iterator[pa.RecordBatch]:
@@ -98,7 +99,7 @@ def with_outcomes(data: Transactions, outcomes: Outcomes) -> Transactions:
     if outcomes.keys is None and data.from_lines:
         text = (
             "Matched the outcomes to the orders by position, in the order of their first lines. "
-            "Outcomes keyed by id, or a --target column, do not depend on that."
+            f"Outcomes keyed by id, or a {flag('target')} column, do not depend on that."
         )
         origin = origin.noting(Notice("outcomes_by_position", text))
     if unused := len(outcomes.values) - sum(map(len, stream())):

@@ -1,7 +1,6 @@
 """The columns ``direct``, ``theta_direct`` and ``explained_by``."""
 
 import math
-from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -33,7 +32,7 @@ def with_direct(table: pa.Table, screening: Screening) -> pa.Table:
             background=_background(screening),
         )
         log_p = np.maximum(joint.log_p, to_numpy(table["log10_p"])[rows] * pvalues.LN_10)
-        correction = cast(pvalues.Correction, options.correction)
+        correction = options.correction
         direct[rows] = pvalues.adjust(log_p, screening.tests, correction) <= math.log(options.alpha)
         # Where a cell is empty, only the regressions' prior kept the estimate finite.
         theta[rows] = np.where(direct[rows] & np.isinf(alone), alone, joint.theta)
@@ -51,7 +50,7 @@ def with_direct(table: pa.Table, screening: Screening) -> pa.Table:
 def _background(screening: Screening) -> Background:
     data, options = screening.subject.data, screening.options
     return Background(
-        by=() if options.by is None else data.find_attributes(options.by),
+        by=data.find_attributes(options.by),
         customer=data.find_attribute(options.customer) if options.customer else None,
         size=bool(options.adjust or options.customer),
     )

@@ -15,6 +15,7 @@ from posetra.itemsets.interactions.direct.sample import Background, Sample
 from posetra.itemsets.interactions.direct.terms import Itemset, Terms
 from posetra.numerics.arrays import Floats, Ids, LogP
 from posetra.numerics.pvalues import normal_log_two_sided
+from posetra.remedies import flag
 from posetra.runtime import parallel, progress
 from posetra.tables.transactions import Transactions
 
@@ -97,8 +98,8 @@ def _check_size(data: Transactions, terms: dict[int, Terms]) -> None:
     if len(terms[busiest]) > limits.DIRECT_TERMS:
         raise LimitError(
             f"{excerpt(data.items['name'][busiest].as_py())} needs {len(terms[busiest]):,} terms "
-            f"for its findings, and --direct takes at most {limits.DIRECT_TERMS:,} for an item. "
-            "Give --max-size 2, or raise --min-count."
+            f"for its findings, and {flag('direct', True)} takes at most {limits.DIRECT_TERMS:,} "
+            f"for an item. Give {flag('max_size', 2)}, or raise {flag('min_count')}."
         )
 
 

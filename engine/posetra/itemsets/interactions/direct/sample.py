@@ -14,6 +14,7 @@ from posetra.itemsets.counting.size_classes import size_edges
 from posetra.itemsets.interactions.direct import kernels
 from posetra.itemsets.interactions.direct.regression import Regression
 from posetra.numerics.arrays import Counts, Ids, Mask, owners, run_starts
+from posetra.remedies import flag
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets, join
 from posetra.tables.columns import to_numpy
@@ -113,8 +114,9 @@ class Sample:
             width += int(seen.sum())
         if width > limits.DIRECT_TERMS:
             raise LimitError(
-                f"With --customer, --direct fits an effect for each value of --by, and takes at "
-                f"most {limits.DIRECT_TERMS:,} terms for an item. Give --by fewer values."
+                f"With {flag('customer')}, {flag('direct', True)} fits an effect for each value of "
+                f"{flag('by')}, and takes at most {limits.DIRECT_TERMS:,} terms for an item. Give "
+                f"{flag('by')} fewer values."
             )
         offsets, columns = kernels.terms_held(
             self.baskets.offsets, self.baskets.items, rows, neighbour, child, effects
@@ -150,6 +152,6 @@ def _check_room(data: Transactions, items: Ids) -> None:
     if needed > now.working_bytes:
         enough = (now.memory_limit - now.working_bytes + needed) // 10**8 + 1
         raise LimitError(
-            "--direct holds the baskets in memory, and these do not fit. Give --memory-limit "
-            f"{enough * 100}MB or more, or leave out --direct."
+            f"{flag('direct', True)} holds the baskets in memory, and these do not fit. Give "
+            f"{flag('memory_limit')} {enough * 100}MB or more, or leave out {flag('direct', True)}."
         )

@@ -1,0 +1,1 @@
+"""The options of each analysis, declared once: their types, defaults, help and checks."""
