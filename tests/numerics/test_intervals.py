@@ -5,7 +5,7 @@ import pytest
 
 import literal
 from posetra.numerics import intervals
-from posetra.ranking.evidence import Evidence
+from posetra.ranking.evidence import PairEvidence
 
 
 def stated(order):
@@ -16,7 +16,7 @@ def random_evidence(seed, labels=5, queries=20):
     rng = np.random.default_rng(seed)
     total = rng.integers(0, 30, (queries, labels * (labels - 1) // 2))
     wins = rng.binomial(total, rng.beta(0.4, 0.4, total.shape))
-    return Evidence.of_counts(labels, wins, total, total.max(1), np.full(total.shape[1], 0.5))
+    return PairEvidence.of_counts(labels, wins, total, total.max(1), np.full(total.shape[1], 0.5))
 
 
 def test_reference_cuts(expected):
@@ -78,7 +78,7 @@ def test_pairwise_rule_matches_raising_the_threshold(seed):
 
 def test_only_the_pairwise_rule_can_state_two_separate_pairs():
     wins = np.array([[20, 10, 10, 10, 10, 20]])
-    evidence = Evidence.of_counts(4, wins, np.full((1, 6), 20), np.array([20]), np.zeros(6))
+    evidence = PairEvidence.of_counts(4, wins, np.full((1, 6), 20), np.array([20]), np.zeros(6))
     assert stated(evidence.order(0.1, "pairwise", np.ones(4, dtype=bool))[0]) == {(0, 1), (2, 3)}
 
 

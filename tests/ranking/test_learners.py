@@ -17,7 +17,7 @@ import posetra
 from helpers import assert_same
 from posetra._datasets.generators import utility_rankings
 from posetra.numerics.blas import single_blas
-from posetra.ranking.evidence import Evidence, order_of
+from posetra.ranking.evidence import PairEvidence, order_of
 from posetra.ranking.learners import (
     additive,
     blend,
@@ -48,7 +48,7 @@ def make_rows(rows=80, missing=0.25):
 
 def counts_of(shares, total=1e6):
     shares = np.array([shares])
-    return Evidence.of_shares(4, shares, np.full(1, total), 1)
+    return PairEvidence.of_shares(4, shares, np.full(1, total), 1)
 
 
 @pytest.mark.parametrize("spread", [0.2, 1.5])
@@ -199,7 +199,7 @@ def test_extra_parts_are_stored(monkeypatch):
 
 def test_by_majority_no_neighbour_is_likelier_to_win_and_no_ranking_is_worse():
     shares = np.random.default_rng(0).random((200, 6))
-    summed = Evidence.of_shares(4, shares, np.ones(1), 1)
+    summed = PairEvidence.of_shares(4, shares, np.ones(1), 1)
     settled = replace(summed, by_majority=True)
     chance = square(shares, 1 - shares, 4)
     order = settled.ranks().argsort(1)

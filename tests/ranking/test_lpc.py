@@ -5,7 +5,7 @@ import literal
 import posetra
 from helpers import assert_same
 from posetra._datasets.generators import utility_rankings
-from posetra.ranking import tiles
+from posetra.ranking import neighbour_counter
 from posetra.ranking.neighbourhoods import Rows
 from posetra.runtime import using
 from posetra.tables.rankings import outcomes_of
@@ -60,8 +60,8 @@ def test_reference_vowel_split(data, expected, counts):
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev"])
 @pytest.mark.parametrize(("threads", "tile", "most"), [(1, 1024, 2), (3, 16, 5), (2, 37, 10**7)])
 def test_tiles_give_the_integers_of_sql_on_the_boundary(monkeypatch, metric, threads, tile, most):
-    monkeypatch.setattr(tiles, "_ROWS", tile)
-    monkeypatch.setattr(tiles, "_QUERIES", tile // 2)
+    monkeypatch.setattr(neighbour_counter, "_ROWS", tile)
+    monkeypatch.setattr(neighbour_counter, "_QUERIES", tile // 2)
     rng = np.random.default_rng(tile)
     points = rng.integers(0, 11, (300, 3)) / 10
     outcomes = outcomes_of(rng.integers(0, 3, (300, 4)).astype(float))

@@ -10,10 +10,10 @@ from sklearn.linear_model import LogisticRegression
 
 import posetra
 from helpers import HOSTILE, assert_same
-from posetra.ranking.evidence import Evidence
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.picks import choice
 from posetra.ranking.picks.chances import couple
-from posetra.ranking.picks.cover import Calibration
+from posetra.ranking.picks.cover import CoverCalibration
 from posetra.ranking.picks.discount import Discount
 from posetra.ranking.picks.forest import Grove
 from posetra.ranking.picks.truth import Truth
@@ -68,7 +68,7 @@ def test_coupling_recovers_a_luce_model():
     share = np.array(
         [[worth[a] / (worth[a] + worth[b]) for a, b in itertools.combinations(range(4), 2)]]
     )
-    logs = couple(Evidence.of_shares(4, share, np.array(1e9), 1))
+    logs = couple(PairEvidence.of_shares(4, share, np.array(1e9), 1))
     assert np.exp(logs[0]) == pytest.approx(worth / worth.sum())
 
 
@@ -89,7 +89,7 @@ def test_a_groves_neighbours_give_scikit_learns_prediction():
 def test_the_threshold_is_the_conformal_quantile(rows, cover):
     of_best = np.random.default_rng(rows).uniform(0.01, 0.49, rows)
     chances, best = np.column_stack([of_best, 1 - of_best]), np.tile([True, False], (rows, 1))
-    calibration = Calibration.of(chances, best, np.ones(rows), np.arange(rows), 1.0)
+    calibration = CoverCalibration.of(chances, best, np.ones(rows), np.arange(rows), 1.0)
     place = math.ceil(round((rows + 1) * cover, 9))
     assert calibration.threshold(cover) == ([*sorted(of_best, reverse=True), 0][place - 1])
 
@@ -98,7 +98,7 @@ def test_groups_that_fail_together_count_as_few_rows():
     of_best = np.linspace(0.01, 0.49, 200)
     chances, best = np.column_stack([of_best, 1 - of_best]), np.tile([True, False], (200, 1))
     together, mixed, alone = (
-        Calibration.of(chances, best, np.ones(200), units, 1.0).threshold(0.9)
+        CoverCalibration.of(chances, best, np.ones(200), units, 1.0).threshold(0.9)
         for units in (np.arange(200) // 10, np.arange(200) % 19, np.arange(200))
     )
     assert together < 0.7 * alone and mixed == alone

@@ -12,7 +12,7 @@ import posetra
 from helpers import assert_same, preferences_of
 from posetra._datasets.generators import utility_rankings
 from posetra.ranking.calibration import error_bound
-from posetra.ranking.evidence import Evidence
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.settings import METHODS
 
 
@@ -184,7 +184,7 @@ def test_under_dominance_too_few_means_that_unanimity_would_not_do(seed):
         for wins in (0, row["total"]):
             counts = np.array([[[r["wins"], r["total"]] for r in rows]])
             counts[0, pair, 0] = wins
-            evidence = Evidence.of_counts(4, *counts.transpose(2, 0, 1), np.ones(1), 0.5)
+            evidence = PairEvidence.of_counts(4, *counts.transpose(2, 0, 1), np.ones(1), 0.5)
             order = evidence.order(0.4, "dominance", np.ones(4, bool))[0]
             could.append((order | order.T)[ends[pair]])
         unclear = "toss_up" if any(could) else "too_few"

@@ -13,7 +13,7 @@ from helpers import assert_same
 from posetra._datasets.generators import utility_rankings
 from posetra.numerics import intervals
 from posetra.ranking import prediction
-from posetra.ranking.evidence import Evidence
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.verdicts import tables_of
 
 CHAIN = {("ant", "bee"): 500, ("bee", "cat"): 500, ("cat", "dog"): 500}
@@ -57,7 +57,7 @@ def test_a_model_of_format_1_keeps_its_rule_for_cycles():
     wins = np.zeros((1, 10))
     total = np.array([[50, 0, 0, 0, 0, 0, 0, 60, 60, 60]])
     wins[0, [0, 7, 9]] = total[0, [0, 7, 9]]
-    evidence, everyone = Evidence.of_counts(5, wins, total, np.ones(1), 0.5), np.ones(5, bool)
+    evidence, everyone = PairEvidence.of_counts(5, wins, total, np.ones(1), 0.5), np.ones(5, bool)
     assert evidence.order(0.1, "pairwise", everyone).sum() == 1
     assert not replace(evidence, local_cycles=False).order(0.1, "pairwise", everyone).any()
 
@@ -68,7 +68,7 @@ def test_every_verdict_is_true_of_its_interval(seed, rule):
     rng = np.random.default_rng(seed)
     total = rng.integers(0, 40, (60, 10))
     wins = rng.binomial(total, rng.beta(0.3, 0.3, total.shape))
-    evidence = Evidence.of_counts(5, wins, total, total.max(1), 0.5)
+    evidence = PairEvidence.of_counts(5, wins, total, total.max(1), 0.5)
     options = {"compared": np.ones(5, bool), "beta": 0.4, "rule": rule, "complete": False}
     tables = tables_of(evidence, "abcde", pa.array(range(60)), **options)
     stated = {tuple(row.values()) for row in tables["comparisons"].to_pylist()}

@@ -1,5 +1,6 @@
 """Cautious label ranking.
 
-A *learner* turns a query into ``Evidence`` for each pair of labels. A *rule* turns evidence and a
-β into a partial order. A ``Model`` is a fitted learner with its feature scaling, rule and β.
+A *learner* turns a query into ``PairEvidence``: for each pair of labels, the weight of evidence and
+the part of it that prefers the first. A *rule* turns that and a caution β into a partial order.
+A ``Model`` is a fitted learner with its feature scaling, rule and β.
 """

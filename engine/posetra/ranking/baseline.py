@@ -7,7 +7,7 @@ import numpy as np
 
 from posetra.numerics.arrays import Floats, Mask, Outcomes
 from posetra.ranking import calibration
-from posetra.ranking.evidence import Evidence, order_of, stated_outcomes
+from posetra.ranking.evidence import PairEvidence, order_of, stated_outcomes
 from posetra.ranking.neighbourhoods import Rows
 
 
@@ -26,9 +26,11 @@ class Baseline:
         return cls(rows.labels, (rows.totals + leads) / 2, rows.totals.astype(np.float64))
 
     @property
-    def _evidence(self) -> Evidence:
+    def _evidence(self) -> PairEvidence:
         even = np.array(0.5)
-        return Evidence.of_counts(self.labels, self.wins[None], self.totals[None], np.ones(1), even)
+        return PairEvidence.of_counts(
+            self.labels, self.wins[None], self.totals[None], np.ones(1), even
+        )
 
     def complete(self) -> Outcomes:
         """The one complete ranking, as a single row."""

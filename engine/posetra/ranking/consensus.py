@@ -10,7 +10,7 @@ from posetra import database
 from posetra.errors import check_choice, check_range, listing
 from posetra.numerics.arrays import Counts, Floats, Mask, blocks
 from posetra.numerics.intervals import USUAL_BETA
-from posetra.ranking.evidence import RULES, Evidence
+from posetra.ranking.evidence import RULES, PairEvidence
 from posetra.ranking.leaderboard.games import Meetings, games_table, pair_counts
 from posetra.ranking.leaderboard.strengths import fit_strengths
 from posetra.ranking.verdicts import tables_of, verdict_notices
@@ -38,7 +38,7 @@ def consensus_of(rankings: Rankings, *, beta: float | None, rule: str, complete:
 
     even = np.full(len(total), 0.5)
     tables = tables_of(
-        Evidence.of_counts(size, wins[None], total[None], np.array([rows]), even),
+        PairEvidence.of_counts(size, wins[None], total[None], np.array([rows]), even),
         rankings.labels,
         pa.array([0]),
         compared=compared,

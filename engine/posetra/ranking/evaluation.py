@@ -18,7 +18,7 @@ from posetra.ranking.evaluation_tables import Run, Trial, evaluation_tables
 from posetra.ranking.folds import deal, units_of
 from posetra.ranking.judging import Unseen, judge
 from posetra.ranking.model import Model
-from posetra.ranking.picks.learning import PickerFit
+from posetra.ranking.picks.learning import PickerTraining
 from posetra.ranking.picks.picker import Wish
 from posetra.ranking.picks.shortlist import cover_notices, picker_of
 from posetra.ranking.repeats import as_units
@@ -180,7 +180,7 @@ def _fit_and_judge(
         training = Training(train.hiding(hidden), replace(grid.settings, radius=radius))
         picker, notices = None, []
         if grid.wishes:
-            fit = PickerFit(training)
+            fit = PickerTraining(training)
             picker = fit.picker
             notices = fit.notices + [n for w in grid.wishes for n in cover_notices(fit.picker, w)]
         baseline = Baseline.of(training.rows)

@@ -12,11 +12,11 @@ import pyarrow as pa
 
 from posetra.ranking.judging import NO_FEATURES, RANDOM_CAUTION, RANKER, Tally, Unseen
 from posetra.ranking.picks.picker import Wish
-from posetra.ranking.picks.truth import Verdicts
+from posetra.ranking.picks.truth import ListScores
 from posetra.tables.origin import Notice
 
 _OF_ORDERS = ("correctness", "completeness", "error_rate")
-_MEASURES = ("tau", *_OF_ORDERS, *Verdicts._fields)
+_MEASURES = ("tau", *_OF_ORDERS, *ListScores._fields)
 
 
 def _numbers(*names: str) -> list[pa.Field]:
@@ -31,7 +31,7 @@ _BASELINE = [
 _EVALUATION = [
     *_BASELINE,
     pa.field("pick", pa.int64()),
-    *_numbers("cover", *Verdicts._fields),
+    *_numbers("cover", *ListScores._fields),
     *_numbers(*(f"{name}_without_features" for name in _MEASURES)),
 ]
 _SUBGROUPS = [pa.field("subgroup", pa.string()), pa.field("rows", pa.int64()), *_EVALUATION]
@@ -74,7 +74,7 @@ class Run:
         found |= {name: mean((who, name, caution), subgroup) for name in _OF_ORDERS}
         if found["completeness"] == 0:
             found["error_rate"] = 0.0
-        return found | {name: mean((who, name, wish), subgroup) for name in Verdicts._fields}
+        return found | {name: mean((who, name, wish), subgroup) for name in ListScores._fields}
 
     @cached_property
     def _tally(self) -> Tally:

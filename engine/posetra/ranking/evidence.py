@@ -15,7 +15,7 @@ _VALUES_AT_ONCE = 1 << 18
 
 
 @dataclass(frozen=True)
-class Evidence:
+class PairEvidence:
     """Arrays of shape (queries, pairs), for the pairs a < b of ``labels`` labels."""
 
     labels: int

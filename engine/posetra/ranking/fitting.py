@@ -5,7 +5,7 @@ from dataclasses import replace
 from posetra.numerics.blas import single_blas
 from posetra.ranking.baseline import Baseline
 from posetra.ranking.model import Model
-from posetra.ranking.picks.learning import PickerFit
+from posetra.ranking.picks.learning import PickerTraining
 from posetra.ranking.picks.picker import Wish
 from posetra.ranking.picks.shortlist import cover_notices
 from posetra.ranking.settings import Settings
@@ -23,7 +23,7 @@ def fit_ranker(rankings: Rankings, settings: Settings) -> Model:
         model = replace(model, baseline=Baseline.of(training.rows))
         if not settings.wants_shortlist:
             return model
-        fit = PickerFit(training)
+        fit = PickerTraining(training)
         facts = wish._asdict() | {"score": fit.picker.score_name} | fit.estimates(wish)
         origin = model.origin.noting(*fit.notices, *cover_notices(fit.picker, wish))
         return replace(model, picker=fit.picker, summary=model.summary | facts, origin=origin)

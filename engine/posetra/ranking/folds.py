@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from posetra.numerics.arrays import Ids
-from posetra.ranking.evidence import Evidence
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.neighbourhoods import Rows
 from posetra.tables.queries import group_rows
 from posetra.tables.rankings import Rankings
@@ -39,15 +39,15 @@ def deal(groups: Ids, folds: int, rng: np.random.RandomState) -> Ids:
 
 
 def across_folds(
-    rows: Rows, folds: Ids, chosen: Ids, judge: Callable[[Ids, Ids], Evidence]
-) -> Evidence:
+    rows: Rows, folds: Ids, chosen: Ids, judge: Callable[[Ids, Ids], PairEvidence]
+) -> PairEvidence:
     """The evidence for the ``chosen`` rows, each from outside its own fold.
 
     ``judge(rest, own)`` learns from the rows ``rest``, and gives the evidence for the rows ``own``.
     Where the rest compare nothing, there is none.
     """
     even = np.full((len(chosen), rows.outcomes.shape[1]), 0.5)
-    nothing = Evidence.of_shares(rows.labels, even, np.zeros(1), 0)
+    nothing = PairEvidence.of_shares(rows.labels, even, np.zeros(1), 0)
     names = ("wins", "total", "share", "neighbours")
     arrays = {name: getattr(nothing, name).copy() for name in names}
     for fold in np.unique(folds[chosen]):

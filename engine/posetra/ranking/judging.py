@@ -14,7 +14,7 @@ from posetra.ranking.measures import Agreement, weighted_mean
 from posetra.ranking.model import Model
 from posetra.ranking.picks.picker import Wish
 from posetra.ranking.picks.shortlist import outlook_of, picker_of, shortlists, wish_of
-from posetra.ranking.picks.truth import Truth, Verdicts
+from posetra.ranking.picks.truth import ListScores, Truth
 from posetra.ranking.prediction import evidence_blocks
 from posetra.remedies import flag
 from posetra.tables.origin import Notice
@@ -157,7 +157,7 @@ class _Block:
 def mean_measure(model: Model, test: Unseen, measure: str, error_cost: float) -> float:
     """One measure of a model at its own settings: ``utility``, or a column of ``evaluation``."""
     with single_blas():
-        if measure in Verdicts._fields:
+        if measure in ListScores._fields:
             return _mean_verdict(model, test, measure)
         parts = []
         for _, evidence in evidence_blocks(model, test.queries, complete=measure == "tau"):

@@ -9,14 +9,14 @@ import pyarrow as pa
 
 from posetra.numerics.arrays import Floats, Mask
 from posetra.ranking.baseline import Baseline
-from posetra.ranking.evidence import Evidence
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.learners.base import Learner
 from posetra.ranking.metrics import EXACT_UP_TO, Metric, distances, mean_distance
+from posetra.ranking.neighbour_counter import NeighbourCounter
 from posetra.ranking.neighbourhoods import Rows
 from posetra.ranking.picks.picker import Picker
 from posetra.ranking.settings import Settings
 from posetra.ranking.space import Space
-from posetra.ranking.tiles import Tiles
 from posetra.tables.origin import Origin
 from posetra.tables.result import Result, summary_table
 
@@ -41,12 +41,12 @@ class Frontier:
 
     def holds(self, queries: Floats) -> Mask:
         """Whether each query is near some training row."""
-        return self._tiles.sums(queries, np.full(len(queries), self.reach))[:, 0] > 0
+        return self._counter.sums(queries, np.full(len(queries), self.reach))[:, 0] > 0
 
     @cached_property
-    def _tiles(self) -> Tiles:
+    def _counter(self) -> NeighbourCounter:
         ones = np.ones(len(self.points), dtype=np.int64)
-        return Tiles(self.points, ones[:, None] > 0, ones, self.metric)
+        return NeighbourCounter(self.points, ones[:, None] > 0, ones, self.metric)
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,9 @@ class Model:
         """How the learner counts neighbours for this many queries, if it does."""
         return self.learner.path(queries, self.settings.counts)
 
-    def evidence(self, features: pa.Table, rows: int, path: str | None, complete: bool) -> Evidence:
+    def evidence(
+        self, features: pa.Table, rows: int, path: str | None, complete: bool
+    ) -> PairEvidence:
         """The evidence for some queries. ``complete`` says that its shares will be needed."""
         points = self.space.points(features, rows)
         evidence = self.learner.answer(points, path=path, complete=complete)

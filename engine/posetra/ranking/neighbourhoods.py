@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from posetra import database
 from posetra.numerics.arrays import Counts, Floats, Ids, Mask, Outcomes, blocks
-from posetra.ranking.evidence import Evidence, label_matrix
+from posetra.ranking.evidence import PairEvidence, label_matrix
 from posetra.ranking.metrics import NORMS, Metric, OwnMetric, distances
-from posetra.ranking.tiles import Tiles
+from posetra.ranking.neighbour_counter import NeighbourCounter
 from posetra.runtime import resources
 from posetra.tables.columns import lists, to_numpy
 from posetra.tables.rankings import pair_index, pairs, preferences_of
@@ -93,22 +93,22 @@ class Rows:
         work = queries * len(self) * max(self.outcomes.shape[1] // 120, 1)
         return "sql" if work <= SQL_UP_TO else "tiles"
 
-    def count(self, queries: Floats, reach: Floats, path: str = "tiles") -> Evidence:
+    def count(self, queries: Floats, reach: Floats, path: str = "tiles") -> PairEvidence:
         """The votes of the rows within each query's reach."""
         if not self.points.shape[1]:
             everyone = np.ones((len(queries), 1), dtype=np.int64)
             wins, total = everyone * self._weighted(self.outcomes > 0), everyone * self.totals
             found = wins, total, everyone[:, 0] * self.weights.sum()
         else:
-            found = (self._by_sql if path == "sql" else self._by_tiles)(queries, reach * BOUNDARY)
-        return Evidence.of_counts(self.labels, *found, self.prior)
+            found = (self._by_sql if path == "sql" else self._by_counter)(queries, reach * BOUNDARY)
+        return PairEvidence.of_counts(self.labels, *found, self.prior)
 
-    def count_others(self, rows: Ids, reach: Floats) -> Evidence:
+    def count_others(self, rows: Ids, reach: Floats) -> PairEvidence:
         """``count`` for training rows, each left out of its own neighbourhood."""
         found, own = self.count(self.points[rows], reach), self.weights[rows]
         wins = found.wins - (self.outcomes[rows] > 0) * own[:, None]
         total = found.total - (self.outcomes[rows] != 0) * own[:, None]
-        return Evidence.of_counts(self.labels, wins, total, found.neighbours - own, self.prior)
+        return PairEvidence.of_counts(self.labels, wins, total, found.neighbours - own, self.prior)
 
     def kth_distance(self, queries: Floats, k: int) -> Floats:
         """The reach that takes in the k nearest rows, and any that tie with the last."""
@@ -138,15 +138,15 @@ class Rows:
         return KDTree(self.points, leafsize=32, balanced_tree=False)
 
     @cached_property
-    def _tiles(self) -> Tiles:
+    def _counter(self) -> NeighbourCounter:
         # Where every row compares a pair, its total is the number of neighbours.
         partial = self.outcomes[:, self.totals < self.weights.sum()] != 0
         votes = np.hstack([np.ones((len(self), 1), dtype=bool), self.outcomes > 0, partial])
-        return Tiles(self.points, votes, self.weights, self.metric)
+        return NeighbourCounter(self.points, votes, self.weights, self.metric)
 
-    def _by_tiles(self, queries: Floats, reach: Floats) -> tuple[Counts, Counts, Counts]:
+    def _by_counter(self, queries: Floats, reach: Floats) -> tuple[Counts, Counts, Counts]:
         width = self.outcomes.shape[1]
-        rows, wins, partial = np.split(self._tiles.sums(queries, reach), [1, 1 + width], axis=1)
+        rows, wins, partial = np.split(self._counter.sums(queries, reach), [1, 1 + width], axis=1)
         total = np.repeat(rows, width, axis=1)
         total[:, self.totals < self.weights.sum()] = partial
         return wins, total, rows[:, 0]

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from posetra.errors import check_range, counted
 from posetra.numerics.arrays import Counts, blocks
 from posetra.numerics.blas import single_blas
-from posetra.ranking.evidence import Evidence
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.model import Model
 from posetra.ranking.verdicts import TABLES, Judgement, overruled_notices
 from posetra.runtime import progress, resources, using
@@ -27,7 +27,7 @@ _MOST_PAIRS_AT_FIRST = 3_000_000
 
 def evidence_blocks(
     model: Model, queries: Queries, complete: bool
-) -> Iterator[tuple[slice, Evidence]]:
+) -> Iterator[tuple[slice, PairEvidence]]:
     """The evidence for all the queries, in blocks of bounded size."""
     path = model.path(queries.rows)
     at_once = min(resources().batch_values // len(model.labels) ** 2, 5_000)

@@ -9,7 +9,7 @@ from posetra.errors import InputError, counted, listing
 from posetra.numerics.arrays import Floats, Ids, scramble
 from posetra.numerics.intervals import USUAL_BETA
 from posetra.ranking import calibration
-from posetra.ranking.evidence import Evidence, stated_outcomes
+from posetra.ranking.evidence import PairEvidence, stated_outcomes
 from posetra.ranking.folds import across_folds, deal, units_of
 from posetra.ranking.learners.base import checking_sample
 from posetra.ranking.learners.registry import LEARNERS
@@ -71,12 +71,12 @@ class Training:
         return group_rows(self.rankings.groups.take(self.order))[0]
 
     @cached_property
-    def held_out(self) -> tuple[Ids, Evidence]:
+    def held_out(self) -> tuple[Ids, PairEvidence]:
         """Some of ``rows``, with the evidence for each from outside its own unit."""
         if self.fit.held_out is not None:
             return self.fit.held_out()
 
-        def refitted(rest: Ids, own: Ids) -> Evidence:
+        def refitted(rest: Ids, own: Ids) -> PairEvidence:
             fit = LEARNERS[self.method].fit(self.rows.take(rest), self.settings, None)
             return fit.learner.evidence(self.rows.points[own])
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from posetra.errors import counted
 from posetra.numerics import intervals
 from posetra.numerics.arrays import Ids, Mask
-from posetra.ranking.evidence import Evidence, order_of, stated_outcomes
+from posetra.ranking.evidence import PairEvidence, order_of, stated_outcomes
 from posetra.runtime import parallel
 from posetra.tables.columns import floats
 from posetra.tables.order_text import describe_orders
@@ -35,7 +35,7 @@ class Judgement:
 
     def __init__(
         self,
-        evidence: Evidence,
+        evidence: PairEvidence,
         labels: Sequence[str],
         names: pa.Array,
         *,
@@ -163,7 +163,7 @@ class Judgement:
 
 
 def tables_of(
-    evidence: Evidence,
+    evidence: PairEvidence,
     labels: Sequence[str],
     names: pa.Array,
     *,

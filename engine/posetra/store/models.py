@@ -13,7 +13,7 @@ from posetra.ranking.learners import registry
 from posetra.ranking.model import Frontier, Model
 from posetra.ranking.picks.cases import Cases
 from posetra.ranking.picks.chances import Chances
-from posetra.ranking.picks.cover import Calibration
+from posetra.ranking.picks.cover import CoverCalibration
 from posetra.ranking.picks.discount import Discount
 from posetra.ranking.picks.forest import Grove, ScoreForest
 from posetra.ranking.picks.picker import Picker
@@ -28,7 +28,7 @@ _PARTS: dict[str, type[Any]] = {
     "baseline": Baseline,
     "cases": Cases,
     "chances": Chances,
-    "cover_calibration": Calibration,
+    "cover_calibration": CoverCalibration,
     "discount": Discount,
     "frontier": Frontier,
     "grove": Grove,

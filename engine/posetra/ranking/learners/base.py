@@ -8,7 +8,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 from posetra.numerics.arrays import Floats, Ids, Outcomes
-from posetra.ranking.evidence import Evidence
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.neighbourhoods import Rows
 from posetra.tables.origin import Notice
 from posetra.tables.rankings import pairs
@@ -41,14 +41,14 @@ class Learner(ABC):
     """A fitted method. A new one needs only ``evidence``."""
 
     @abstractmethod
-    def evidence(self, points: Floats, /) -> Evidence:
+    def evidence(self, points: Floats, /) -> PairEvidence:
         """What the training rows say about these queries."""
 
     def path(self, queries: int, counts: str) -> str | None:
         """``sql`` or ``tiles``: how it counts neighbours for this many queries, if it does."""
         return None
 
-    def answer(self, points: Floats, *, path: str | None, complete: bool) -> Evidence:
+    def answer(self, points: Floats, *, path: str | None, complete: bool) -> PairEvidence:
         """``evidence``, counted by ``path``. With ``complete``, every query needs a best guess."""
         return self.evidence(points)
 
@@ -63,11 +63,11 @@ class Learner(ABC):
 
 
 @dataclass(frozen=True)
-class Fit:
+class LearnerFit:
     """A learner, with what its fitting found out."""
 
     learner: Learner
-    held_out: Callable[[], tuple[Ids, Evidence]] | None = None
+    held_out: Callable[[], tuple[Ids, PairEvidence]] | None = None
     """Some training rows, and the evidence for each from the other rows or the other folds.
 
     Without it, the method is fitted again for each of five folds.
@@ -105,7 +105,7 @@ def leads(scores: Floats) -> Floats:
     return by_pair
 
 
-def logits_of(votes: Evidence) -> Floats:
+def logits_of(votes: PairEvidence) -> Floats:
     """The log odds of the shares, kept finite, and 0 where nobody votes."""
     share = np.where(votes.total > 0, 0.01 + 0.98 * votes.share, 0.5)
     logits: Floats = np.log(share / (1 - share))

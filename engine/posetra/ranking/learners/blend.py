@@ -8,13 +8,13 @@ import numpy as np
 
 from posetra.numerics.arrays import Floats, Ids
 from posetra.numerics.intervals import logistic
-from posetra.ranking.evidence import Evidence
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.folds import Folds
 from posetra.ranking.learners import additive, kernel, many_labels, pair_forests, trees, utility
 from posetra.ranking.learners.base import (
     MOST_EVIDENCE,
-    Fit,
     Learner,
+    LearnerFit,
     Options,
     checking_sample,
     leads,
@@ -54,7 +54,7 @@ class Blend(Learner):
     extras: tuple[Extra, ...] = ()
     by_majority: bool = False
 
-    def evidence(self, points: Floats) -> Evidence:
+    def evidence(self, points: Floats) -> PairEvidence:
         """The blend's probabilities, with the same weight for every query."""
         scores = np.array([part.scores(points) for part in self.smooth])
         guided = _guided(points, np.tensordot(self.smooth_weights, scores, 1))
@@ -62,10 +62,10 @@ class Blend(Learner):
         extras = [part.logits(points) for part in self.extras]
         return self.combine(np.array([*leads(scores), *map(logits_of, votes), *extras]))
 
-    def combine(self, logits: Floats) -> Evidence:
+    def combine(self, logits: Floats) -> PairEvidence:
         """The evidence from (parts, queries, pairs) logits."""
         share = logistic(np.tensordot(self.weights, logits, 1))
-        evidence = Evidence.of_shares(self.labels, share, self.total, self.rows)
+        evidence = PairEvidence.of_shares(self.labels, share, self.total, self.rows)
         return replace(evidence, by_majority=self.by_majority)
 
     def closeness(self, points: Floats) -> Floats:
@@ -83,7 +83,7 @@ PARTS: dict[str, type[Any]] = {
 }
 
 
-def fit(everything: Rows, options: Options, folds: Folds) -> Fit:
+def fit(everything: Rows, options: Options, folds: Folds) -> LearnerFit:
     """The blend that suits the number of labels, from a sample if the rows are very many."""
     used = sample(everything, MOST_ROWS, options.seed)
     rows = everything if len(used) == len(everything) else everything.take(used)
@@ -100,12 +100,12 @@ def fit(everything: Rows, options: Options, folds: Folds) -> Fit:
     if len(everything) > MOST_ROWS:
         text = f"auto learns from a sample of {MOST_ROWS:,} rows; lpc and forest use all."
         notices = (Notice("sampled_rows", text),)
-    return Fit(learner, lambda: (used[chosen], held_out), facts, notices, used)
+    return LearnerFit(learner, lambda: (used[chosen], held_out), facts, notices, used)
 
 
 def _fit(
     rows: Rows, folds: Folds, chosen: Ids, *, total: Floats, seed: int
-) -> tuple[Learner, Evidence, dict[str, float]]:
+) -> tuple[Learner, PairEvidence, dict[str, float]]:
     """The blend, its held-out evidence for the chosen rows, and its parts' shares."""
     checked, smooth = rows.take(chosen), _fit_smooth(rows, folds, seed)
     parts = tuple(part for part, _ in smooth.values())

@@ -8,9 +8,9 @@ import numpy as np
 from posetra.errors import InputError
 from posetra.numerics.arrays import Floats
 from posetra.numerics.intervals import logistic
-from posetra.ranking.evidence import Evidence
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.folds import Folds
-from posetra.ranking.learners.base import MOST_EVIDENCE, Fit, Learner, Options
+from posetra.ranking.learners.base import MOST_EVIDENCE, Learner, LearnerFit, Options
 from posetra.ranking.neighbourhoods import Rows
 from posetra.runtime import parallel
 
@@ -27,16 +27,16 @@ class Classifiers(Learner):
     total: Floats
     rows: int
 
-    def evidence(self, points: Floats) -> Evidence:
+    def evidence(self, points: Floats) -> PairEvidence:
         """The classifiers' probabilities, with the same weight for every query."""
         share = np.tile(self.prior, (len(points), 1))
         for pair, classifier in enumerate(self.classifiers):
             if classifier is not None and len(points):
                 share[:, pair] = _chance_of_a_win(classifier, points)
-        return Evidence.of_shares(self.labels, share, self.total, self.rows)
+        return PairEvidence.of_shares(self.labels, share, self.total, self.rows)
 
 
-def fit(rows: Rows, options: Options, folds: Folds) -> Fit:
+def fit(rows: Rows, options: Options, folds: Folds) -> LearnerFit:
     """Each copy learns from the rows that compare its pair, with class 1 where a ≻ b."""
     template = _seeded_copy(options.estimator, options.seed)
 
@@ -54,7 +54,7 @@ def fit(rows: Rows, options: Options, folds: Folds) -> Fit:
         total=np.minimum(rows.totals, MOST_EVIDENCE),
         rows=int(rows.weights.sum()),
     )
-    return Fit(learner)
+    return LearnerFit(learner)
 
 
 def _seeded_copy(estimator: Any, seed: int) -> Any:

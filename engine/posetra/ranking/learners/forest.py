@@ -15,7 +15,7 @@ from posetra.numerics.arrays import (
     offsets_of,
     spans,
 )
-from posetra.ranking.evidence import Evidence
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.learners.base import Learner
 from posetra.ranking.neighbourhoods import Rows
 
@@ -79,7 +79,7 @@ class Forest(Learner):
             prior=rows.prior,
         )
 
-    def evidence(self, points: Floats) -> Evidence:
+    def evidence(self, points: Floats) -> PairEvidence:
         """Each tree shares one vote among the rows of the query's leaf."""
         return self.tally(self.votes(self.leaves(points)))
 
@@ -115,7 +115,7 @@ class Forest(Learner):
         vote = (counts > 0) / np.maximum(np.bincount(visit, counts, len(leaf)), 1)[visit]
         return csr_array((vote, (query[visit], row)), (len(leaves), len(self.weights)))
 
-    def tally(self, votes: Votes) -> Evidence:
+    def tally(self, votes: Votes) -> PairEvidence:
         """The voters' shares, weighed by their effective number (Σw)² / Σw²."""
         voters = np.flatnonzero(np.bincount(votes.indices, minlength=len(self.weights)))
         votes, weights = votes[:, voters], self.weights[voters].astype(np.float64)
@@ -126,7 +126,7 @@ class Forest(Learner):
             seen = np.abs(outcomes, dtype=np.float64)
             wins[:, part], mass[:, part] = plain @ (outcomes > 0), plain @ seen
             squares[:, part] = squared @ seen
-        share = Evidence.of_counts(self.labels, wins, mass, mass, self.prior).share
+        share = PairEvidence.of_counts(self.labels, wins, mass, mass, self.prior).share
         total = mass**2 / np.maximum(squares, 1e-300)
         neighbours = ((votes > 0) @ weights).astype(np.int64)
-        return Evidence.of_shares(self.labels, np.clip(share, 0, 1), total, neighbours)
+        return PairEvidence.of_shares(self.labels, np.clip(share, 0, 1), total, neighbours)

@@ -10,9 +10,9 @@ import numpy as np
 
 from posetra.numerics.arrays import Floats, Ids
 from posetra.numerics.intervals import logistic
-from posetra.ranking.evidence import Evidence, order_of, stated_outcomes
+from posetra.ranking.evidence import PairEvidence, order_of, stated_outcomes
 from posetra.ranking.folds import Folds
-from posetra.ranking.learners.base import TUNING_ROWS, Fit, Learner, Options, checking_sample
+from posetra.ranking.learners.base import TUNING_ROWS, Learner, LearnerFit, Options, checking_sample
 from posetra.ranking.learners.lpc import Lpc
 from posetra.ranking.measures import Agreement
 from posetra.ranking.neighbourhoods import Rows
@@ -31,7 +31,7 @@ def mallows_win(gap: Floats, spread: Floats) -> Floats:
     return probability
 
 
-def mallows_shares(counts: Evidence) -> Floats:
+def mallows_shares(counts: PairEvidence) -> Floats:
     """The centre is the Borda order, and the spread matches the observed agreement with it.
 
     On complete rankings that is the maximum likelihood spread for that centre.
@@ -52,7 +52,7 @@ def mallows_shares(counts: Evidence) -> Floats:
     return np.where(lead > 0, win, 1 - win)
 
 
-def plackett_luce_shares(counts: Evidence) -> Floats:
+def plackett_luce_shares(counts: PairEvidence) -> Floats:
     """Worths by maximum likelihood on all the pairs (full rank breaking), by Newton's method."""
     size = counts.labels
     first, second = pairs(size)
@@ -76,7 +76,7 @@ class LocalModel(Learner):
     nearest: Lpc
     family: str
 
-    def evidence(self, points: Floats) -> Evidence:
+    def evidence(self, points: Floats) -> PairEvidence:
         """The fitted model's probabilities."""
         return self.smooth(self.nearest.evidence(points))
 
@@ -84,7 +84,7 @@ class LocalModel(Learner):
         """Tiles, unless SQL is asked for."""
         return self.nearest.path(queries, "sql" if counts == "sql" else "tiles")
 
-    def answer(self, points: Floats, *, path: str | None, complete: bool) -> Evidence:
+    def answer(self, points: Floats, *, path: str | None, complete: bool) -> PairEvidence:
         """The fitted model's probabilities, from counts by ``path``."""
         return self.smooth(self.nearest.answer(points, path=path, complete=False))
 
@@ -92,23 +92,23 @@ class LocalModel(Learner):
         """The nearest rows, each with its weight."""
         return self.nearest.closeness(points)
 
-    def smooth(self, counts: Evidence) -> Evidence:
+    def smooth(self, counts: PairEvidence) -> PairEvidence:
         """A pair weighs as much as the best-observed pair of its less observed label."""
         share = (mallows_shares if self.family == "mallows" else plackett_luce_shares)(counts)
         seen = square(counts.total, counts.total, counts.labels).max(2)
         first, second = pairs(counts.labels)
         total = np.minimum(seen[:, first], seen[:, second])
-        return Evidence.of_shares(counts.labels, share, total, counts.neighbours)
+        return PairEvidence.of_shares(counts.labels, share, total, counts.neighbours)
 
 
-def fit(rows: Rows, options: Options, folds: Folds) -> Fit:
+def fit(rows: Rows, options: Options, folds: Folds) -> LearnerFit:
     """Without a k, the one with the best leave-one-out τ; the larger wins a tie."""
     tuning = checking_sample(rows, options.seed, TUNING_ROWS)
 
     def model(k: int) -> LocalModel:
         return LocalModel(Lpc(rows, 0.0, k), options.method)
 
-    def left_out(k: int, chosen: Ids) -> Evidence:
+    def left_out(k: int, chosen: Ids) -> PairEvidence:
         return model(k).smooth(model(k).nearest.left_out(chosen, folds))
 
     def tau(k: int) -> float:
@@ -117,4 +117,4 @@ def fit(rows: Rows, options: Options, folds: Folds) -> Fit:
 
     k = options.k or min(max(NEIGHBOURS, key=tau), len(rows))
     checking = checking_sample(rows, options.seed)
-    return Fit(model(k), lambda: (checking, left_out(k, checking)), {"k": k})
+    return LearnerFit(model(k), lambda: (checking, left_out(k, checking)), {"k": k})

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from posetra.numerics.arrays import Floats, Ids
-from posetra.ranking.evidence import Evidence, stated_outcomes
+from posetra.ranking.evidence import PairEvidence, stated_outcomes
 from posetra.ranking.folds import Folds, across_folds
-from posetra.ranking.learners.base import TUNING_ROWS, Fit, Learner, Options, checking_sample
+from posetra.ranking.learners.base import TUNING_ROWS, Learner, LearnerFit, Options, checking_sample
 from posetra.ranking.metrics import mean_distance
 from posetra.ranking.neighbourhoods import Rows
 
@@ -23,7 +23,7 @@ class Lpc(Learner):
     reach: float
     k: int | None
 
-    def evidence(self, points: Floats, path: str = "tiles") -> Evidence:
+    def evidence(self, points: Floats, path: str = "tiles") -> PairEvidence:
         """The neighbours' counts."""
         return self.rows.count(points, self._reach(points), path)
 
@@ -31,7 +31,7 @@ class Lpc(Learner):
         """What ``--counts`` means here. Without features there are no neighbours to count."""
         return self.rows.path(queries, counts) if self.rows.points.shape[1] else None
 
-    def answer(self, points: Floats, *, path: str | None, complete: bool) -> Evidence:
+    def answer(self, points: Floats, *, path: str | None, complete: bool) -> PairEvidence:
         """For a complete ranking, a query without neighbours borrows the nearest row's shares."""
         path = path or "tiles"
         evidence = self.evidence(points, path)
@@ -56,10 +56,10 @@ class Lpc(Learner):
             return np.full(len(points), self.reach)
         return self.rows.kth_distance(points, self.k)
 
-    def left_out(self, chosen: Ids, folds: Folds) -> Evidence:
+    def left_out(self, chosen: Ids, folds: Folds) -> PairEvidence:
         """The evidence for training rows from all the others, or from the other folds."""
 
-        def judge(rest: Ids, own: Ids) -> Evidence:
+        def judge(rest: Ids, own: Ids) -> PairEvidence:
             return replace(self, rows=self.rows.take(rest)).evidence(self.rows.points[own])
 
         if folds is not None:
@@ -70,7 +70,7 @@ class Lpc(Learner):
         return self.rows.count_others(chosen, reach)
 
 
-def fit(rows: Rows, options: Options, folds: Folds) -> Fit:
+def fit(rows: Rows, options: Options, folds: Folds) -> LearnerFit:
     """Without a radius or a k, the widest radius within a standard error of the best left-out τ.
 
     More neighbours give narrower intervals, so of equally accurate radii the widest says most.
@@ -85,11 +85,11 @@ def fit(rows: Rows, options: Options, folds: Folds) -> Fit:
         radius = _best_radius(rows, unit, options.seed, folds) if radius is None else radius
         learner, facts = Lpc(rows, radius * unit, None), {"radius": float(radius)}
 
-    def held_out() -> tuple[Ids, Evidence]:
+    def held_out() -> tuple[Ids, PairEvidence]:
         chosen = checking_sample(rows, options.seed)
         return chosen, learner.left_out(chosen, folds)
 
-    return Fit(learner, held_out, facts)
+    return LearnerFit(learner, held_out, facts)
 
 
 def _best_radius(rows: Rows, unit: float, seed: int, folds: Folds) -> float:
@@ -101,7 +101,7 @@ def _best_radius(rows: Rows, unit: float, seed: int, folds: Folds) -> float:
     def taus(radius: float) -> Floats:
         # A row without neighbours scores 0, or the best radius would be one that abstains.
         found = Lpc(rows, radius * unit, None).left_out(chosen, folds)
-        guesses = Evidence.of_shares(rows.labels, found.share, np.ones(1), 1)
+        guesses = PairEvidence.of_shares(rows.labels, found.share, np.ones(1), 1)
         stated = stated_outcomes(guesses.order(1.0, "dominance", everyone))
         stated *= found.total.any(1, keepdims=True)
         by_row: Floats = (stated * truth).sum(1) / np.count_nonzero(truth, axis=1)

@@ -10,7 +10,7 @@ import numpy as np
 
 from posetra.numerics.arrays import Floats, Ids
 from posetra.numerics.intervals import WINS_STEP, logistic
-from posetra.ranking.evidence import Evidence
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.folds import Folds
 from posetra.ranking.learners import kernel, trees
 from posetra.ranking.learners.base import Learner, leads
@@ -36,17 +36,17 @@ class ScoreBlend(Learner):
     weights: Floats
     total: Floats
 
-    def evidence(self, points: Floats) -> Evidence:
+    def evidence(self, points: Floats) -> PairEvidence:
         """The blend's probabilities, with the same weight for every query."""
         votes = self.forest.votes(self.forest.leaves(points))
         local = _mean_scores(votes, self.scores, self.forest.weights)
         return self.combine(np.array([self.smooth.scores(points), local]))
 
-    def combine(self, scores: Floats) -> Evidence:
+    def combine(self, scores: Floats) -> PairEvidence:
         """The evidence from (parts, queries, labels) scores."""
         share = logistic(leads(np.tensordot(self.weights, scores, 1)))
         rows = int(self.forest.weights.sum())
-        evidence = Evidence.of_shares(scores.shape[2], share, self.total, rows)
+        evidence = PairEvidence.of_shares(scores.shape[2], share, self.total, rows)
         # On a grid, millions of pairs share a few thousand intervals.
         return replace(evidence, wins=np.round(evidence.wins / WINS_STEP) * WINS_STEP)
 
@@ -57,7 +57,7 @@ class ScoreBlend(Learner):
 
 def fit(
     rows: Rows, folds: Folds, chosen: Ids, *, total: Floats, seed: int
-) -> tuple[Learner, Evidence, dict[str, float]]:
+) -> tuple[Learner, PairEvidence, dict[str, float]]:
     """The blend, its held-out evidence for the chosen rows, and its parts' shares."""
     net_wins, games = rows.by_label
     scores = np.where(games > 0, net_wins / np.maximum(games, 1), np.nan)

@@ -6,7 +6,7 @@ from typing import Any
 
 from posetra.ranking.folds import Folds
 from posetra.ranking.learners import blend, classifiers, local_models, lpc, rpc, trees
-from posetra.ranking.learners.base import Fit, Options, Standardiser
+from posetra.ranking.learners.base import LearnerFit, Options, Standardiser
 from posetra.ranking.learners.forest import Forest
 from posetra.ranking.neighbourhoods import Rows
 
@@ -15,7 +15,7 @@ from posetra.ranking.neighbourhoods import Rows
 class Method:
     """A way to learn. The names of its ``parts``, and of their fields, are stored."""
 
-    fit: Callable[[Rows, Options, Folds], Fit]
+    fit: Callable[[Rows, Options, Folds], LearnerFit]
     parts: Mapping[str, type[Any]] = field(default_factory=dict)
 
 

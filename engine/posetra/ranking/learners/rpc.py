@@ -6,9 +6,9 @@ import numpy as np
 
 from posetra.numerics.arrays import Floats
 from posetra.numerics.intervals import logistic
-from posetra.ranking.evidence import Evidence
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.folds import Folds
-from posetra.ranking.learners.base import MOST_EVIDENCE, Fit, Learner, Options, Standardiser
+from posetra.ranking.learners.base import MOST_EVIDENCE, Learner, LearnerFit, Options, Standardiser
 from posetra.ranking.neighbourhoods import Rows
 
 C = 100.0
@@ -24,13 +24,13 @@ class Rpc(Learner):
     total: Floats
     rows: int
 
-    def evidence(self, points: Floats) -> Evidence:
+    def evidence(self, points: Floats) -> PairEvidence:
         """A pair weighs as much as its rows for each coefficient."""
         logits = self.scale(points) @ self.coefficients[:-1] + self.coefficients[-1]
-        return Evidence.of_shares(self.labels, logistic(logits), self.total, self.rows)
+        return PairEvidence.of_shares(self.labels, logistic(logits), self.total, self.rows)
 
 
-def fit(rows: Rows, options: Options, folds: Folds) -> Fit:
+def fit(rows: Rows, options: Options, folds: Folds) -> LearnerFit:
     """A pair that one label always wins gets a constant, and one that is never compared gets ½."""
     from sklearn.linear_model import LogisticRegression
 
@@ -49,4 +49,4 @@ def fit(rows: Rows, options: Options, folds: Folds) -> Fit:
             side = np.sign(rows.prior[pair] - 0.5)
             coefficients[-1, pair] = side * np.log1p(2 * rows.totals[pair])
     total = np.minimum(rows.totals / parameters, MOST_EVIDENCE)
-    return Fit(Rpc(rows.labels, scale, coefficients, total, int(rows.weights.sum())))
+    return LearnerFit(Rpc(rows.labels, scale, coefficients, total, int(rows.weights.sum())))

@@ -11,9 +11,9 @@ from typing import Self
 import numpy as np
 
 from posetra.numerics.arrays import Floats, Ids, Mask
-from posetra.ranking.evidence import Evidence
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.folds import Folds, across_folds
-from posetra.ranking.learners.base import Fit, Options, checking_sample
+from posetra.ranking.learners.base import LearnerFit, Options, checking_sample
 from posetra.ranking.learners.forest import Forest, Votes
 from posetra.ranking.neighbourhoods import Rows, sums_by_label
 from posetra.runtime import resources
@@ -55,7 +55,7 @@ class Grown:
     seed: int
     guesses: Floats | None
 
-    def held_out(self, chosen: Ids, folds: Folds, points: Floats | None = None) -> Evidence:
+    def held_out(self, chosen: Ids, folds: Folds, points: Floats | None = None) -> PairEvidence:
         """The evidence for training rows, from the trees or the folds that never saw them.
 
         ``points`` stand in for the training rows' own as the queries.
@@ -89,21 +89,21 @@ class Grown:
         return grow(self.rows.take(rest), self.growth, self.seed, guesses).forest
 
 
-def fit_tree(rows: Rows, options: Options, folds: Folds) -> Fit:
+def fit_tree(rows: Rows, options: Options, folds: Folds) -> LearnerFit:
     """The label ranking tree (Cheng, Hühn and Hüllermeier 2009)."""
     from sklearn.tree import DecisionTreeRegressor
 
     tree = DecisionTreeRegressor(min_samples_leaf=_leaf_size(rows, 3), random_state=options.seed)
     targets = _targets(rows, None, on_pairs=rows.labels <= 30)
     tree.fit(rows.points, targets, sample_weight=rows.weights)
-    return Fit(Forest.of([tree], rows, options.seed))
+    return LearnerFit(Forest.of([tree], rows, options.seed))
 
 
-def fit_forest(rows: Rows, options: Options, folds: Folds) -> Fit:
+def fit_forest(rows: Rows, options: Options, folds: Folds) -> LearnerFit:
     """Extremely randomised trees on bootstrap samples, whose left-out rows give ``held_out``."""
     grown = grow(rows, Growth.usual(rows), options.seed)
     chosen = checking_sample(rows, options.seed)
-    return Fit(grown.forest, lambda: (chosen, grown.held_out(chosen, folds)))
+    return LearnerFit(grown.forest, lambda: (chosen, grown.held_out(chosen, folds)))
 
 
 def grow(rows: Rows, growth: Growth, seed: int, guesses: Floats | None = None) -> Grown:

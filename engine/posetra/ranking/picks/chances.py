@@ -6,14 +6,14 @@ from typing import Self
 import numpy as np
 
 from posetra.numerics.arrays import Floats, blocks
-from posetra.ranking.evidence import Evidence
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.picks.truth import Truth
 from posetra.tables.rankings import square
 
 _CELLS_AT_ONCE = 1 << 21
 
 
-def couple(evidence: Evidence) -> Floats:
+def couple(evidence: PairEvidence) -> Floats:
     """(queries, labels) log chances, up to a constant: -ln(1 + Σ odds against the label).
 
     That is exact if the pairs follow one Luce model (Price and others, 1994). Each share is first

@@ -17,7 +17,7 @@ def covering_lists(chances: Floats, threshold: float) -> Mask:
 
 
 @dataclass(frozen=True)
-class Calibration:
+class CoverCalibration:
     """Held-out rows, by the highest threshold at which their list holds a best label."""
 
     thresholds: Floats

@@ -10,7 +10,7 @@ from posetra.ranking.folds import deal
 from posetra.ranking.measures import weighted_mean
 from posetra.ranking.picks.cases import Cases, additive_costs, filled_costs
 from posetra.ranking.picks.chances import Chances, couple
-from posetra.ranking.picks.cover import Calibration
+from posetra.ranking.picks.cover import CoverCalibration
 from posetra.ranking.picks.discount import NO_DISCOUNT, Discount
 from posetra.ranking.picks.forest import Closeness, ScoreForest
 from posetra.ranking.picks.picker import Outlook, Picker, Wish
@@ -27,7 +27,7 @@ _FOREST_UNITS = 10
 """With fewer independent rows or groups, no forest is grown."""
 
 
-class PickerFit:
+class PickerTraining:
     """A picker, with the held-out rows that tuned it.
 
     Only ``auto`` grows a forest on the scores. Any other method is the user's choice of model, so
@@ -94,13 +94,15 @@ class PickerFit:
             facts[f"estimated_loss{suffix}"] = None if loss is None else decided * loss
         return facts
 
-    def _calibration(self, units: Ids) -> Calibration:
+    def _calibration(self, units: Ids) -> CoverCalibration:
         truth, checked = self._truth, self._truth.take(self._checked)
         chances = np.empty(checked.best.shape)
         for places, outlook in self._outlooks(*self._trusts):
             chances[places] = outlook.chances
         decided = weighted_mean(truth.decided, truth.weights * truth.judged) or 1.0
-        return Calibration.of(chances, checked.best, checked.weights, units[self._checked], decided)
+        return CoverCalibration.of(
+            chances, checked.best, checked.weights, units[self._checked], decided
+        )
 
     def _outlooks(self, for_chances: float, for_losses: float) -> Iterator[tuple[Mask, Outlook]]:
         """For each fold: its places among the checked rows, and their outlook from the others."""

@@ -11,7 +11,7 @@ from posetra.numerics.arrays import Floats, Mask, blocks
 from posetra.ranking.picks.cases import Cases
 from posetra.ranking.picks.chances import Chances
 from posetra.ranking.picks.choice import best_lists
-from posetra.ranking.picks.cover import Calibration, covering_lists
+from posetra.ranking.picks.cover import CoverCalibration, covering_lists
 from posetra.ranking.picks.discount import NO_DISCOUNT, Discount
 from posetra.ranking.picks.forest import Closeness, ScoreForest
 from posetra.remedies import flag
@@ -103,7 +103,7 @@ class Picker:
     forest: ScoreForest | None
     trust_for_chances: float
     trust_for_losses: float
-    calibration: Calibration
+    calibration: CoverCalibration
     score_name: str | None
     """None without scores."""
     discount: Discount = NO_DISCOUNT

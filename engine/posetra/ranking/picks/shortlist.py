@@ -9,7 +9,7 @@ import pyarrow as pa
 from posetra.errors import InputError, counted
 from posetra.numerics.arrays import Mask
 from posetra.numerics.blas import single_blas
-from posetra.ranking.evidence import Evidence
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.model import Model
 from posetra.ranking.picks.chances import couple
 from posetra.ranking.picks.cover import rows_needed
@@ -40,7 +40,7 @@ def wish_of(model: Model, pick: int | None, cover: float | None) -> Wish | None:
     return None if wish == Wish() else wish
 
 
-def outlook_of(model: Model, features: pa.Table, evidence: Evidence) -> Outlook:
+def outlook_of(model: Model, features: pa.Table, evidence: PairEvidence) -> Outlook:
     """What may happen to queries with these features and this evidence."""
     points = model.space.points(features, len(evidence.share))
     return picker_of(model).outlook(points, couple(evidence))

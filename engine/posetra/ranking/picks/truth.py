@@ -9,7 +9,7 @@ from posetra.numerics.arrays import Counts, Floats, Ids, Mask
 from posetra.tables.rankings import Rankings
 
 
-class Verdicts(NamedTuple):
+class ListScores(NamedTuple):
     """How each row's shortlist did."""
 
     hit_rate: Mask
@@ -78,13 +78,13 @@ class Truth:
         rates: Floats = (wins + 1 / self.best.shape[1]) / (weights @ self.known + 1)
         return rates / float(rates.sum())
 
-    def judge(self, listed: Mask) -> Verdicts:
+    def judge(self, listed: Mask) -> ListScores:
         """The verdicts on a (rows, labels) mask of shortlists."""
         loss = np.full(len(listed), np.nan)
         if self.costs is not None:
             found = np.fmin.reduce(np.where(listed, self.costs, np.nan), axis=1)
             loss = found - np.fmin.reduce(self.costs, axis=1)
-        return Verdicts((listed & self.best).sum(1) > 0, listed.sum(1), loss)
+        return ListScores((listed & self.best).sum(1) > 0, listed.sum(1), loss)
 
 
 def _known_and_beaten(rankings: Rankings) -> tuple[Mask, Mask]:

@@ -87,7 +87,7 @@ class _Tile:
             sums[asked[reached]] += found.T * np.int64(power)
 
 
-class Tiles:
+class NeighbourCounter:
     """Training rows, arranged for ``sums``. ``votes`` is true or false in each column."""
 
     def __init__(self, points: Floats, votes: Mask, weights: Counts, metric: Metric) -> None:
