@@ -71,6 +71,15 @@ def number(value: float | None, form: str = "") -> str:
     return format(value + 0.0, form or (",.0f" if 1000 <= abs(value) < 1e15 else ".4g"))
 
 
+def percent(share: float) -> str:
+    """A share, in enough digits that a small one is not 0% and a large one not 100%."""
+    if 0.995 <= share < 1:
+        return f"{min(share, 0.999):.1%}"
+    if 0 < share < 1e-4:
+        return "under 0.01%"
+    return f"{100 * share:.2g}%" if 0 < share < 0.1 else f"{share:.0%}"
+
+
 def cell(value: object) -> str:
     """Any value of a table."""
     if isinstance(value, bool):

@@ -1,4 +1,4 @@
-"""The words, tables and picture of ``changes``."""
+"""The words and tables of ``changes``."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,7 +8,7 @@ from posetra.present import views
 from posetra.present.cells import number
 from posetra.present.finding_words import Wording, amount
 from posetra.present.interactions import EXPECTED
-from posetra.present.presenter import Draw, Presenter
+from posetra.present.presenter import Presenter
 from posetra.present.views import Row
 from posetra.tables.result import Result
 
@@ -113,15 +113,10 @@ class ChangesPresenter(Presenter):
         def text(row: Row) -> str:
             return number(self.at_levels(row)[level]["theta"], "+.2f")
 
-        return views.Column(f"θ at {level}", "highest", text)
+        return views.Column(f"θ at {level}", "difference", text)
 
     def _extreme(self, end: str) -> views.Column:
         def text(row: Row) -> str:
             return f"{number(self.at_levels(row)[row[end]]['theta'], '+.2f')} at {row[end]}"
 
-        return views.Column(f"{end} θ", end, text)
-
-    def pictures(self) -> dict[str, Draw]:
-        from posetra.present.pictures import changes
-
-        return {"levels": changes.levels}
+        return views.Column(f"{end} θ", "difference", text)

@@ -1,9 +1,9 @@
-"""The words, tables and picture of ``compare``."""
+"""The words and tables of ``compare``."""
 
 from posetra.errors import counted
 from posetra.present import views
 from posetra.present.evaluate import setting_columns
-from posetra.present.presenter import Draw, Presenter
+from posetra.present.presenter import Presenter
 
 
 class ComparePresenter(Presenter):
@@ -57,8 +57,3 @@ class ComparePresenter(Presenter):
                 views.figures("mean_tau", ".3f", "mean τ"),
             ]
         return None
-
-    def pictures(self) -> dict[str, Draw]:
-        from posetra.present.pictures import evaluations
-
-        return {"ranks": evaluations.ranks}

@@ -1,16 +1,9 @@
-"""The words, tables and pictures of ``consensus``."""
-
-from typing import TYPE_CHECKING
+"""The words and tables of ``consensus``."""
 
 from posetra.errors import counted
 from posetra.present import views
 from posetra.present.predict import ORDER_COLUMNS, ORDER_KEY, stated_words
-from posetra.present.presenter import Choice, Draw, Presenter
-from posetra.ranking.consensus import by_strength
-from posetra.tables.result import Result
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from posetra.present.presenter import Presenter
 
 _NAMED = 6
 
@@ -21,7 +14,6 @@ class ConsensusPresenter(Presenter):
     title = "Consensus"
     question = "Which order of the labels do all the rankings support together?"
     key = ORDER_KEY
-    draws_queries = True
 
     def headlines(self) -> list[str]:
         scores = self.result["scores"].to_pylist()
@@ -46,14 +38,3 @@ class ConsensusPresenter(Presenter):
 
     def columns(self, name: str) -> list[views.Column] | None:
         return ORDER_COLUMNS if name == "orders" else None
-
-    def pictures(self) -> dict[str, Draw]:
-        from posetra.present.pictures import predictions
-
-        def order(result: Result, choice: Choice) -> "Figure":
-            return predictions.order(result, choice, ranking=by_strength(result["pairs"]))
-
-        return {"order": order, "pair": predictions.pair}
-
-    def notebook_pictures(self) -> list["Figure"]:
-        return [self.pictures()["order"](self.result, Choice())]

@@ -1,11 +1,11 @@
-"""The words, table and picture of ``contrast``."""
+"""The words and table of ``contrast``."""
 
 import pyarrow as pa
 
 from posetra.errors import counted
 from posetra.present import views
 from posetra.present.cells import itemset, p_value
-from posetra.present.presenter import Draw, Presenter
+from posetra.present.presenter import Presenter
 from posetra.tables.result import Result
 
 _HEADLINES = 3
@@ -86,11 +86,6 @@ class ContrastPresenter(Presenter):
         if "expected" in self.result[name].column_names:
             columns.append(views.figures("expected", ",.1f"))
         return [*columns, views.figures("odds_ratio", "", "odds ratio"), views.ADJUSTED_P]
-
-    def pictures(self) -> dict[str, Draw]:
-        from posetra.present.pictures import contrast
-
-        return {"patterns": contrast.patterns}
 
 
 def _percent(share: float) -> str:

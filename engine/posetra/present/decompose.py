@@ -1,8 +1,8 @@
-"""The words, table and picture of ``decompose``."""
+"""The words and table of ``decompose``."""
 
 from posetra.errors import counted
 from posetra.present import views
-from posetra.present.presenter import Draw, Presenter, significant_of
+from posetra.present.presenter import Presenter, significant_of
 
 
 class DecomposePresenter(Presenter):
@@ -42,8 +42,3 @@ class DecomposePresenter(Presenter):
             views.figures("kl", ".4f"),
             views.ADJUSTED_P,
         ]
-
-    def pictures(self) -> dict[str, Draw]:
-        from posetra.present.pictures import decompositions
-
-        return {"poset": decompositions.poset}

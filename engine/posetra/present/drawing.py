@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from posetra import files
 from posetra.errors import InputError, check_choice, check_whole
+from posetra.present.pictures.catalogue import pictures_of
 from posetra.present.pictures.style import encoded
 from posetra.present.presenter import Choice
-from posetra.present.registry import presenter_of
 from posetra.remedies import flag
 from posetra.tables.result import Result
 
@@ -21,10 +21,9 @@ _MOST_ROWS = 500
 
 def draw(result: Result, kind: str | None, choice: Choice) -> "Figure":
     """One of a result's pictures. By default its first, or the pair's if one is chosen."""
-    presenter = presenter_of(result)
-    if not (pictures := presenter.pictures()):
+    if not (pictures := pictures_of(result)):
         raise InputError("A model has no picture of its own. Predict with it, and plot that run.")
-    if (choice.query is not None or choice.pair is not None) and not presenter.draws_queries:
+    if (choice.query is not None or choice.pair is not None) and "pair" not in pictures:
         raise InputError(
             f"{flag('query')} and {flag('pair')} choose among predictions. Leave them out here."
         )

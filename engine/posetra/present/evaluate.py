@@ -1,4 +1,4 @@
-"""The words, tables and pictures of ``evaluate``."""
+"""The words and tables of ``evaluate``."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from posetra.errors import counted
 from posetra.present import views
 from posetra.present.cells import number
 from posetra.present.fit import list_words
-from posetra.present.presenter import Draw, Presenter
+from posetra.present.presenter import Presenter
 from posetra.tables.result import Result
 
 _ORDER_KEY = "τ scores the complete ranking and correctness the stated comparisons, from -1 to 1."
@@ -114,13 +114,6 @@ class EvaluatePresenter(Presenter):
             own = [views.plain("subgroup"), views.figures("rows", ",.0f")]
             return [*own, *varying, *measure_columns(table, self._has_lists)]
         return columns if self._has_lists else [*columns, views.figures("baseline", ".3f")]
-
-    def pictures(self) -> dict[str, Draw]:
-        from posetra.present.pictures import evaluations, shortlists
-
-        if self._has_lists:
-            return {"shortlists": shortlists.hit_rates, "curves": evaluations.curves}
-        return {"curves": evaluations.curves}
 
 
 def first_of_each_list(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -1,11 +1,11 @@
-"""The words, tables and picture of ``explain``."""
+"""The words and tables of ``explain``."""
 
 from posetra.errors import counted
 from posetra.present import views
 from posetra.present.cells import itemset
 from posetra.present.finding_words import Wording, lift_disagrees
 from posetra.present.interactions import EXPECTED, measure_columns
-from posetra.present.presenter import Draw, Presenter
+from posetra.present.presenter import Presenter
 from posetra.tables.result import Result
 
 
@@ -79,8 +79,3 @@ class ExplainPresenter(Presenter):
                 EXPECTED,
             ],
         }.get(name)
-
-    def pictures(self) -> dict[str, Draw]:
-        from posetra.present.pictures import explain
-
-        return {"cells": explain.cells}

@@ -1,9 +1,9 @@
-"""The words, tables and picture of ``rank explain``."""
+"""The words and tables of ``rank explain``."""
 
 from posetra.errors import counted
 from posetra.present import views
 from posetra.present.predict import in_words
-from posetra.present.presenter import Draw, Presenter
+from posetra.present.presenter import Presenter
 
 
 class ImportancePresenter(Presenter):
@@ -62,8 +62,3 @@ class ImportancePresenter(Presenter):
             views.figures("distance", ".3g"),
             views.plain("ranking"),
         ]
-
-    def pictures(self) -> dict[str, Draw]:
-        from posetra.present.pictures import importance
-
-        return {"features": importance.features}

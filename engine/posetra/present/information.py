@@ -1,4 +1,4 @@
-"""The words, tables and picture of ``information``."""
+"""The words and tables of ``information``."""
 
 import math
 
@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from posetra.errors import counted
 from posetra.present import views
 from posetra.present.cells import number, p_value
-from posetra.present.presenter import Draw, Presenter
+from posetra.present.presenter import Presenter
 from posetra.tables.result import Result
 
 _NAMES = {1: "single items", 2: "pairs", 3: "triples"}
@@ -125,8 +125,3 @@ class InformationPresenter(Presenter):
             views.Column("p", "log10_p", p_text),
             beyond_baseline("held_out_gain", "+.4f", "held-out gain"),
         ]
-
-    def pictures(self) -> dict[str, Draw]:
-        from posetra.present.pictures import information
-
-        return {"levels": information.levels}

@@ -1,7 +1,6 @@
-"""The words, tables and pictures of ``interactions``."""
+"""The words and tables of ``interactions``."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,12 +9,9 @@ from posetra.errors import counted
 from posetra.present import views
 from posetra.present.cells import number
 from posetra.present.finding_words import LIFT_DISAGREES, Wording, amount, lift_disagrees
-from posetra.present.presenter import Choice, Draw, Presenter, significant_of
+from posetra.present.presenter import Presenter, significant_of
 from posetra.present.views import Row
 from posetra.tables.result import Result
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 EXPECTED = views.figures("expected", ",.1f")
 
@@ -232,25 +228,6 @@ class InteractionsPresenter(Presenter):
         if self.grouped or self._has_overlaps:
             columns.append(views.plain("relation"))
         return columns
-
-    def pictures(self) -> dict[str, Draw]:
-        from posetra.present.pictures import interactions, network
-
-        return {
-            "intervals": interactions.intervals,
-            "network": network.network,
-            "complements": interactions.complements,
-            "substitutes": interactions.substitutes,
-        }
-
-    def report_pictures(self) -> list["Figure"]:
-        if self.grouped:
-            kinds = [kind for kind in ("complements", "substitutes") if self.result[kind].num_rows]
-        else:
-            kinds = ["intervals"]
-            if self.wording.held_fixed and self.leading.filter(_PAIR & ~_MORE).num_rows:
-                kinds.append("substitutes")
-        return [self.pictures()[kind](self.result, Choice()) for kind in (*kinds, "network")]
 
 
 def measure_columns(table: pa.Table, wording: Wording) -> list[views.Column]:

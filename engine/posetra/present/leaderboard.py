@@ -1,17 +1,14 @@
-"""The words, tables and pictures of ``leaderboard``."""
+"""The words and tables of ``leaderboard``."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import counted
 from posetra.present import views
-from posetra.present.presenter import Choice, Draw, Presenter
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from posetra.present.presenter import Presenter
 
 _NAMED = 4
 _BOARDS_IN_WORDS = 5
@@ -108,21 +105,6 @@ class LeaderboardPresenter(Presenter):
         if name == "leaderboard" and pc.max(table["component"]).as_py() > 1:
             columns.append(views.plain("component"))
         return columns
-
-    def pictures(self) -> dict[str, Draw]:
-        from posetra.present.pictures import boards
-
-        return {"leaderboard": boards.leaderboard, "overview": boards.overview}
-
-    def report_pictures(self) -> list["Figure"]:
-        pictures = self.pictures()
-        top = pictures["leaderboard"](self.result, Choice())
-        if self.facts["labels"] <= _TOP_OF_REPORT or self.facts["boards"] > 1:
-            return [top]
-        return [top, pictures["overview"](self.result, Choice())]
-
-    def notebook_pictures(self) -> list["Figure"]:
-        return [self.pictures()["leaderboard"](self.result, Choice())]
 
 
 def _leaders(rows: list[dict[str, Any]]) -> list[str]:

@@ -1,17 +1,14 @@
-"""The words, tables and pictures of a prediction."""
+"""The words and tables of a prediction."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow.compute as pc
 
 from posetra.errors import counted
 from posetra.present import views
 from posetra.present.fit import held_out_words, setting_words, shortlist_words
-from posetra.present.presenter import Choice, Draw, Presenter
+from posetra.present.presenter import Presenter
 from posetra.tables.result import Result
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 ORDER_KEY = "a > b is stated. Labels in braces are left unordered, except as said after a ';'."
 ORDER_COLUMNS = [
@@ -28,7 +25,6 @@ class PredictPresenter(Presenter):
 
     title = "Cautious predictions"
     question = "How do the labels rank for each query, as far as the training data can tell?"
-    draws_queries = True
 
     def __init__(self, result: Result) -> None:
         super().__init__(result)
@@ -86,30 +82,6 @@ class PredictPresenter(Presenter):
         if "expected_loss" in self.result[name].column_names:
             columns.append(views.figures("expected_loss", "", "expected loss"))
         return [*columns, views.figures("chance_best", ".0%", "chance of being best")]
-
-    def pictures(self) -> dict[str, Draw]:
-        from posetra.present.pictures import predictions, shortlists
-
-        orders: dict[str, Draw] = {"order": predictions.order, "pair": predictions.pair}
-        if "shortlist" not in self.result:
-            return orders
-        return {"shortlist": shortlists.grid, **orders}
-
-    def report_pictures(self) -> list["Figure"]:
-        if "shortlist" in self.result:
-            return [self.pictures()["shortlist"](self.result, Choice())]
-        return [draw(self.result, self._telling_query()) for draw in self.pictures().values()]
-
-    def notebook_pictures(self) -> list["Figure"]:
-        if "shortlist" in self.result:
-            return self.report_pictures()
-        return [self.pictures()["order"](self.result, self._telling_query())]
-
-    def _telling_query(self) -> Choice:
-        """The first query that states something and leaves something out, if there is one."""
-        share = pc.field("completeness")
-        partial = self.result["orders"].filter((share > 0) & (share < 1))
-        return Choice(query=partial["query"][0].as_py() if partial.num_rows else None)
 
 
 def stated_words(facts: dict[str, Any]) -> str:

@@ -1,7 +1,6 @@
 """What every kind of result tells the terminal, a notebook and a report."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -9,9 +8,6 @@ from posetra.errors import counted
 from posetra.present import views
 from posetra.present.cells import cell
 from posetra.tables.result import Result
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 class Choice(NamedTuple):
@@ -22,11 +18,8 @@ class Choice(NamedTuple):
     top: int | None = None
 
 
-Draw: TypeAlias = Callable[[Result, Choice], "Figure"]
-
-
 class Presenter:
-    """The words, readable tables and pictures of one kind of result.
+    """The words and readable tables of one kind of result.
 
     A subclass sets ``title`` and ``question``, writes ``findings``, and may override the rest.
     """
@@ -35,12 +28,12 @@ class Presenter:
     question = ""
     key = ""
     """How to read the main table."""
-    draws_queries = False
-    """Whether ``--query`` and ``--pair`` choose what its pictures show."""
 
     def __init__(self, result: Result) -> None:
         self.result = result
         self.facts: dict[str, Any] = result.summary
+        self.noun: str = result.origin.noun or self.facts.get("unit") or "basket"
+        """What the data call one of the things that are counted: a basket, an order, a row."""
 
     def headlines(self) -> list[str]:
         """The few main findings, in sentences that need no statistics. A report opens with them."""
@@ -81,18 +74,6 @@ class Presenter:
     def columns(self, name: str) -> list[views.Column] | None:
         """The columns of ``rows(name)`` that a person needs first. None shows them all."""
         return None
-
-    def pictures(self) -> dict[str, Draw]:
-        """The pictures by their ``--kind``, the default first. Import them here: it is slow."""
-        return {}
-
-    def report_pictures(self) -> list["Figure"]:
-        """The pictures of a report."""
-        return [draw(self.result, Choice()) for draw in self.pictures().values()]
-
-    def notebook_pictures(self) -> list["Figure"]:
-        """The pictures that a notebook shows unasked."""
-        return []
 
     def view(self, name: str, top: int) -> views.View:
         """The first rows of a table, as text."""

@@ -4,7 +4,6 @@ import base64
 import hashlib
 import math
 import os
-from collections.abc import Callable, Sequence
 from html import escape
 from importlib import resources
 from typing import Any
@@ -13,7 +12,7 @@ from posetra import __version__, files
 from posetra.errors import PosetraError
 from posetra.present import views
 from posetra.present.cells import cell, visible
-from posetra.present.presenter import Presenter
+from posetra.present.presenter import Choice, Presenter
 from posetra.present.registry import presenter_of
 from posetra.tables.result import Result
 
@@ -38,7 +37,7 @@ def notebook(result: Result) -> str:
         *told.method(),
         *(n.message for n in result.notices),
     )
-    parts = [*map(_paragraph, sentences), *_pictures(told.notebook_pictures)]
+    parts = [*map(_paragraph, sentences), *_pictures(result)]
     parts += [_table(told.view(name, _NOTEBOOK_ROWS)) for name in told.leading_tables()]
     parts.append(_paragraph(f"Tables: {', '.join(result)}."))
     # These classes keep a notebook from typesetting text between dollar signs.
@@ -51,7 +50,7 @@ def _page(result: Result) -> str:
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
     policy += f"script-src 'sha256-{digest}'"
-    body = [*_opening(told), *_pictures(told.report_pictures), *_tables(told), *_method(told)]
+    body = [*_opening(told), *_pictures(result), *_tables(told), *_method(told)]
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -83,9 +82,11 @@ def _opening(told: Presenter) -> list[str]:
     return parts + [_paragraph(notice.message, "notice") for notice in told.result.notices]
 
 
-def _pictures(draw: Callable[[], Sequence[Any]]) -> list[str]:
+def _pictures(result: Result) -> list[str]:
     try:
-        figures = draw()
+        from posetra.present.pictures.catalogue import pictures_of
+
+        figures = [draw(result, Choice()) for draw in list(pictures_of(result).values())[:2]]
     except PosetraError as error:
         return [_paragraph(error.message, "notice")]
     return list(map(_image, figures))

@@ -225,6 +225,7 @@ def _record(
         "source": origin.name,
         "description": origin.description,
         "inputs": origin.inputs,
+        "noun": origin.noun,
         "notices": [notice.text for notice in origin.notices],
         "notice_codes": [notice.code for notice in origin.notices],
         "parameters": parameters,
@@ -243,6 +244,7 @@ def _after_append(entry: Entry, new: Origin, baskets: int, items: pa.Table) -> O
         f"{counted(baskets, 'basket')}, {counted(items.num_rows, 'item')}.",
         notices=tuple(notices.values()),
         inputs=tuple(dict.fromkeys(old.inputs + new.inputs)),
+        noun=old.noun,
     )
 
 
@@ -254,7 +256,7 @@ def _origin(entry: Entry) -> Origin:
     record = entry.record
     codes = record.get("notice_codes") or ["uncoded"] * len(record["notices"])
     notices, inputs = tuple(map(Notice, codes, record["notices"])), tuple(record["inputs"])
-    return Origin(record["source"], record["description"], notices, inputs)
+    return Origin(record["source"], record["description"], notices, inputs, record.get("noun", ""))
 
 
 def _from_store(entry: Entry, origin: Origin) -> Origin:

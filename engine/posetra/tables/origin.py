@@ -47,6 +47,8 @@ class Origin:
     notices: tuple[Notice, ...] = ()
     inputs: tuple[str, ...] = ()
     """The files that were read."""
+    noun: str = ""
+    """What the data call one basket, such as ``invoice`` or ``passenger``, if they say."""
 
     def __post_init__(self) -> None:
         # A notice from a store of format 1 is bare text.
