@@ -17,6 +17,10 @@ Counts = Annotated[
 ]
 By = Annotated[tuple[str, ...], columns("Compare only baskets that agree in these columns.")]
 Customer = Annotated[str | None, column("Whose order it is.", topic="Describing transactions")]
+Time = Annotated[str | None, column("When an order or a game took place.", topic="Input")]
+Transpose = Annotated[
+    bool | None, Option("The table's columns are the baskets, or the tests.", topic="Input")
+]
 
 
 @dataclass(frozen=True, kw_only=True)
