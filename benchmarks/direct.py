@@ -121,7 +121,7 @@ def retina() -> None:
 
 
 def kernel() -> None:
-    from posetra.itemsets.interactions.direct.kernels import gram
+    from posetra.itemsets.regression.in_memory_kernels import gram
 
     rng = np.random.default_rng(0)
     design, weights = csr_array(rng.random((150_000, 120)) < 0.07) * 1.0, rng.random(150_000)

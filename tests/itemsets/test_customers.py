@@ -11,8 +11,8 @@ import posetra
 from helpers import assert_same, by_items
 from posetra._datasets import generators
 from posetra.itemsets.counting.size_classes import size_edges
-from posetra.itemsets.interactions.customer_kernels import conditional_chances
 from posetra.itemsets.interactions.within_customers import WithinCustomers
+from posetra.itemsets.regression.streamed_kernels import conditional_chances
 
 TRUTH = {(0, 1): 1.0, (2, 3): -1.5, (4, 5, 6): 2.5}
 

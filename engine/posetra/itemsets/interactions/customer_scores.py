@@ -4,19 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from posetra.itemsets.regression.model import PRIOR_PRECISION, Effects
 from posetra.numerics.arrays import Floats, Mask
 
-PRIOR_PRECISION = 0.04
-"""A normal prior of deviation 5 keeps every coefficient finite, as for items that never meet."""
-
 _NO_VARIANCE = 1e-9
-
-
-class Effects(NamedTuple):
-    """Estimates of θ. The variance is clustered by customer, and at least the model's own."""
-
-    theta: Floats
-    variance: Floats
 
 
 class CustomerScores(NamedTuple):
@@ -66,8 +57,8 @@ class CustomerScores(NamedTuple):
     def rough_effects(self) -> Effects:
         """θ from one step of Newton's method, which is good where it is near 0."""
         information = self.variance + PRIOR_PRECISION
-        variance = np.maximum(self.clustered, information) / information**2
-        return Effects(np.arcsinh(self.excess / information), variance)
+        theta = np.arcsinh(self.excess / information)
+        return Effects.of(theta, 1 / information, self.clustered / information**2)
 
     def beyond(self, theta: Floats, theta_variance: Floats) -> Self:
         """The evidence against a small θ other than 0, which is itself an estimate."""

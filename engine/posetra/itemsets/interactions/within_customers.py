@@ -11,13 +11,14 @@ from posetra.errors import InputError, LimitError, excerpt
 from posetra.itemsets.counting.customers import customer_numbers, returning_customers
 from posetra.itemsets.counting.kernels import holders_of
 from posetra.itemsets.counting.size_classes import basket_sizes, size_edges
-from posetra.itemsets.interactions import customer_kernels as kernels
-from posetra.itemsets.interactions.customer_scores import PRIOR_PRECISION, CustomerScores, Effects
-from posetra.itemsets.interactions.regressions import (
-    Batch,
-    Covariates,
-    Fit,
-    Model,
+from posetra.itemsets.interactions.customer_scores import CustomerScores
+from posetra.itemsets.regression import streamed_kernels as kernels
+from posetra.itemsets.regression.model import PRIOR_PRECISION, Effects
+from posetra.itemsets.regression.streamed import (
+    Background,
+    CustomerBatch,
+    Formula,
+    StreamedRegression,
     maximised,
 )
 from posetra.numerics.arrays import Counts, Floats, Ids
@@ -57,33 +58,33 @@ class WithinCustomers:
         """The basket sizes that occur."""
         # Baskets that all have one size, as a table's rows do, share one class.
         edges = size_edges(sizes[0], sizes[-1]) if len(sizes) > 1 else np.zeros(1, dtype=np.int64)
-        self._covariates = Covariates(edges, tuple(data.levels([at]) for at in others))
+        self._background = Background(edges, tuple(data.levels([at]) for at in others))
         self._classes = len(edges)
-        self._backgrounds: dict[int, Floats] = {}
+        self._item_backgrounds: dict[int, Floats] = {}
         self._pair_ids, self._pair_sums = np.full(data.items.num_rows, -1), np.zeros((0, _SUMS))
         self._larger_scores: dict[tuple[int, ...], Floats] = {}
 
     def backgrounds(self, items: Ids) -> Floats:
         """(items, coefficients): the log odds of each size class, then of each level of --by."""
-        start = self._covariates.start
-        missing = sorted(set(items.tolist()) - set(self._backgrounds))
-        needed = (len(missing) + len(self._backgrounds)) * start.nbytes
+        start = self._background.start
+        missing = sorted(set(items.tolist()) - set(self._item_backgrounds))
+        needed = (len(missing) + len(self._item_backgrounds)) * start.nbytes
         if needed > max(resources().working_bytes // 16, 10**6):
             raise LimitError(
                 f"{flag('customer')} fits each of {len(missing):,} items at each value of "
                 f"{flag('by')}, and they do not fit in memory. Raise {flag('min_count')} or "
                 f"{flag('memory_limit')}, or use a coarser {flag('by')}."
             )
-        fits = [Fit.of(Model(item), start, self._classes) for item in missing]
-        for fit in maximised(self.log, self._covariates, fits):
-            self._backgrounds[fit.model.item] = fit.coefficients
-        return np.array([self._backgrounds[item] for item in items.tolist()])
+        fits = [StreamedRegression.of(Formula(item), start, self._classes) for item in missing]
+        for fit in maximised(self.log, self._background, fits):
+            self._item_backgrounds[fit.formula.item] = fit.coefficients
+        return np.array([self._item_backgrounds[item] for item in items.tolist()])
 
     def compare_pairs(self, items: Ids) -> None:
         """Get the ``scores`` of all pairs of these items ready, in one pass over the log."""
         if (self._pair_ids[items] < 0).any():
             self._pair_ids, factors = self.log.renumbering(items), np.exp(self.backgrounds(items))
-            kernel = partial(_pair_sums, self._covariates, self._pair_ids, factors)
+            kernel = partial(_pair_sums, self._background, self._pair_ids, factors)
             self._pair_sums = self.log.tally(kernel, "Comparing pairs").reshape(-1, _SUMS)
 
     def unscored(self, members: Ids) -> list[tuple[int, ...]]:
@@ -122,13 +123,13 @@ class WithinCustomers:
         ]
         clustered = self._customer_sums(sides, directions)[1]
         mean = (shares * theta.reshape(shape)).sum(1)
-        return Effects(mean, np.maximum(clustered, (shares * variance).sum(1)))
+        return Effects.of(mean, (shares * variance).sum(1), clustered)
 
     def repeats(self, members: Ids) -> Counts:
         """Each itemset's count, less the number of customers who have it in a basket."""
         if not len(members):
             return np.zeros(0, dtype=np.int64)
-        kernel = partial(_count_repeats, self._covariates, members)
+        kernel = partial(_count_repeats, self._background, members)
         return self.log.tally(kernel, "Counting customers").astype(np.int64)
 
     def _pair_scores(self, pairs: Ids) -> CustomerScores:
@@ -137,56 +138,65 @@ class WithinCustomers:
         high, low = np.maximum(a, b), np.minimum(a, b)
         return CustomerScores(*self._pair_sums[high * (high - 1) // 2 + low].T)
 
-    def _fitted(self, groups: list[list[Model]], null: bool = False) -> list[list[Fit]]:
-        models = [model for group in groups for model in group]
-        self.backgrounds(np.array([model.item for model in models], dtype=np.int64))
-        fits = [Fit.of(model, self._backgrounds[model.item], self._classes) for model in models]
+    def _fitted(
+        self, groups: list[list[Formula]], null: bool = False
+    ) -> list[list[StreamedRegression]]:
+        formulas = [formula for group in groups for formula in group]
+        self.backgrounds(np.array([formula.item for formula in formulas], dtype=np.int64))
+        fits = [
+            StreamedRegression.of(formula, self._item_backgrounds[formula.item], self._classes)
+            for formula in formulas
+        ]
         fits = [replace(fit, last_term_is_zero=null) for fit in fits]
-        done = iter(maximised(self.log, self._covariates, fits))
+        done = iter(maximised(self.log, self._background, fits))
         return [[next(done) for _ in group] for group in groups]
 
-    def _customer_sums(self, groups: list[list[Fit]], directions: list[list[Floats]]) -> Floats:
+    def _customer_sums(
+        self, groups: list[list[StreamedRegression]], directions: list[list[Floats]]
+    ) -> Floats:
         """Σ s and Σ s² over customers, where s adds up a group's scores along their directions."""
         if not groups:
             return np.zeros((2, 0))
-        kernel = partial(_customer_sums, self._covariates, groups, directions)
+        kernel = partial(_customer_sums, self._background, groups, directions)
         return self.log.tally(kernel, "Comparing customers").reshape(2, -1)
 
 
-def _sides(itemset: Sequence[int]) -> list[Model]:
+def _sides(itemset: Sequence[int]) -> list[Formula]:
     """For each item, its regression on every subset of the others. The last is all of them."""
-    models = []
+    formulas = []
     for item in itemset:
         others = [other for other in itemset if other != item]
         sizes = range(1, len(itemset))
-        models.append(Model(item, [t for k in sizes for t in itertools.combinations(others, k)]))
-    return models
+        formulas.append(
+            Formula(item, [t for k in sizes for t in itertools.combinations(others, k)])
+        )
+    return formulas
 
 
 def _count_customers(baskets: Baskets) -> Counts:
     return customer_numbers(baskets)[-1:] + 1
 
 
-def _count_repeats(covariates: Covariates, members: Ids, baskets: Baskets) -> Counts:
-    batch = Batch(baskets, covariates)
+def _count_repeats(background: Background, members: Ids, baskets: Baskets) -> Counts:
+    batch = CustomerBatch(baskets, background)
     holders = map(batch.holders, members.tolist())
     return np.array([baskets.counts[own].sum() - len(batch.customers(own)) for own in holders])
 
 
-def _pair_sums(covariates: Covariates, new_ids: Ids, factors: Floats, baskets: Baskets) -> Floats:
-    trips, kept = covariates.trips(baskets), baskets.renamed(new_ids)
+def _pair_sums(background: Background, new_ids: Ids, factors: Floats, baskets: Baskets) -> Floats:
+    trips, kept = background.trips(baskets), baskets.renamed(new_ids)
     lines = np.array(kept.offsets), kept.items
     holders = holders_of(*lines, len(factors))
-    return kernels.pair_sums(trips, lines, holders, factors, len(covariates.size_edges)).ravel()
+    return kernels.pair_sums(trips, lines, holders, factors, len(background.size_edges)).ravel()
 
 
 def _customer_sums(
-    covariates: Covariates,
-    groups: list[list[Fit]],
+    background: Background,
+    groups: list[list[StreamedRegression]],
     directions: list[list[Floats]],
     baskets: Baskets,
 ) -> Floats:
-    batch, sums = Batch(baskets, covariates), []
+    batch, sums = CustomerBatch(baskets, background), []
     for fits, rows in zip(groups, directions, strict=True):
         scores = np.zeros(len(batch.trips.starts) - 1)
         for fit, direction in zip(fits, rows, strict=True):

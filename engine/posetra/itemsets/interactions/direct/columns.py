@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.itemsets.interactions.direct.joint import fit_jointly
-from posetra.itemsets.interactions.direct.sample import Background
+from posetra.itemsets.interactions.direct.sample import HeldFixed
 from posetra.itemsets.interactions.screening import Screening
 from posetra.numerics import pvalues
 from posetra.tables.columns import floats, to_numpy
@@ -47,9 +47,9 @@ def with_direct(table: pa.Table, screening: Screening) -> pa.Table:
     )
 
 
-def _background(screening: Screening) -> Background:
+def _background(screening: Screening) -> HeldFixed:
     data, options = screening.subject.data, screening.options
-    return Background(
+    return HeldFixed(
         by=data.find_attributes(options.by),
         customer=data.find_attribute(options.customer) if options.customer else None,
         size=bool(options.adjust or options.customer),

@@ -10,9 +10,9 @@ from threadpoolctl import threadpool_limits
 
 from posetra import limits
 from posetra.errors import LimitError, excerpt
-from posetra.itemsets.interactions.direct.regression import Fit, Regression
-from posetra.itemsets.interactions.direct.sample import Background, Sample
+from posetra.itemsets.interactions.direct.sample import HeldFixed, Sample
 from posetra.itemsets.interactions.direct.terms import Itemset, Terms
+from posetra.itemsets.regression.model import Effects, Maximum
 from posetra.numerics.arrays import Floats, Ids, LogP
 from posetra.numerics.pvalues import normal_log_two_sided
 from posetra.remedies import flag
@@ -50,7 +50,7 @@ def fit_jointly(
     findings: Sequence[Itemset],
     theta: Floats,
     sources: Ids,
-    background: Background,
+    background: HeldFixed,
 ) -> Joint:
     """Fit all the findings at once.
 
@@ -131,28 +131,27 @@ class _Model:
         fit, asked = regression.fit(), [terms.position[rest] for rest in rests]
         contrasts = self._contrasts(item, terms, fit)
         theta = contrasts @ fit.coefficients
-        spread = np.linalg.solve(fit.information, contrasts.T).T
+        spread = fit.derivatives.covariance(contrasts)
 
         # Wald's test fails where a term has few events. So the part of the variance that is the
         # term's own comes from its likelihood ratio, and only the rest from the curvature.
         usual, by_ratio = regression.variances_alone(fit, theta)
         variance = np.maximum((spread * contrasts).sum(1) - usual, 0) + by_ratio
-        z_squared = theta**2 / variance
         for at in np.array(asked)[np.isinf(alone)]:
-            z_squared[at] = _likelihood_ratio(regression, fit, contrasts[at])
-        shrinkage = regression.shrinkage(fit)
-        z_squared *= shrinkage
+            g = regression.likelihood_ratio(fit, contrasts[at])
+            variance[at] = theta[at] ** 2 / g if g else np.inf
+        shrinkage, between = regression.shrinkage(fit), np.zeros(len(theta))
         if self.clustered:
             between = (spread @ regression.clustered_scores(fit) * spread).sum(1)
-            z_squared = np.minimum(z_squared, theta**2 / np.maximum(between, 1e-300))
+        effects = Effects.of(theta, variance / shrinkage, between)
 
-        z = np.sqrt(z_squared[asked]) * np.sign(theta[asked] * np.sign(alone))
+        z = (theta / np.sqrt(effects.variance))[asked] * np.sign(alone)
         carried = terms.carried(_given_background(fit, len(terms)), theta)
         return _Answer(
             shrinkage * theta[asked], z, _largest(carried * np.sign(alone)[:, None], terms)
         )
 
-    def _contrasts(self, item: int, terms: Terms, fit: Fit) -> Floats:
+    def _contrasts(self, item: int, terms: Terms, fit: Maximum) -> Floats:
         counts, pairs = self.data.item_counts, len(terms.neighbours)
         contrasts = np.zeros((len(terms), len(fit.coefficients)))
         contrasts[:, : len(terms)] = terms.contrasts(self.sources, counts / self.data.total)
@@ -165,16 +164,11 @@ class _Model:
         return contrasts
 
 
-def _likelihood_ratio(regression: Regression, fit: Fit, contrast: Floats) -> float:
-    if not contrast.any():
-        return 0.0
-    return max(2 * (fit.objective - regression.fit(fit, pinned=contrast).objective), 0.0)
-
-
-def _given_background(fit: Fit, terms: int) -> Floats:
+def _given_background(fit: Maximum, terms: int) -> Floats:
     """The information on the first coefficients when the others are unknown."""
-    cross, background = fit.information[terms:, :terms], fit.information[terms:, terms:]
-    given: Floats = fit.information[:terms, :terms] - cross.T @ np.linalg.solve(background, cross)
+    information = fit.derivatives.information
+    cross, background = information[terms:, :terms], information[terms:, terms:]
+    given: Floats = information[:terms, :terms] - cross.T @ np.linalg.solve(background, cross)
     return given
 
 

@@ -12,7 +12,7 @@ from posetra import limits
 from posetra.errors import LimitError
 from posetra.itemsets.counting.size_classes import size_edges
 from posetra.itemsets.interactions.direct import kernels
-from posetra.itemsets.interactions.direct.regression import Regression
+from posetra.itemsets.regression.in_memory import InMemoryRegression
 from posetra.numerics.arrays import Counts, Ids, Mask, owners, run_starts
 from posetra.remedies import flag
 from posetra.runtime import resources
@@ -26,7 +26,7 @@ _BYTES_PER_BASKET = 150
 
 
 @dataclass(frozen=True)
-class Background:
+class HeldFixed:
     """What the run holds fixed. Attributes go by their positions."""
 
     by: tuple[int, ...] = ()
@@ -49,7 +49,7 @@ class Sample:
     """The least number of other items in each class of size, if size is held fixed."""
 
     @classmethod
-    def of(cls, data: Transactions, items: Ids, background: Background) -> Self:
+    def of(cls, data: Transactions, items: Ids, background: HeldFixed) -> Self:
         """Read the log once."""
         _check_room(data, items)
         new_ids = np.full(data.items.num_rows, -1)
@@ -87,7 +87,7 @@ class Sample:
     def _owners(self) -> Ids:
         return owners(self.baskets.sizes)
 
-    def regression(self, item: int, neighbour: Ids, child: Ids) -> Regression | None:
+    def regression(self, item: int, neighbour: Ids, child: Ids) -> InMemoryRegression | None:
         """An item's presence on its terms and then its background, if any basket tells of it.
 
         ``kernels.terms_held`` describes the arguments.
@@ -121,8 +121,8 @@ class Sample:
         offsets, columns = kernels.terms_held(
             self.baskets.offsets, self.baskets.items, rows, neighbour, child, effects
         )
-        return Regression(
-            design=csr_array((np.ones(len(columns)), columns, offsets), (len(rows), width)),
+        return InMemoryRegression(
+            matrix=csr_array((np.ones(len(columns)), columns, offsets), (len(rows), width)),
             present=present[rows],
             counts=self.baskets.counts[rows].astype(np.float64),
             units=np.append(np.flatnonzero(run_starts(self.units[rows])), len(rows)),

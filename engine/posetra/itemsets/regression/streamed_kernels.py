@@ -1,4 +1,4 @@
-"""The compiled loops of ``--customer``: conditional logistic regression, customer by customer.
+"""The compiled loops of ``streamed``: conditional logistic regression, customer by customer.
 
 A customer's own rate for an item is never estimated. The likelihood is conditional on how many of
 the customer's baskets hold the item, so a customer with two baskets brings no bias.
@@ -31,7 +31,7 @@ class Trips(NamedTuple):
     """Whether a basket has the class and levels of the one before it."""
 
 
-class Design(NamedTuple):
+class Predictors(NamedTuple):
     """One regression in one batch. Its coefficients are the size classes, terms, then levels."""
 
     holders: Ids
@@ -130,10 +130,10 @@ def _room(trips: Trips, term_baskets: Ids) -> _Cells:
 
 
 @compiled
-def _fit_customer(trips: Trips, design: Design, customer: int, cells: _Cells) -> int:
+def _fit_customer(trips: Trips, predictors: Predictors, customer: int, cells: _Cells) -> int:
     """Fill the cells and their chances. Return their number, or 0 if the customer says nothing."""
     first = trips.starts[customer]
-    holders, term_baskets, factors = design.holders, design.term_baskets, design.factors
+    holders, term_baskets, _, factors, _ = predictors
     holder, term = _first_from(holders, first), _first_from(term_baskets, first)
     used, written, hits, trials, last_is_plain = 0, 0, 0.0, 0.0, False
     for basket in range(first, trips.starts[customer + 1]):
@@ -152,10 +152,10 @@ def _fit_customer(trips: Trips, design: Design, customer: int, cells: _Cells) ->
             cells.columns[written] = trips.size_class[basket, holds]
             written += 1
             for at in range(first_term, term):
-                cells.columns[written] = design.term_columns[at]
+                cells.columns[written] = predictors.term_columns[at]
                 written += 1
             for column in range(trips.levels.shape[1]):
-                cells.columns[written] = design.first_level + trips.levels[basket, column]
+                cells.columns[written] = predictors.first_level + trips.levels[basket, column]
                 written += 1
             odds = 1.0
             for at in range(cells.column_starts[used], written):
@@ -185,7 +185,7 @@ def _spread(cells: _Cells, used: int) -> tuple[float, float]:
 
 @compiled
 def regression_sums(
-    trips: Trips, design: Design, customers: Ids, direction: Floats
+    trips: Trips, predictors: Predictors, customers: Ids, direction: Floats
 ) -> tuple[Floats, Floats]:
     """The derivatives of the log-likelihood over these customers, and each one's own part.
 
@@ -194,14 +194,14 @@ def regression_sums(
         bounds the levels' own block by a diagonal, and last the gradient.
         Each customer's gradient along ``direction``.
     """
-    width, first_level = len(design.factors), design.first_level
+    width, first_level = len(predictors.factors), predictors.first_level
     sums = np.zeros((first_level + 2, width))
     parts = np.zeros(len(customers))
-    cells = _room(trips, design.term_baskets)
+    cells = _room(trips, predictors.term_baskets)
     weights, scores = np.zeros(width), np.zeros(width)
     touched = np.empty(width, dtype=np.int64)
     for place in range(len(customers)):
-        used, seen = _fit_customer(trips, design, customers[place], cells), 0
+        used, seen = _fit_customer(trips, predictors, customers[place], cells), 0
         spread, factor = _spread(cells, used)
         for cell in range(used):
             chance = cells.chances[cell]
@@ -266,8 +266,8 @@ def pair_sums(
         for i in range(distinct):
             a = bought[i]
             own = baskets[starts[a] : starts[a + 1]]
-            design = Design(own, no_terms, no_terms, factors[a], classes)
-            used = _fit_customer(trips, design, customer, cells)
+            predictors = Predictors(own, no_terms, no_terms, factors[a], classes)
+            used = _fit_customer(trips, predictors, customer, cells)
             if not used:
                 continue
             for basket in range(first, last):

@@ -1,6 +1,6 @@
-"""Regressions of one item's presence within customers: on size, ``--by`` and some terms.
+"""The solver for many small regressions within customers, on a log of any size.
 
-Many are fitted side by side, with one pass over the log for each step of Newton's method.
+They are fitted side by side, with one pass over the log for each step of Newton's method.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 
 from posetra.itemsets.counting.customers import customer_numbers
 from posetra.itemsets.counting.kernels import holders_of
-from posetra.itemsets.interactions import customer_kernels as kernels
-from posetra.itemsets.interactions.customer_scores import PRIOR_PRECISION
+from posetra.itemsets.regression import streamed_kernels as kernels
+from posetra.itemsets.regression.model import LONGEST_STEP, PRIOR_PRECISION, Derivatives
 from posetra.numerics.arrays import Counts, Floats, Ids, offsets_of, run_starts
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets
@@ -23,10 +23,9 @@ from posetra.tables.columns import to_numpy
 from posetra.tables.transactions import Transactions
 
 _MOST_ROUNDS = 40
-_LONGEST_STEP = 2.0
 
 
-class Model(NamedTuple):
+class Formula(NamedTuple):
     """An item's presence, explained by whether the basket holds each of some itemsets."""
 
     item: int
@@ -34,7 +33,7 @@ class Model(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Covariates:
+class Background:
     """What every regression allows for: the number of other items, and the columns of ``--by``."""
 
     size_edges: Counts
@@ -68,10 +67,10 @@ class Covariates:
 
 
 @dataclass(frozen=True)
-class Fit:
+class StreamedRegression:
     """A regression on its way to the maximum. Its coefficients are sizes, terms, then levels."""
 
-    model: Model
+    formula: Formula
     coefficients: Floats
     prior_mean: Floats
     classes: int
@@ -79,18 +78,18 @@ class Fit:
     last_term_is_zero: bool = False
     """Whether this is the fit under the null hypothesis of its last term."""
     covariance: Floats = field(default_factory=lambda: np.zeros(0))
-    """That of the last term with each coefficient, from the inverse information."""
+    """The covariance of the last term with each coefficient, under the model."""
 
     @classmethod
-    def of(cls, model: Model, background: Floats, classes: int) -> Self:
+    def of(cls, formula: Formula, background: Floats, classes: int) -> Self:
         """The fit that starts from the item's background, with every term at 0."""
-        start = np.insert(background, classes, np.zeros(len(model.terms)))
-        return cls(model=model, coefficients=start, prior_mean=start, classes=classes)
+        start = np.insert(background, classes, np.zeros(len(formula.terms)))
+        return cls(formula=formula, coefficients=start, prior_mean=start, classes=classes)
 
     @property
     def terms(self) -> slice:
         """Where the terms are among the coefficients."""
-        return slice(self.classes, self.classes + len(self.model.terms))
+        return slice(self.classes, self.classes + len(self.formula.terms))
 
     @property
     def theta(self) -> float:
@@ -99,7 +98,7 @@ class Fit:
 
     @property
     def variance(self) -> float:
-        """That of ``theta`` under the model."""
+        """The variance of ``theta`` under the model."""
         return float(self.covariance[self.terms.stop - 1])
 
     @property
@@ -109,35 +108,37 @@ class Fit:
 
     @property
     def shape(self) -> tuple[int, int]:
-        """That of the sums which one step needs."""
+        """The shape of the sums that one step needs."""
         return self.terms.stop + 2, len(self.coefficients)
 
     def stepped(self, sums: Floats) -> tuple[Self, float]:
         """The fit after one step, and the χ² that the step gains."""
         split = self.terms.stop
         gradient = sums[-1] - PRIOR_PRECISION * (self.coefficients - self.prior_mean)
-        # The levels' block is diagonal, so they are eliminated first, however many they are.
+        # The levels are the intercepts here: the customers' own rates never enter the likelihood.
         cross, diagonal = sums[:split, split:], sums[-2, split:] + PRIOR_PRECISION
-        scaled = cross / diagonal
-        information = sums[:split, :split] + PRIOR_PRECISION * np.eye(split) - scaled @ cross.T
-        free = split - 1 if self.last_term_is_zero else split
-        step = np.zeros(len(gradient))
-        rest = gradient[:split] - scaled @ gradient[split:]
-        step[:free] = np.linalg.solve(information[:free, :free], rest[:free])
-        step[split:] = gradient[split:] / diagonal - step[:split] @ scaled
+        scaled, level_step = cross / diagonal, gradient[split:] / diagonal
+        derivatives = Derivatives(
+            gradient=gradient[:split] - cross @ level_step,
+            information=sums[:split, :split] + PRIOR_PRECISION * np.eye(split) - scaled @ cross.T,
+            intercept_step=level_step,
+            intercept_gain=level_step @ gradient[split:],
+            absorbed=scaled.T.dot,
+        )
+        step, gain = derivatives.step(free=split - 1 if self.last_term_is_zero else split)
         covariance = self.covariance
-        if self.model.terms:
-            inverse = np.linalg.solve(information, np.eye(split)[-1])
-            covariance = np.concatenate([inverse, -inverse @ scaled])
-        coefficients = self.coefficients + np.clip(step, -_LONGEST_STEP, _LONGEST_STEP)
-        return replace(self, coefficients=coefficients, covariance=covariance), step @ gradient
+        if self.formula.terms:
+            own = derivatives.covariance(np.eye(split)[-1])
+            covariance = np.concatenate([own, -derivatives.absorbed(own)])
+        coefficients = self.coefficients + np.clip(step, -LONGEST_STEP, LONGEST_STEP)
+        return replace(self, coefficients=coefficients, covariance=covariance), gain
 
 
-class Batch:
+class CustomerBatch:
     """A batch of whole customers, with the baskets of each item at hand."""
 
-    def __init__(self, baskets: Baskets, covariates: Covariates) -> None:
-        self.trips = covariates.trips(baskets)
+    def __init__(self, baskets: Baskets, background: Background) -> None:
+        self.trips = background.trips(baskets)
         vocabulary = int(baskets.items.max(initial=0)) + 1
         # Numba would compile its kernel again for Arrow's read-only arrays.
         offsets, items = np.array(baskets.offsets), np.array(baskets.items)
@@ -155,33 +156,37 @@ class Batch:
         customers = self.trips.customer[holders]
         return customers[run_starts(customers)]
 
-    def sums(self, fit: Fit, direction: Floats) -> tuple[Floats, Ids, Floats]:
+    def sums(self, fit: StreamedRegression, direction: Floats) -> tuple[Floats, Ids, Floats]:
         """``regression_sums``, with the customers that they are over between its two results."""
-        holders = self.holders([fit.model.item])
+        holders = self.holders([fit.formula.item])
         customers = self.customers(holders)
         baskets, columns = holders[:0], holders[:0]
-        if fit.model.terms:
-            held = [self.holders(term) for term in fit.model.terms]
+        if fit.formula.terms:
+            held = [self.holders(term) for term in fit.formula.terms]
             baskets = np.concatenate(held)
             columns = np.arange(fit.terms.start, fit.terms.stop, dtype=np.int32)
             order = np.argsort(baskets, kind="stable")
             baskets, columns = baskets[order], np.repeat(columns, list(map(len, held)))[order]
             # The others say nothing of the terms, and would only take time.
             customers = np.intersect1d(customers, self.customers(baskets), assume_unique=True)
-        design = kernels.Design(holders, baskets, columns, np.exp(fit.coefficients), fit.terms.stop)
+        predictors = kernels.Predictors(
+            holders, baskets, columns, np.exp(fit.coefficients), fit.terms.stop
+        )
         sums, parts = kernels.regression_sums(
-            self.trips, design, customers.astype(np.int64), direction
+            self.trips, predictors, customers.astype(np.int64), direction
         )
         return sums, customers, parts
 
 
-def maximised(log: Transactions, covariates: Covariates, fits: Sequence[Fit]) -> list[Fit]:
+def maximised(
+    log: Transactions, background: Background, fits: Sequence[StreamedRegression]
+) -> list[StreamedRegression]:
     """The fits at their maxima. ``log`` comes from ``returning_customers``."""
     fits, moving = list(fits), list(range(len(fits)))
     for _ in range(_MOST_ROUNDS):
         unsettled = []
         for group in _within_memory(fits, moving):
-            kernel = partial(_all_sums, covariates, [fits[index] for index in group])
+            kernel = partial(_all_sums, background, [fits[index] for index in group])
             sums = log.tally(kernel, f"Fitting {len(group):,} regressions within customers")
             ends = np.cumsum([np.prod(fits[index].shape) for index in group])
             for index, own in zip(group, np.split(sums, ends[:-1]), strict=True):
@@ -192,7 +197,9 @@ def maximised(log: Transactions, covariates: Covariates, fits: Sequence[Fit]) ->
     return fits
 
 
-def _within_memory(fits: Sequence[Fit], chosen: Sequence[int]) -> Iterator[list[int]]:
+def _within_memory(
+    fits: Sequence[StreamedRegression], chosen: Sequence[int]
+) -> Iterator[list[int]]:
     """Groups of fits whose sums, held by every thread, take a quarter of the working memory."""
     now = resources()
     room = now.working_bytes // 4 // 8 // (2 * now.threads + 2)
@@ -208,7 +215,9 @@ def _within_memory(fits: Sequence[Fit], chosen: Sequence[int]) -> Iterator[list[
         yield group
 
 
-def _all_sums(covariates: Covariates, fits: Sequence[Fit], baskets: Baskets) -> Floats:
-    batch = Batch(baskets, covariates)
+def _all_sums(
+    background: Background, fits: Sequence[StreamedRegression], baskets: Baskets
+) -> Floats:
+    batch = CustomerBatch(baskets, background)
     sums = (batch.sums(fit, np.zeros_like(fit.coefficients))[0] for fit in fits)
     return np.concatenate([own.ravel() for own in sums])
