@@ -17,6 +17,7 @@ from typer.core import TyperCommand
 
 import posetra
 from posetra import database
+from posetra.passwords import without_password
 from posetra.runtime import using
 
 from . import flags, retrying, stopping, terminal
@@ -119,6 +120,9 @@ class _Strict(TyperCommand):
                 "There are too many files. To read several as one, quote a glob: '*.csv'."
             )
             raise typer.Exit(_BAD_INPUT)
+        if extra != list(map(without_password, extra)):  # Typer would print them as they are.
+            terminal.fail("There are too many arguments. Give the database with --database.")
+            raise typer.Exit(_BAD_INPUT)
         ctx.obj = _as_typed(ctx, typed, given)
         return super().parse_args(ctx, args)
 
@@ -192,6 +196,8 @@ def _guarded(job: Callable[[], None], *resources: Any) -> None:
         if stopping.requested.is_set():
             raise
         terminal.fail(error.message)
+        if error.remedies and retrying.has_password():
+            terminal.note("The password is left out below. Put it back, or set PGPASSWORD.")
         terminal.offer(retrying.commands(error.remedies))
         raise typer.Exit(_BAD_INPUT) from None
     except MemoryError:

@@ -10,7 +10,6 @@ from posetra.readers.transactions.read import read_transactions
 from posetra.store.store import Store
 from posetra.tables.rankings import Rankings
 from posetra.tables.transactions import Transactions
-from posetra.user_sql import Query
 
 from .inputs.baskets import BasketInput
 from .inputs.rankings import RankingInput
@@ -49,14 +48,11 @@ def given_flags(*groups: Any) -> list[str]:
 
 def source_of(data: str | None, reading: Input, store: str | None, *layouts: Any) -> Any:
     """A stored data set, or an opened source."""
-    if (data is None) == (reading.sql is None):
-        raise InputError("Give either DATA (a file, a stored name or example:NAME) or --sql.")
-    if reading.sql is not None:
-        in_store = store and os.path.isdir(store)
-        query = require_store(store).source(reading.sql) if in_store else Query(reading.sql)
-        return open_source(query, reading.source_options())
-    if (kind := stored_kind(data, store)) is None:
-        return open_source(data, reading.source_options())
+    options = reading.source_options()
+    if reading.sql and data is None and reading.database is None and store and os.path.isdir(store):
+        return open_source(Store(store).source(reading.sql), replace(options, sql=None))
+    if reading.sql or reading.database or (kind := stored_kind(data, store)) is None:
+        return open_source(data, options)
     if kind not in ("transactions", "rankings"):
         raise InputError(
             f"{excerpt(data)} is a stored {'model' if kind == 'model' else 'run'}, not a data set. "
@@ -90,7 +86,8 @@ def transactions(
         return read_transactions(source, **options)
     from posetra.readers.transactions import spark_session as spark
 
-    if data and not stored_kind(data, store) and (paths := spark.parquet_paths(data)):
+    is_file = data and not (stored_kind(data, store) or reading.database)
+    if data and is_file and (paths := spark.parquet_paths(data)):
         found = read_transactions(
             spark.read_parquet(master, paths), **options, **vars(reading.source_options())
         )

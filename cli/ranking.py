@@ -247,9 +247,12 @@ def _subject_and_test(
         raise InputError(f"{excerpt(test)} is a model. Give it as DATA, and new rows as --test.")
     if stored_data and ranks.groups:
         raise InputError(f"{excerpt(data)} is stored, so --groups cannot apply. Leave it out.")
-    for_data, for_test = (reading, ranks), (replace(reading, sql=None), replace(ranks, groups=None))
+    for_data, for_test = (
+        (reading, ranks),
+        (replace(reading, sql=None, database=None), replace(ranks, groups=None)),
+    )
     if stored_data:
-        for_data = Input(sql=reading.sql), RankingInput()
+        for_data = Input(sql=reading.sql, database=reading.database), RankingInput()
     elif stored_test:
         for_test = Input(), RankingInput()
     return _subject(data, *for_data, output), _subject(test, *for_test, output, by)

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
+from posetra.passwords import without_password
 from posetra.remedies import Remedy, as_words
 
 
@@ -35,8 +36,11 @@ class Call:
             arguments[:has_data] = [] if data is None else [data]
         if any(name not in known and value is not None for name, value in changes.items()):
             return None
-        options = (self.options | changes).items()
-        flags = [as_words(k, v) for k, v in options if k in known and v is not None]
+        options = self.options | changes
+        arguments = list(map(without_password, arguments))
+        if options.get("database"):
+            options["database"] = without_password(options["database"])
+        flags = [as_words(k, v) for k, v in options.items() if k in known and v is not None]
         return shlex.join(["posetra", *path, *arguments, *(w for words in flags for w in words)])
 
 
@@ -51,6 +55,13 @@ def running(call: Call) -> Iterator[None]:
         yield
     finally:
         _current.reset(token)
+
+
+def has_password() -> bool:
+    """Whether a database's address was typed with its password, which ``commands`` leaves out."""
+    call = _current.get()
+    addresses = [*call.arguments, call.options.get("database", "")] if call else []
+    return any(without_password(address) != address for address in addresses)
 
 
 def commands(remedies: Iterable[Remedy]) -> list[str]:

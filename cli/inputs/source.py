@@ -15,6 +15,14 @@ class Input:
     """How to read any data."""
 
     sql: Annotated[str | None, option(_INPUT, "A SELECT that stands in for DATA.")] = None
+    database: Annotated[
+        str | None,
+        option(
+            _INPUT,
+            "Where --sql runs: a DuckDB or SQLite file, or `postgresql://…`.",
+            metavar="PATH|URI",
+        ),
+    ] = None
     id: Annotated[str | None, column(_INPUT, "The columns that name a basket or an instance.")] = (
         None
     )
@@ -46,4 +54,6 @@ class Input:
             skip=self.skip,
             worksheet=self.worksheet,
             na_values=self.na_values,
+            sql=self.sql,
+            database=self.database,
         )

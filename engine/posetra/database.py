@@ -97,9 +97,14 @@ def warm_up() -> None:
     threading.Thread(target=_shared, args=(os.getpid(), *limits)).start()
 
 
+def query_text(name: str) -> str:
+    """The text of ``sql/NAME.sql``."""
+    return package_files.files("posetra._sql").joinpath(f"{name}.sql").read_text("utf-8")
+
+
 def named(connection: Connection, name: str, **values: object) -> "duckdb.DuckDBPyRelation":
     """The query in ``sql/NAME.sql``, with its ``$values`` bound."""
-    text = package_files.files("posetra._sql").joinpath(f"{name}.sql").read_text("utf-8")
+    text = query_text(name)
     _log.debug("%s %r\n%s", name, values, text)
     return connection.sql(text, params=values or None)
 

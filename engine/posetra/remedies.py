@@ -11,7 +11,7 @@ from typing import Any
 # Unicode keeps these three code points for a program's own use, so no user's text has them.
 _OPEN, _OR, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
 
-_OBJECTS = {"sql": "a DuckDB query", "store": "a Store", "spark": "Spark"}
+_OBJECTS = {"store": "a Store", "spark": "Spark"}
 """The flags for which Python takes an object, and has no keyword."""
 
 
@@ -88,14 +88,13 @@ class Remedy:
 
     def keywords(self) -> str:
         """The change as Python's keywords, such as ``id='order', item='product'``."""
-        options = {name: value for name, value in self.options.items() if name != "data"}
         words = [
             f"without `{name}`" if value is None else _as_keyword(name, value)
-            for name, value in options.items()
-            if name != "sql"
+            for name, value in self.options.items()
+            if name != "data"
         ]
-        if options.get("sql"):
-            words.insert(0, f"the source duckdb.sql({options['sql']!r})")
+        if "data" in self.options:
+            words.insert(0, f"source={self.options['data']!r}")
         if self.command is not None:
             words.insert(0, f"posetra.{self.command.split()[-1]}")
         return ", ".join(words)

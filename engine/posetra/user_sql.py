@@ -21,7 +21,11 @@ _READING = ("SELECT", "EXPLAIN", "MULTI")
 _WORD = re.compile(rb'(?s)"?\w+|.')
 _STILL_WRITES = re.compile(rb"(?i)\b(as|materialized) \( copy\b|json_execute_serialized_sql")
 """A PIVOT lifts its WITH to the top level, and that function runs a statement as it is."""
-_ONLY_SELECT = f"Give one SELECT query. To write its rows to a file, add {flag('out', 'FILE')}."
+
+
+def only_select() -> InputError:
+    """The error for a statement that would write."""
+    return InputError(f"Give one SELECT query. To write its rows to a file, add {flag('out')}.")
 
 
 class Query:
@@ -68,12 +72,12 @@ def _as_subquery(connection: database.Connection, text: str) -> str:
 
     statements = connection.extract_statements(text)
     if len(statements) != 1 or statements[0].type.name not in _READING:
-        raise InputError(_ONLY_SELECT)
+        raise only_select()
     raw = text.encode()  # The tokens' offsets count bytes.
     starts = [start for start, kind in duckdb.tokenize(text) if kind != duckdb.token_type.comment]
     words = b" ".join(_WORD.findall(raw, start, start + 30)[0] for start in starts)
     if _STILL_WRITES.search(words):
-        raise InputError(_ONLY_SELECT)
+        raise only_select()
     first = next(start for start in starts if raw[start : start + 1] != b";")
     end = next((s for s in starts if s > first and raw[s : s + 1] == b";"), len(raw))
     query = raw[first:end].decode()
@@ -99,5 +103,5 @@ def _user_errors() -> Iterator[None]:
         ) from error
     except (duckdb.Error, OSError) as error:
         if "must be at the top level" in str(error):
-            raise InputError(_ONLY_SELECT) from error
+            raise only_select() from error
         raise InputError(f"The SQL failed. {error}") from error

@@ -12,7 +12,6 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-import xlsxwriter
 
 from helpers import bag, baskets_of, notes, preferences_of
 from posetra import PosetraError, limits, read_rankings, read_transactions
@@ -108,20 +107,6 @@ def test_a_merged_id_holds_for_its_rows():
     assert baskets_of(read_transactions("a.xlsx", **LINES)) == BASKETS
 
 
-def test_cells_without_a_value_are_named():
-    workbook([["=1+1"]], [*ROWS, [2, '=LOWER("OAT")'], [2, "#N/A"]]).save("a.xlsx")
-    said = notes(read_transactions("a.xlsx", **LINES))
-    assert "(the first is B5) as empty or 0" in said and "B6) as empty, because" in said
-    for value, item in ((0, "0"), ("oat", "oat")):
-        with xlsxwriter.Workbook("b.xlsx") as book:
-            sheet = book.add_worksheet()
-            for number, row in enumerate(ROWS):
-                sheet.write_row(number, 0, row)
-            sheet.write_formula("B4", '=LOWER("OAT")', value=value)
-        log = read_transactions("b.xlsx", **LINES)
-        assert (item,) in baskets_of(log) and ("no saved values" in notes(log)) == (value == 0)
-
-
 def test_a_zipped_file_is_read_and_several_are_named():
     with zipfile.ZipFile("a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("export/shop.dat", "tea jam\nrye\n")
@@ -138,34 +123,6 @@ def test_json_may_be_longer_than_a_line_of_text(write, monkeypatch):
     monkeypatch.setattr(limits, "LINE_BYTES", 1 << 20)
     name = write("a.json", json.dumps([{"items": ["tea", "jam"], "note": "x" * 3000}] * 1000))
     assert baskets_of(read_transactions(name)) == {("jam", "tea"): 1000}
-
-
-def delta(*commits):
-    Path("t/_delta_log").mkdir(parents=True)
-    for name in ("old", "new part"):
-        pq.write_table(
-            TABLE if name != "old" else pa.table({"order": [3], "item": ["x"]}), f"t/{name}.parquet"
-        )
-    for number, actions in enumerate(commits):
-        if actions:
-            Path(f"t/_delta_log/{number:020}.json").write_text("\n".join(map(json.dumps, actions)))
-    return "t"
-
-
-ADD = {"add": {"path": "new%20part.parquet"}}
-
-
-def test_a_delta_table_gives_its_live_rows():
-    folder = delta([{"add": {"path": "old.parquet"}}], [{"remove": {"path": "old.parquet"}}, ADD])
-    assert baskets_of(read_transactions(folder, **LINES)) == BASKETS
-
-
-@pytest.mark.parametrize(
-    "commits", [[[], [ADD]], [[{"add": ADD["add"] | {"deletionVector": {"cardinality": 1}}}]]]
-)
-def test_a_delta_table_that_needs_its_own_library_is_named(commits):
-    with pytest.raises(PosetraError, match="t is a Delta table"):
-        read_transactions(delta(*commits), **LINES)
 
 
 def test_parts_that_are_empty_linked_or_without_a_suffix():

@@ -9,7 +9,7 @@ from collections import Counter
 
 from posetra.errors import InputError, excerpt
 from posetra.readers.scan.text import File
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 
 _QUOTED = re.compile(r'"[^"]*"')
 _NUMBERS = re.compile(r"\s*[-+]?\d[\d.eE+-]*( +[-+]?\d[\d.eE+-]*)+\s*")
@@ -30,7 +30,11 @@ def detect_delimiter(file: File) -> str:
             return stated[1]
         if not re.search(r"[\t;,| ]", text):
             text = "\n".join(re.findall(r"(?m)^[^\t;,| \n]*[\t;,| ].*", chunk.decode())[:1000])
-        text = re.sub(r"(?m)^@.*|(?<=[,;])\t+(?![\t\n])", "", _QUOTED.sub("q", text))
+        text = re.sub(
+            r"(?m)^(@|```|~~~|# +[^\W\d]|[-+]*--[-+]*$).*|(?<=[,;])\t+(?![\t\n])",
+            "",
+            _QUOTED.sub("q", text),
+        )
         if lines := [line.rstrip(" ") for line in text.split("\n") if line.strip()][:1000]:
             return _choose(lines, usual, file)
     return usual
@@ -62,6 +66,7 @@ def _choose(lines: list[str], usual: str, file: File) -> str:
     if not steady(best) and share(second) > share(best) / 2:
         raise InputError(
             f"{file.name} could be split at {best!r} or at {second!r}, as in {excerpt(lines[0])}. "
-            f"Say which with {flag('delimiter')}."
+            f"Say which with {flag('delimiter')}.",
+            *(Remedy(delimiter=mark.replace("\t", "tab")) for mark in (best, second)),
         )
     return best

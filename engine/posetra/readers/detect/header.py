@@ -130,7 +130,7 @@ def _is_header(row: Row, body: list[Row], expected: bool) -> bool:
     if not body or not names:
         return expected and all(kind_of(cell) == "text" for cell in names)
     if len(names) > 1 and all(NUMBERED.fullmatch(name) for name in names):
-        return not any(names[0] in other for other in body)
+        return not any(names[0] in other for other in body if other != row)
     columns = [[other[i] for other in body if i < len(other)] for i in range(len(names))]
     if all(name.isdecimal() or not name for name in names):
         return _numbers_columns(names, body)

@@ -7,6 +7,7 @@ from posetra.errors import counted, excerpt
 from posetra.readers.detect import header
 from posetra.readers.detect.delimiter import detect_delimiter, usual_delimiter
 from posetra.readers.detect.line_formats import with_line_format
+from posetra.readers.detect.remarks import with_markdown
 from posetra.readers.scan.delimited import DELIMITERS, resolve_delimiter
 from posetra.readers.scan.raw_rows import RawRows, Row, TextPlan
 from posetra.readers.scan.table_stream import column_names
@@ -27,7 +28,7 @@ def plan_text(file: File, delimiter: str | None, skip: int) -> TextPlan:
     guesses = [flag("delimiter", name) for name in DELIMITERS if DELIMITERS[name] == mark]
     plan = TextPlan(mark, skip, guesses=() if obvious else tuple(guesses))
     *_, start = start.split(b"\n", skip)
-    return with_line_format(plan, start, file.suffix)
+    return with_markdown(with_line_format(plan, start, file.suffix), start)
 
 
 def plan_table(

@@ -1,5 +1,6 @@
 """``read_rankings``: from any source and layout to a ``Rankings``."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -24,8 +25,10 @@ from posetra.tables.transactions import Transactions
 
 
 def read_rankings(
-    source: object,
+    source: object = None,
     *,
+    sql: str | None = None,
+    database: str | os.PathLike[str] | None = None,
     ranks: Columns = None,
     scores: Columns = None,
     ranking: Columns = None,
@@ -61,6 +64,9 @@ def read_rankings(
     """Read rankings and their features from a path, a frame, a stream or a relation.
 
     Args:
+        sql: A SELECT that stands in for the source.
+        database: Where ``sql`` runs: a DuckDB or SQLite file, or ``postgresql://…``. The source
+            may instead name one of its tables.
         ranks: Position columns, one for each label: 1 is best, and empty is unranked.
         scores: Score columns, one for each label, or with ``sides`` one for each side.
         ranking: A column of text such as ``a>b=c`` (or of labels between ``separator``), a column
@@ -108,6 +114,8 @@ def read_rankings(
         skip=skip,
         worksheet=worksheet,
         na_values=na_values,
+        sql=sql,
+        database=database,
     )
     if isinstance(source, Transactions):
         raise InputError(f"{source.origin.name} holds transactions. Give rankings instead.")

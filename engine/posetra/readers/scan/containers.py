@@ -5,13 +5,13 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
-from urllib.parse import unquote
 
 import pyarrow as pa
 
 from posetra.errors import InputError
 from posetra.readers.scan import values
 from posetra.readers.scan.raw_rows import RawRows, memory_rows
+from posetra.readers.scan.streams import streamed_table
 from posetra.readers.scan.table_stream import (
     SAMPLE_ROWS,
     TableStream,
@@ -19,34 +19,35 @@ from posetra.readers.scan.table_stream import (
     in_batches,
     memory_table,
     rows_per_batch,
-    streamed_table,
     without_views,
 )
 from posetra.readers.scan.text import File, damaged
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 
 _JSON = re.compile(rb'\s*(\[\s*)?\{\s*"([^"\\]|\\.)*"\s*:')
 _JSON_LISTS = re.compile(rb'\s*(\[\s*)?\[\s*("|\]|-?\d+\s*[,\]])')
 
 
 def open_container(
-    file: File, folders: str, worksheet: str | None, skip: int, delimiter: str | None
+    file: File, worksheet: str | None, skip: int, delimiter: str | None
 ) -> RawRows | TableStream | None:
-    """The content, unless it is delimited text. ``folders`` may name Parquet's partitions.
+    """The content, unless it is delimited text.
 
     The rarer formats are imported when they are met, as start-up is half of a small run.
     """
     start = next(file.blocks(), b"")
     if start.startswith(b"PAR1"):
-        return _parquet(file, folders)
+        return _parquet(file)
     if start.startswith((b"ARROW1", b"\xff\xff\xff\xff")):
-        return streamed_table(file.name, _guarded(file.name, _arrow_batches(file, start)))
+        return streamed_table(file.name, lambda: _guarded(file.name, _arrow_batches(file, start)))
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from posetra.readers.scan.workbooks import worksheet_rows
 
         return worksheet_rows(file, worksheet, skip)
     if worksheet is not None:
-        raise InputError(f"{file.name} is no workbook. Leave out {flag('worksheet')}.")
+        raise InputError(
+            f"{file.name} is no workbook. Leave out {flag('worksheet')}.", Remedy(worksheet=None)
+        )
     if start and file.suffix in ("parquet", "arrow", "feather", "xlsx"):
         raise damaged(file.name, f"it does not start as {file.suffix} files do")
     start = next(
@@ -76,13 +77,8 @@ def _guarded(name: str, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Record
         raise damaged(name, error) from error
 
 
-def _parquet(file: File, folders: str) -> TableStream:
+def _parquet(file: File) -> TableStream:
     import pyarrow.parquet as pq
-
-    partitions = {
-        unquote(key): None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
-        for key, value in re.findall(r"([^/=]+)=([^/]*)/", folders)
-    }
 
     def batches(columns: list[str] | None, rows: int) -> Iterator[pa.RecordBatch]:
         with file.seekable() as raw:
@@ -93,7 +89,7 @@ def _parquet(file: File, folders: str) -> TableStream:
                 [pa.RecordBatch.from_pylist([], parquet.schema_arrow)] if columns is None else []
             )
             for batch in itertools.chain(parquet.iter_batches(rows, columns=own), empty):
-                for key, value in partitions.items():
+                for key, value in file.partitions.items():
                     if key not in stored:
                         cells = pa.repeat(pa.scalar(value, pa.string()), len(batch))
                         batch = batch.append_column(key, cells)

@@ -1,12 +1,14 @@
-"""Delimited text to cells: Arrow's CSV reader for tables, and one splitter for ragged lines.
+"""Delimited text to cells, by Arrow's CSV reader for tables and the csv module for ragged lines.
 
-Every cell stays text, so that 007 is not 7.
+Every cell stays text, so that 007 is not 7. Text streams in chunks of whole rows, which any thread
+can parse. Their quotes are checked first, since Arrow's reader silently takes every row between
+two stray quotes for one cell.
 """
 
 import csv
 import io
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -74,6 +76,11 @@ def drop_rows(chunk: bytes, delimiter: str, count: int) -> tuple[bytes, int]:
     lines = io.StringIO(chunk.decode())
     dropped = list(itertools.islice(_reader(lines, delimiter), count))
     return lines.read().encode(), count - len(dropped)
+
+
+def without_rows(chunk: bytes, delimiter: str, is_dropped: Callable[[list[str]], bool]) -> bytes:
+    """The text without some of its rows."""
+    return as_text(itertools.filterfalse(is_dropped, python_rows(chunk, delimiter)), delimiter)
 
 
 def as_text(rows: Iterable[Iterable[str | None]], delimiter: str) -> bytes:

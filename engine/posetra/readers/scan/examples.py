@@ -1,6 +1,7 @@
 """The data sets that ship with Posetra, as ``example:NAME``. Their cards are in ``datasets/``."""
 
 from importlib import resources
+from pathlib import Path
 from typing import NamedTuple
 
 from posetra.errors import InputError, excerpt
@@ -30,4 +31,4 @@ def example_file(name: str) -> File:
             f"There is no example {excerpt(name)}. Choose one of: {', '.join(EXAMPLES)}."
         )
     path = resources.files("posetra._datasets").joinpath(EXAMPLES[name].file)
-    return File(f"example:{EXAMPLES[name].file}", lambda: path.open("rb"))
+    return File(f"example:{EXAMPLES[name].file}", Path(str(path)))

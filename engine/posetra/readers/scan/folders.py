@@ -1,58 +1,83 @@
-"""The Parquet files that make up the table in a folder."""
+"""The Parquet files that make up the table in a folder, and the columns that they leave out."""
 
-import json
+import re
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
 from posetra.errors import InputError
-from posetra.readers.scan.text import damaged
+from posetra.readers.scan.delta import live_files
+from posetra.readers.scan.text import Partitions
 
 
-def parquet_parts(folder: Path, above: tuple[Path, ...] = ()) -> list[Path]:
-    """The files in and below a folder, whatever they are called, and each once despite links."""
-    if (folder / "_delta_log").is_dir():
-        return _delta_parts(folder)
-    if (folder / ".hoodie").is_dir() or any(folder.glob("metadata/*.metadata.json")):
-        raise _has_dead_files(folder, "an Iceberg or Hudi table")
+def folder_parts(folder: Path) -> dict[Path, Partitions]:
+    """The Parquet files in and below a folder, whatever they are called."""
+    root = _table_around(folder.resolve())
+    if root is None:
+        return live_parts(_parquet_below(folder), folder)
+    # The log decides, so that a file which it names and which is gone is an error.
+    inside = folder.resolve()
+    return {
+        folder / path.relative_to(inside) if path.is_relative_to(inside) else path: partitions
+        for path, partitions in sorted(live_files(root).items())
+        if inside == root or path.is_relative_to(inside)
+    }
+
+
+def live_parts(paths: Iterable[Path], base: Path) -> dict[Path, Partitions]:
+    """These files, but for those that a Delta table around them has removed.
+
+    Outside such a table, a folder below ``base`` that is called ``shop=north`` gives a column.
+    """
+    table_around, log_of = cache(_table_around), cache(live_files)
+    parts: dict[Path, Partitions] = {}
+    for path in paths:
+        folder = path.parent.resolve()
+        root = table_around(folder)
+        if root is None or not (_is_parquet(path) or "_delta_log" in folder.parts):
+            parts[path] = _named_by_folders(path, base)
+        elif folder / path.name in log_of(root):
+            parts[path] = log_of(root)[folder / path.name]
+    return parts
+
+
+def _table_around(folder: Path) -> Path | None:
+    """The Delta table that a folder is, or lies in."""
+    for above in (folder, *folder.parents):
+        if (above / "_delta_log").is_dir():
+            return above
+        if (above / ".hoodie").is_dir() or any(above.glob("metadata/*.metadata.json")):
+            raise InputError(
+                f"{above} is an Iceberg or Hudi table, so its Parquet files are not its rows. "
+                "Export it as plain Parquet, or read it with its own library and give the frame."
+            )
+    return None
+
+
+def _named_by_folders(path: Path, base: Path) -> Partitions:
+    below = path.parent.parts[len(base.parts) :]
+    pairs = filter(None, (re.fullmatch(r"([^=]+)=(.*)", name) for name in below))
+    return {
+        unquote(pair[1]): None if pair[2] == "__HIVE_DEFAULT_PARTITION__" else unquote(pair[2])
+        for pair in pairs
+    }
+
+
+def _parquet_below(folder: Path, above: tuple[Path, ...] = ()) -> list[Path]:
+    """Each file once, however many links lead to it."""
     found: dict[Path, Path] = {}
     above = (*above, folder.resolve())
     for path in sorted(path for path in folder.iterdir() if path.name[0] not in "._"):
         if path.is_dir() and path.resolve() not in above:
-            found = {part.resolve(): part for part in parquet_parts(path, above)} | found
-        elif not path.is_dir() and (path.suffix == ".parquet" or _starts_as_parquet(path)):
+            found = {part.resolve(): part for part in _parquet_below(path, above)} | found
+        elif not path.is_dir() and _is_parquet(path):
             found.setdefault(path.resolve(), path)
     return sorted(found.values())
 
 
-def _starts_as_parquet(path: Path) -> bool:
-    if not path.is_file():
-        return False
+def _is_parquet(path: Path) -> bool:
+    if path.suffix == ".parquet" or not path.is_file():
+        return path.suffix == ".parquet"
     with path.open("rb") as file:
         return file.read(4) == b"PAR1"
-
-
-def _delta_parts(folder: Path) -> list[Path]:
-    """The files that a Delta table's log has added and not removed."""
-    commits = sorted((folder / "_delta_log").glob("[0-9]" * 20 + ".json"))
-    if not commits or int(commits[-1].stem) != len(commits) - 1:
-        raise _has_dead_files(folder, "a Delta table whose first commits are gone")
-    live: dict[str, bool] = {}
-    for commit in commits:
-        try:
-            for action in map(json.loads, filter(bytes.strip, commit.read_bytes().splitlines())):
-                settings = action.get("metaData", {}).get("configuration", {})
-                renames = settings.get("delta.columnMapping.mode", "none") != "none"
-                if renames or action.get("add", {}).get("deletionVector"):
-                    raise _has_dead_files(folder, "a Delta table with masked rows or columns")
-                for kind in action.keys() & {"add", "remove"}:
-                    live[unquote(action[kind]["path"])] = kind == "add"
-        except (json.JSONDecodeError, KeyError, AttributeError, TypeError) as error:
-            raise damaged(str(commit), error) from error
-    return [folder / name for name in sorted(live) if live[name]]
-
-
-def _has_dead_files(folder: Path, kind: str) -> InputError:
-    return InputError(
-        f"{folder} is {kind}, so its Parquet files are not its rows. Export the table as plain "
-        "Parquet, or read it with its own library and give the frame."
-    )

@@ -9,11 +9,11 @@ import pyarrow as pa
 from posetra.errors import InputError
 from posetra.readers.scan.containers import column_of, records_table
 from posetra.readers.scan.raw_rows import RawRows, memory_rows
+from posetra.readers.scan.streams import streamed_table
 from posetra.readers.scan.table_stream import (
     TableStream,
     memory_table,
     rows_per_batch,
-    streamed_table,
 )
 
 
@@ -31,9 +31,11 @@ def open_object(source: Any) -> RawRows | TableStream:
         cells = column_of(source) if module == "pandas" else pa.chunked_array(source)
         return memory_table("the column", pa.table({"items": cells}))
     if hasattr(source, "to_arrow_reader"):
-        return streamed_table("the relation", iter(source.to_arrow_reader(rows_per_batch(8))))
+        return streamed_table(
+            "the relation", lambda: iter(source.to_arrow_reader(rows_per_batch(8)))
+        )
     if hasattr(source, "__arrow_c_stream__"):
-        return streamed_table("the table", iter(pa.RecordBatchReader.from_stream(source)))
+        return streamed_table("the table", lambda: iter(pa.RecordBatchReader.from_stream(source)))
     if hasattr(source, "tocsr"):
         return _sparse_table(source.tocsr())
     if isinstance(source, np.ndarray) and source.ndim == 2:

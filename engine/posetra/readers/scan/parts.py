@@ -7,6 +7,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from posetra.errors import listing
+from posetra.readers.scan.peeking import is_peeking
 from posetra.readers.scan.table_stream import TableStream
 from posetra.tables.origin import Notice
 
@@ -49,7 +50,8 @@ def concatenate(
                     for name in columns
                 ]
                 yield pa.table(cells, columns)
-            notices.extend(part.notices)
+            if not is_peeking():
+                notices.extend(part.notices)
 
     return replace(whole, read=read, notices=notices)
 

@@ -1,37 +1,41 @@
-"""The files that a name stands for."""
+"""The files that a name stands for: a path, a glob, a folder, standard input or a zip archive."""
 
+import errno
 import glob
+import itertools
 import os
+import re
 import shutil
 import sys
 import tempfile
 import weakref
-from functools import partial
+import zlib
 from pathlib import Path
 from typing import IO
 
-from posetra.errors import InputError, excerpt, suggestion
-from posetra.readers.scan.folders import parquet_parts
-from posetra.readers.scan.text import File
-from posetra.remedies import flag
+from posetra.errors import InputError, excerpt, listing, suggestion
+from posetra.passwords import without_password
+from posetra.readers.scan.folders import folder_parts, live_parts
+from posetra.readers.scan.text import File, Partitions, damaged
+from posetra.remedies import Remedy
+
+_NO_DATA = re.compile(r"/$|(^|/)(\.|__MACOSX)")
+"""A zip archive's folders and hidden files."""
 
 
-def paths_of(name: str) -> list[Path]:
+def paths_of(name: str) -> dict[Path, Partitions]:
     """The files that a path, a glob or a folder of Parquet stands for."""
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))
     try:
         if name and path.is_dir():
-            found = parquet_parts(path)
-            if not found:
-                raise InputError(
-                    f"The folder {excerpt(name)} holds no Parquet file. "
-                    f"For other files give a glob, such as '{path / '*.csv'}'."
-                )
-            return found
+            if found := folder_parts(path):
+                return found
+            raise _no_parquet(name, path)
         if name and path.exists():
-            return [path]
-        matches = sorted(glob.glob(str(path), recursive=True))
-        if found := [Path(match) for match in matches if os.path.isfile(match)]:
+            return {path: {}}
+        matches = filter(os.path.isfile, sorted(glob.glob(str(path), recursive=True)))
+        base = Path(*itertools.takewhile(lambda part: not glob.has_magic(part), path.parts))
+        if found := live_parts(map(Path, matches), base):
             return found
         near = suggestion(path.name, os.listdir(path.parent)) if path.parent.is_dir() else ""
     except (OSError, ValueError) as error:
@@ -39,23 +43,33 @@ def paths_of(name: str) -> list[Path]:
             raise
         near = f" ({getattr(error, 'strerror', error)}.)"
     raise InputError(
-        f"There is no file {excerpt(name, 200)}.{near} Give a file, a glob, a folder of "
-        f"Parquet, example:NAME, or a stored name with {flag('store')}."
+        f"There is no file {excerpt(without_password(name), 200)}.{near} Give a file, a glob, a "
+        "folder of Parquet, example:NAME, or a name in a store."
     )
 
 
-def files_of(name: str) -> list[tuple[File, str]]:
-    """Each file of a name or of '-', with its path below the folder that was named."""
+def _no_parquet(name: str, folder: Path) -> InputError:
+    suffixes = [path.suffix for path in folder.iterdir() if path.is_file() and path.suffix]
+    usual = max(suffixes, key=suffixes.count, default=".csv")
+    pattern = os.path.join(glob.escape(str(folder)), f"*{usual}")
+    return InputError(
+        f"The folder {excerpt(name)} holds no Parquet file with rows. "
+        f"For other files give a glob, such as '{pattern}'.",
+        *([Remedy(data=pattern)] if suffixes else []),
+    )
+
+
+def files_of(name: str) -> list[File]:
+    """Each file of a name or of '-'."""
     if name == "-":
-        return [(copied("standard input", sys.stdin.buffer), "")]
+        return [_copied("standard input", sys.stdin.buffer)]
     found = []
-    for path in paths_of(name):
-        file = File(printable(str(path)), partial(_open_bytes, path))
+    for path, partitions in paths_of(name).items():
+        file = File(printable(str(path)), path, partitions)
         if not path.is_file():
             with file.open() as pipe:
-                file = copied(file.name, pipe)
-        below = os.path.relpath(path, os.path.commonpath([os.path.abspath(name), path.absolute()]))
-        found.append((file, Path(below).as_posix()))
+                file = _copied(file.name, pipe)
+        found.append(file)
     return found
 
 
@@ -64,20 +78,35 @@ def printable(path: str) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def _open_bytes(path: Path | str) -> IO[bytes]:
-    try:
-        return open(path, "rb")
-    except OSError as error:
-        raise InputError(
-            f"{printable(str(path))} cannot be opened: {error.strerror}. Check its permissions."
-        ) from error
+def unzipped(file: File) -> File:
+    """The one file in a zip archive. Workbooks, and files that are no archive, pass."""
+    with file.open() as raw:
+        if raw.read(4) != b"PK\x03\x04":
+            return file
+        from zipfile import BadZipFile, ZipFile
+
+        try:
+            archive = ZipFile(raw)
+            names = [name for name in archive.namelist() if not _NO_DATA.search(name)]
+            if "[Content_Types].xml" in names or "mimetype" in names:
+                return file
+            if len(names) == 1:
+                return _copied(f"{file.name}/{names[0]}", archive.open(names[0]))
+        except (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
+            if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+                raise
+            raise damaged(file.name, error) from error
+    raise InputError(
+        f"{file.name} is a zip archive of {listing(names) or 'nothing'}. "
+        "Unpack it, and give the file with the data."
+    )
 
 
-def copied(name: str, pipe: IO[bytes]) -> File:
+def _copied(name: str, pipe: IO[bytes]) -> File:
     """A pipe can be read only once, so it goes to a file that lasts as long as it is in use."""
     handle, path = tempfile.mkstemp(prefix="posetra-")
-    reopen = partial(_open_bytes, path)
-    weakref.finalize(reopen, os.unlink, path)
+    file = File(name, Path(path))
+    weakref.finalize(file, os.unlink, path)
     with open(handle, "wb") as copy:
         shutil.copyfileobj(pipe, copy)
-    return File(name, reopen)
+    return file

@@ -26,7 +26,7 @@ class TextPlan:
     skip: int
     """Lines at the top that are not read."""
     not_data: bytes = b""
-    """A pattern for what a format of baskets adds to its items, such as SPMF's remarks."""
+    """A pattern for what the format adds to its cells, such as SPMF's utilities or a code fence."""
     is_baskets: bool = False
     guesses: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
@@ -48,6 +48,7 @@ class RawRows:
     item_names: dict[str, str] = field(default_factory=dict)
     """SPMF's names for item ids."""
     notices: tuple[Notice, ...] = ()
+    sample_rows: int = SAMPLE_ROWS
 
     @cached_property
     def sample(self) -> list[Row]:
@@ -58,7 +59,7 @@ class RawRows:
             for row in delimited.python_rows(chunk, self.delimiter):
                 rows.append(values.trimmed(row))
                 cells += len(row) if any(rows[-1]) else 0
-                if len(rows) >= SAMPLE_ROWS or (cells > 50_000 and len(rows) >= 50):
+                if len(rows) >= self.sample_rows or (cells > 50_000 and len(rows) >= 50):
                     return rows
         return rows
 

@@ -1,6 +1,5 @@
 """A table with named columns, read in batches."""
 
-import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,6 +9,7 @@ import pyarrow as pa
 from posetra.errors import InputError, excerpt, listing, suggestion
 from posetra.readers.scan import values
 from posetra.readers.scan.na_values import NaValues
+from posetra.readers.scan.peeking import is_peeking, peeked
 from posetra.remedies import flag
 from posetra.runtime import resources
 from posetra.tables.names import Columns as Columns
@@ -96,11 +96,15 @@ class TableStream:
             return pa.table([na_values.blank(table[name], name, count) for name in names], names)
 
         def read(columns: list[str]) -> Iterator[pa.Table]:
-            return (blank(table, count=True) for table in self.read(columns))
+            return (blank(table, count=not is_peeking()) for table in self.read(columns))
 
         if not na_values:
             return self
         return replace(self, sample=blank(self.sample, count=False), read=read, na_values=na_values)
+
+    def peek(self, columns: list[str]) -> Iterator[pa.Table]:
+        """The batches of ``read``, without counts or notices, and without using up a stream."""
+        return peeked(self.read(columns))
 
     def collect(self, columns: list[str]) -> pa.Table:
         """These columns, whole."""
@@ -120,18 +124,6 @@ def memory_table(name: str, table: pa.Table, **details: Any) -> TableStream:
     table = table.rename_columns(column_names(table.column_names, name))
     sample = without_views(table.slice(0, SAMPLE_ROWS))
     return TableStream(name, sample, lambda columns: in_batches([table], columns), **details)
-
-
-def streamed_table(name: str, batches: Iterator[pa.RecordBatch]) -> TableStream:
-    """A stream of batches, which can be read once, and is not collected."""
-    head: list[pa.RecordBatch] = []
-    while sum(map(len, head)) < SAMPLE_ROWS and (batch := next(batches, None)) is not None:
-        head.append(batch)
-    if not sum(map(len, head)):
-        raise InputError(f"{name} has no rows. Give a source with data in it.")
-    first = memory_table(name, pa.Table.from_batches(head))
-    tables = (pa.table(b).rename_columns(first.columns) for b in itertools.chain(head, batches))
-    return replace(first, read=lambda columns: in_batches(tables, columns))
 
 
 def in_batches(tables: Iterable[pa.Table], columns: list[str]) -> Iterator[pa.Table]:

@@ -6,37 +6,51 @@ import io
 import math
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import IO, Any
+from pathlib import Path
+from typing import IO, Any, TypeAlias
 
 import pyarrow as pa
 
 from posetra import limits
 from posetra.errors import InputError, LimitError, excerpt
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
+
+Partitions: TypeAlias = Mapping[str, str | None]
+"""The columns that a Parquet file leaves to its folder or its log, each with its one value."""
 
 CHUNK_BYTES = 1 << 20
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
-_WIDE_START = re.compile(rb"(?s).?\0|\xff\xfe|\xfe\xff")
-_FIRST_NOT_ASCII = re.compile(rb"(?s)[\x80-\xff](.{0,65536}[\0-\x7f]|.*)")
+_WIDE_START = re.compile(rb"(?s)(?=.?\0|\xff\xfe|\xfe\xff)(.{4})+(?<![\xd8-\xdb])(?<![\xd8-\xdb].)")
 
 
-@dataclass(frozen=True)
+@dataclass
 class File:
-    """Bytes that can be read any number of times."""
+    """A file on disk, and what is known of how to read it."""
 
     name: str
-    open: Callable[[], IO[bytes]]
+    """What messages call it."""
+    path: Path
+    partitions: Partitions = field(default_factory=dict)
     encoding: str | None = None
     guesses: list[str] = field(default_factory=list)
-    """The flags that were guessed for it. The encoding may show only deep into the file."""
+    """The options that were guessed for it. The encoding may show only deep into the file."""
 
     @property
     def suffix(self) -> str:
         """The lower-case extension, beneath that of any compression."""
         match = re.search(r"\.(\w+?)(\.gz|\.gzip|\.zst|\.zstd)?$", self.name.lower())
         return match[1] if match else ""
+
+    def open(self) -> IO[bytes]:
+        """The bytes as they are on disk."""
+        try:
+            return self.path.open("rb")
+        except OSError as error:
+            raise InputError(
+                f"{self.name} cannot be opened: {error.strerror}. Check its permissions."
+            ) from error
 
     def blocks(self) -> Iterator[bytes]:
         """The content, decompressed."""
@@ -47,7 +61,7 @@ class File:
             if magic.startswith(_GZIP):
                 stream = gzip.GzipFile(fileobj=raw)
             elif magic == _ZSTD:
-                stream = pa.CompressedInputStream(pa.PythonFile(raw, "r"), "zstd")
+                stream = pa.input_stream(raw, "zstd")
             try:
                 while block := stream.read(CHUNK_BYTES):
                     yield block
@@ -61,14 +75,13 @@ class File:
         return io.BytesIO(b"".join(self.blocks())) if compressed else self.open()
 
     def utf8_blocks(self) -> Iterator[bytes]:
-        """The content as UTF-8."""
+        """The content as UTF-8. The first block that is more than ASCII decides the encoding."""
         blocks, decoder, encoding = self.blocks(), None, self.encoding
         try:
-            for number, block in enumerate(blocks):
-                wide = number == 0 and bool(_WIDE_START.match(block))
-                if not decoder and (encoding or wide or not block.isascii()):
-                    block += next(blocks, b"")  # A character may go on in the next block.
-                    encoding = encoding or self._guess_encoding(block, wide)
+            for block in blocks:
+                if not decoder and (encoding or not block.isascii() or b"\0" in block[:2]):
+                    block += next(blocks, b"")  # The first such character may go on there.
+                    encoding = encoding or self._encoding_of(block)
                     b"a".decode(encoding, "ignore")  # Refuses codecs that are not for text.
                     decoder = codecs.getincrementaldecoder(encoding)()
                 if decoder:
@@ -80,7 +93,9 @@ class File:
                 decoder.decode(b"", final=True)
         except LookupError:
             raise InputError(
-                f"The encoding {excerpt(encoding)} is unknown. Give one such as utf-8 or cp1252."
+                f"{flag('encoding')} is {excerpt(encoding)}, which is unknown. Give one such as "
+                "utf-8 or cp1252.",
+                Remedy(encoding=None),
             ) from None
         except UnicodeError:
             raise InputError(
@@ -88,19 +103,22 @@ class File:
                 f"Save it again as UTF-8, or give its {flag('encoding')}."
             ) from None
 
-    def _guess_encoding(self, block: bytes, wide: bool) -> str:
+    def _encoding_of(self, block: bytes) -> str:
         from charset_normalizer import from_bytes
 
-        odd = None if wide else _FIRST_NOT_ASCII.search(block)
-        others = ["cp1252"] if odd else ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-        # Lists of codes and names look nothing like prose, so no match is too untidy.
+        unmarked = ["utf_16_le", "utf_16_be"] if b"\0" in block[:2] else ["utf_8", "cp1252"]
+        # Codes and names look nothing like prose, so no match is too untidy, and a cell that
+        # names a charset says nothing of the file. UTF-8 is never valid by chance.
         matches = from_bytes(
-            odd[0] if odd else block[:4096], cp_isolation=["utf_8", *others], threshold=math.inf
+            _whole_characters(block),
+            cp_isolation=["utf_16", "utf_32", *unmarked],
+            threshold=math.inf,
+            preemptive_behaviour=False,
         )
         found = [match.encoding.replace("_", "-") for match in matches]
         if not found:
             raise self._not_text()
-        if odd and "utf-8" in found:
+        if "utf-8" in found:
             return "utf-8"
         self.guesses.append(flag("encoding", found[0]))
         return found[0]
@@ -131,6 +149,13 @@ class File:
         return b"".join(self.chunks()).decode().split("\n")[:-1]
 
 
+def _whole_characters(block: bytes) -> bytes:
+    """A sample that does not end within a character of UTF-8, or a surrogate pair of UTF-16."""
+    if wide := _WIDE_START.match(block[:4096]):
+        return wide[0]
+    return block.rstrip(bytes(range(128, 256))) if len(block) > CHUNK_BYTES else block
+
+
 def _with_line_feeds(data: bytes) -> bytes:
     if b"\r" not in data:
         return data
@@ -138,7 +163,7 @@ def _with_line_feeds(data: bytes) -> bytes:
 
 
 def damaged(name: str, error: object) -> InputError:
-    """The error for a container that cannot be decoded."""
+    """The error for a file that cannot be decoded."""
     reason = str(error).strip().split("\n")[0][:160]
     return InputError(f"{name} is damaged or cut short ({reason}). Copy or export it again.")
 

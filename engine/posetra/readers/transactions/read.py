@@ -1,5 +1,6 @@
 """``read_transactions``: from any source and layout to a ``Transactions``."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -18,8 +19,10 @@ from posetra.tables.transactions import Transactions
 
 
 def read_transactions(
-    source: object,
+    source: object = None,
     *,
+    sql: str | None = None,
+    database: str | os.PathLike[str] | None = None,
     layout: str | None = None,
     id: Columns = None,
     item: Columns = None,
@@ -51,6 +54,9 @@ def read_transactions(
     those of a Spark DataFrame stay on its executors.
 
     Args:
+        sql: A SELECT that stands in for the source.
+        database: Where ``sql`` runs: a DuckDB or SQLite file, or ``postgresql://…``. The source
+            may instead name one of its tables.
         layout: ``baskets``, ``lines``, ``onehot`` or ``categorical``. Detected where it is clear.
         id: The column or columns that name a basket. With ``item``, the layout is order lines.
         item: The column of order lines' items, or the columns that hold items in other layouts.
@@ -103,6 +109,8 @@ def read_transactions(
         skip=skip,
         worksheet=worksheet,
         na_values=na_values,
+        sql=sql,
+        database=database,
     )
     for_files = vars(options) | {"skip": skip or None, "blank_lines": blank_lines}
     with using(threads, memory_limit):

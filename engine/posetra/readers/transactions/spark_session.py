@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from posetra.errors import InputError, excerpt, missing_extra
+from posetra.readers.databases.opening import database_at
 from posetra.readers.scan.paths import paths_of
 from posetra.readers.transactions.spark import FRAME_NAME
 from posetra.tables.origin import Origin
@@ -48,7 +49,7 @@ def session(master: str) -> Any:
 def parquet_paths(name: str) -> list[str]:
     """What Spark can read by itself: a URL, or the live Parquet files. Otherwise nothing."""
     if "://" in name:
-        return [name]
+        return [] if database_at(name) else [name]
     paths = [] if name == "-" or name.startswith("example:") else paths_of(name)
     if not all(path.suffix == ".parquet" for path in paths):
         return []

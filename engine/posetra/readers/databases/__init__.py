@@ -1,0 +1,1 @@
+"""Reading from the user's own database: a DuckDB or SQLite file, or a PostgreSQL server."""

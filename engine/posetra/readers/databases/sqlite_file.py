@@ -1,0 +1,63 @@
+"""A SQLite file."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import pyarrow as pa
+
+from posetra import database
+from posetra.errors import InputError
+from posetra.readers.databases.base import Database, Listed
+from posetra.readers.scan import values
+from posetra.readers.scan.containers import column_of
+from posetra.readers.scan.text import damaged
+from posetra.user_sql import only_select
+
+_CELLS_AT_ONCE = 100_000
+"""Each cell is a Python object on its way, and so takes ten times the memory that Arrow needs."""
+
+
+class SqliteFile(Database):
+    """Every cell is read as text, as in a CSV, since one column may hold values of any types."""
+
+    def __init__(self, name: str, path: Path) -> None:
+        super().__init__(name, (name,))
+        self._uri = f"{path.absolute().as_uri()}?mode=ro"
+
+    def batches(self, query: str, size: int) -> Iterator[pa.RecordBatch]:
+        try:
+            with closing(sqlite3.connect(self._uri, uri=True, check_same_thread=False)) as file:
+                file.set_authorizer(_this_file_only)
+                cursor = file.execute(query)
+                if cursor.description is None:
+                    raise only_select()
+                names = [column[0] for column in cursor.description]
+                while rows := cursor.fetchmany(min(size, _CELLS_AT_ONCE // len(names))):
+                    columns = [values.texts(column_of(cells)) for cells in zip(*rows, strict=True)]
+                    yield pa.record_batch(columns, names)
+        except sqlite3.Error as error:
+            if type(error) is sqlite3.DatabaseError and "auth" not in str(error):
+                raise damaged(self.name, error) from error
+            raise InputError(
+                f"The SQL failed in {self.name}: {str(error).rstrip('.')}. "
+                "Give one SELECT in SQLite's dialect, which only reads."
+            ) from error
+
+    def tables(self) -> list[Listed]:
+        rows = self.rows(database.query_text("databases/sqlite_tables"))
+        found = [Listed(None, table, kind == "view") for table, kind in rows]
+        return sorted(found, key=self._length, reverse=True) if len(found) > 1 else found
+
+    def scan(self, table: Listed, columns: str) -> str:
+        # An index that has all the columns would otherwise give the rows in its own order.
+        return f"{super().scan(table, columns)} NOT INDEXED"
+
+    def _length(self, table: Listed) -> int:
+        return -1 if table.is_view else int(self.rows(f"SELECT count(*) FROM {table.sql}")[0][0])
+
+
+def _this_file_only(action: int, *_: object) -> int:
+    """A read-only connection would still create other files, by ATTACH or VACUUM INTO."""
+    return sqlite3.SQLITE_DENY if action == sqlite3.SQLITE_ATTACH else sqlite3.SQLITE_OK
