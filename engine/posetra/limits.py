@@ -21,6 +21,17 @@ CHANGE_LEVELS = 100
 """Values of ``--between``."""
 INFORMATION_ITEMS = 20
 """Items of ``information``, which fits all 2^n states."""
+VARIABLES = 300
+"""Columns that ``variables`` tests."""
+VARIABLE_LEVELS = 50
+"""Levels of one of them. The rarest values of a nominal column share the last."""
+VARIABLE_STRATA = 100
+VARIABLE_CELLS = 200_000_000
+"""Cells of the tables of all their pairs and triples, in all strata."""
+VARIABLE_TERMS = 600
+"""Coefficients in one column's regression on the others."""
+DIRECT_ROWS = 30_000
+"""Rows on which ``variables`` searches for direct links. A longer table is sampled."""
 CANDIDATE_CELLS = 100_000_000
 """Candidates × 2^size, summed over the sizes."""
 PATTERNS = 5_000_000

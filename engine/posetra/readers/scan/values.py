@@ -19,6 +19,9 @@ from posetra.tables.columns import to_numpy, whole
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", ".", "\\n"})
 """What stands for no value among numbers. Among names, only the empty cell does."""
 
+_NOT_AVAILABLE = ("NA", "NaN", "nan")
+"""These need their case, as Na and Nan are names."""
+
 TRUTH = dict.fromkeys(("true", "t", "yes", "y", "wahr", "vrai"), 1.0) | dict.fromkeys(
     ("false", "f", "no", "n", "falsch", "faux"), 0.0
 )
@@ -44,6 +47,13 @@ def text_of(value: object) -> str | None:
             return None
         return str(int(value)) if math.isfinite(value) and value == int(value) else str(value)
     return None if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether a text among categories is what programs write for a gap. 'none' is an answer."""
+    return (
+        text.lower() in ("n/a", "#n/a", "<na>", "null", "?", ".", "\\n") or text in _NOT_AVAILABLE
+    )
 
 
 def trimmed(cells: list[str]) -> list[str]:
