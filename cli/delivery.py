@@ -1,6 +1,5 @@
 """From a result to the terminal, a file and the store. All is checked before any write."""
 
-import itertools
 import os
 import re
 import sys
@@ -11,10 +10,12 @@ from typing import Any
 import pyarrow as pa
 
 from posetra import files
-from posetra.errors import InputError
+from posetra.errors import InputError, StoreError
 from posetra.present import views
+from posetra.present.presenter import Presenter
 from posetra.present.registry import presenter_of
 from posetra.store import export, workbook
+from posetra.store.folders import numbered
 from posetra.store.store import Store
 from posetra.tables.origin import Origin
 from posetra.tables.result import Result
@@ -46,10 +47,27 @@ def deliver(result: Result, options: Output, stored: Any = None) -> None:
     table = result[options.table or (told.main_table() if shown else "summary")]
     check(options, result.origin.inputs)
     tell(result.origin, options)
-    write(table, options)
-    if options.store:
-        keep(result if stored is None else stored, result.origin, options, result.kind)
+    try:
+        write(table, options)
+        if options.store and _can_store(options):
+            keep(result if stored is None else stored, result.origin, options, result.kind)
+    finally:  # A full disk must not cost the user the answer as well.
+        _show(told, table, shown, options)
 
+
+def _can_store(options: Storing) -> bool:
+    """Whether a result that was given no name can be kept. A read-only store may still be asked."""
+    try:
+        Store(str(options.store)).check_writable()
+    except StoreError:
+        if options.name is not None:
+            raise
+        terminal.note(f"Note: Nothing was stored, as {options.store} is read-only.", "yellow")
+        return False
+    return True
+
+
+def _show(told: Presenter, table: pa.Table, shown: list[str], options: Output) -> None:
     sentences = [*told.findings(), *told.method()]
     if options.format != "table":
         if not options.quiet:
@@ -104,8 +122,7 @@ def keep(content: Any, origin: Origin, options: Storing, kind: str = "") -> None
             words_in_name.insert(0, "data")
         name = "_".join(words_in_name)
         if kind and not options.replace:
-            numbered = (f"{name}_{number}" for number in itertools.count(2))
-            name = next(n for n in itertools.chain([name], numbered) if n not in store)
+            name = next(free for free in numbered(name) if free not in store)
     store.save(name, content, replace=options.replace)
     if not options.quiet:
         terminal.note(f"Stored as {name.lower()} in {options.store}.")

@@ -45,6 +45,7 @@ def import_data(
         raise InputError("--append adds to a stored log. Give its --name, and no --replace.")
     destination = replace(output, replace=True) if append else output
     delivery.check(destination, [data])
+    store.check_writable()
     found = loading.either(
         data, reading, baskets, ranks, output.store, by=by, sequences=sequences, **asdict(outcome)
     )

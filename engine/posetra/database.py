@@ -7,9 +7,7 @@ that runs no query a tenth of a second.
 import functools
 import logging
 import os
-import tempfile
 import threading
-import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib import resources as package_files
@@ -17,6 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pyarrow as pa
 
+from posetra import scratch
 from posetra.errors import LimitError
 from posetra.remedies import flag
 from posetra.runtime import resources
@@ -41,8 +40,7 @@ def _open(threads: int, memory: int | None) -> Connection:
     config: dict[str, Any] = {
         "threads": threads,
         "autoinstall_known_extensions": False,
-        # DuckDB makes this folder only if it spills, and removes it afterwards.
-        "temp_directory": os.path.join(tempfile.gettempdir(), f"posetra-{uuid.uuid4().hex}"),
+        "temp_directory": scratch.spill_path(),
     }
     if memory:
         config["memory_limit"] = f"{max(memory // 2, 10**8)}B"

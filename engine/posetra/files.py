@@ -2,6 +2,7 @@
 
 import os
 import re
+import tempfile
 import time
 import uuid
 from collections.abc import Collection, Iterable, Iterator
@@ -39,7 +40,16 @@ def check_output(
         raise InputError(
             f"{flag('out')} {name} is an input, and would be lost. Choose another name."
         )
+    check_writable(path.parent, path)
     return path
+
+
+def check_writable(folder: Path, destination: Path) -> None:
+    """Refuse a destination whose folder takes no new file. Only trying tells that for sure."""
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise cannot_write(destination, error) from error
 
 
 @contextmanager

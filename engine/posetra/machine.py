@@ -23,11 +23,12 @@ def cores() -> int:
 
 
 def memory() -> int | None:
-    """The bytes past which a control group would kill the process, if one has a limit."""
+    """The bytes past which a control group would kill or throttle the process, if any."""
     limits = [
         limit
         for folder in _control_groups("memory")
-        for limit in _numbers(folder, "memory.max") or _numbers(folder, "memory.limit_in_bytes")
+        for name in ("memory.max", "memory.high", "memory.limit_in_bytes")
+        for limit in _numbers(folder, name)
     ]
     return min(limits, default=None)
 

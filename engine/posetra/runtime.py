@@ -2,10 +2,11 @@
 
 import logging
 import re
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import TypeAlias, TypeVar
@@ -87,15 +88,41 @@ def using(
     token = _current.set(
         Resources(_threads_within(threads or now.threads, memory), memory, display or now.display)
     )
-    pool = pa.default_memory_pool()
-    if memory:
-        # Arrow's own allocator is a little faster, but holds back 50 to 130 MB that it has freed.
-        pa.set_memory_pool(pa.system_memory_pool())
     try:
-        yield
+        with _sparing_allocator.in_use() if memory else nullcontext():
+            yield
     finally:
-        pa.set_memory_pool(pool)
         _current.reset(token)
+
+
+class _SparingAllocator:
+    """The system's allocator in place of Arrow's, which holds back 50 to 130 MB that it has freed.
+
+    Arrow has one allocator for the whole process, so the last job to end puts the usual one back.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._jobs = 0
+        self._usual = pa.default_memory_pool()
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        with self._lock:
+            if not self._jobs:
+                self._usual = pa.default_memory_pool()
+                pa.set_memory_pool(pa.system_memory_pool())
+            self._jobs += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._jobs -= 1
+                if not self._jobs:
+                    pa.set_memory_pool(self._usual)
+
+
+_sparing_allocator = _SparingAllocator()
 
 
 def release_memory() -> None:

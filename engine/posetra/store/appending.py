@@ -19,7 +19,7 @@ from posetra.tables.orders import Orders
 from posetra.tables.transactions import Transactions
 
 _MOST_FILES = 64
-"""A reader keeps every file open. An append that finds this many joins them into one."""
+"""Many small files are slow to read, so an append that finds this many joins them into one."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,10 @@ def plan(entry: Entry, data: Transactions) -> Addition:
     details = dict(entry.record["details"])
     details["total"] += fresh.total
     tables: dict[str, Any] = {"items": [items]}
-    tables["orders"], tables["lines"] = orders.order_rows(fresh), orders.line_rows(fresh)
+    tables["orders"], tables["lines"] = (
+        orders.respelled(orders.order_rows(fresh), entry),
+        orders.line_rows(fresh),
+    )
     new_orders = int(np.count_nonzero(~known))
     if not new_orders:
         return Addition(0, items, details, tables | {"orders": [], "lines": []}, orders.TABLES)
@@ -54,6 +57,7 @@ def plan(entry: Entry, data: Transactions) -> Addition:
         return Addition(new_orders, items, details | {"id_ranges": ranges}, tables, orders.TABLES)
     for table in orders.TABLES:
         tables[table] = itertools.chain(_row_groups(entry, table), tables[table])
+    tables["orders"] = orders.respelled(tables["orders"], entry)
     whole_range = [min(first for first, _ in ranges), max(last for _, last in ranges)]
     return Addition(new_orders, items, details | {"id_ranges": [whole_range]}, tables, ())
 

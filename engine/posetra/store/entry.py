@@ -5,8 +5,10 @@ import json
 import os
 import re
 import shutil
+import weakref
 import zlib
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -17,6 +19,7 @@ from posetra import files
 from posetra.errors import StoreError, excerpt
 from posetra.files import RECORD
 from posetra.remedies import flag
+from posetra.scratch import locked
 
 FORMAT_VERSION = 2
 
@@ -81,6 +84,15 @@ class Entry:
 
         with pa.OSFile(os.fsencode(self.path(table))) as file:
             return pq.ParquetFile(file).read()
+
+    def keep_for(self, reader: object) -> None:
+        """Keep the folder from being deleted for as long as ``reader`` lives.
+
+        Call this under the store's lock. It takes one open file, however many the tables have.
+        """
+        held = ExitStack()
+        held.enter_context(locked(self.folder / RECORD, alone=False, wait=True))
+        weakref.finalize(reader, held.close)
 
     def delete(self) -> None:
         """Delete the files that Posetra wrote. The record goes last, as it lists the others."""

@@ -12,7 +12,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from posetra import files
+from posetra import database, files
 from posetra.tables.columns import free_names, python_values
 
 SUFFIXES = (".parquet", ".csv", ".json", ".xlsx")
@@ -27,7 +27,8 @@ def write(table: pa.Table, path: Path, suffix: str) -> None:
         if suffix == ".parquet":
             import pyarrow.parquet as pq
 
-            pq.write_table(table.rename_columns(free_names(table.column_names)), file)
+            columns = list(map(_without_intervals, table.columns))
+            pq.write_table(pa.table(columns, free_names(table.column_names)), file)
         elif suffix == ".xlsx":
             from posetra.store import workbook
 
@@ -36,6 +37,19 @@ def write(table: pa.Table, path: Path, suffix: str) -> None:
             file.writelines(
                 text.encode() for text in (as_csv if suffix == ".csv" else as_json)(table)
             )
+
+
+def _without_intervals(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Arrow cannot write SQL's INTERVAL to Parquet, so a column that holds one goes as text."""
+    if not _has_interval(column.type):
+        return column
+    table = database.run("intervals_as_text", {"intervals": pa.table({"span": column})})
+    return table["span"]
+
+
+def _has_interval(kind: pa.DataType) -> bool:
+    parts = (kind.field(at).type for at in range(kind.num_fields))
+    return pa.types.is_interval(kind) or any(map(_has_interval, parts))
 
 
 def as_json(table: pa.Table) -> Iterator[str]:

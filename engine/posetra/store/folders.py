@@ -5,24 +5,23 @@ whole folder. Readers and writers share one lock, and never wait for each other'
 without a name are deleted only by whoever can briefly hold that lock alone.
 """
 
+import itertools
 import os
 import re
 import shutil
 import stat
-import sys
 import uuid
 from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 from posetra import files
 from posetra.errors import InputError, StoreError, excerpt, listing
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
+from posetra.scratch import LockState, locked
 from posetra.store import entry
 from posetra.store.entry import Entry, NewerFormat, Tables
-
-LockState: TypeAlias = Literal["held", "busy", "unavailable"]
 
 _NAME = r"[a-z0-9_][a-z0-9_-]{0,99}"
 _FOLDER = re.compile(rf"({_NAME})\.[0-9a-f]{{16}}")
@@ -44,32 +43,10 @@ def check_name(name: str) -> str:
     return name.lower()
 
 
-def _open_for_locking(path: Path) -> int:
-    """A network disk locks only what is open for writing. Elsewhere, reading is enough."""
-    try:
-        return os.open(path, os.O_RDWR)
-    except OSError:
-        return os.open(path, os.O_RDONLY)
-
-
-@contextmanager
-def _flock(path: Path, *, alone: bool, wait: bool) -> Iterator[LockState]:
-    state: LockState = "unavailable"
-    with ExitStack() as stack:
-        try:
-            if sys.platform != "win32":
-                import fcntl
-
-                handle = _open_for_locking(path)
-                stack.callback(os.close, handle)
-                kind = fcntl.LOCK_EX if alone else fcntl.LOCK_SH
-                fcntl.flock(handle, kind if wait else kind | fcntl.LOCK_NB)
-                state = "held"
-        except BlockingIOError:
-            state = "busy"
-        except OSError:
-            pass
-        yield state
+def numbered(name: str) -> Iterator[str]:
+    """The name, and then the names to take if it is in use: NAME_2, NAME_3 and so on."""
+    yield name
+    yield from (f"{name[:90]}_{number}" for number in itertools.count(2))
 
 
 class Folders:
@@ -92,11 +69,11 @@ class Folders:
 
     def lock(self) -> AbstractContextManager[LockState]:
         """While this is held, no folder is deleted."""
-        return _flock(self.root / files.STORE_LOCK, alone=False, wait=True)
+        return locked(self.root / files.STORE_LOCK, alone=False, wait=True)
 
     def _changing_pointers(self) -> AbstractContextManager[LockState]:
         """Held for an instant, so that no pointer changes between a look at it and its swap."""
-        return _flock(self.root, alone=True, wait=True)
+        return locked(self.root, alone=True, wait=True)
 
     def open(self, name: str) -> Entry:
         """The folder behind a name. Hold the lock for as long as its files are needed."""
@@ -121,15 +98,23 @@ class Folders:
         except StoreError:
             return None
 
-    def check_free(self, name: str, replace: bool) -> None:
-        """Refuse to take a name that is in use, unless it may be replaced."""
+    def check_writable(self) -> None:
+        """Refuse a store in which nothing can be saved, or that cannot be created."""
         if os.path.exists(self.root) and not os.path.isdir(self.root):
             raise StoreError(f"The store {self.root} is a file. Give a folder.")
+        root = self.root.absolute()
+        files.check_writable(next(p for p in (root, *root.parents) if os.path.exists(p)), self.root)
+
+    def check_free(self, name: str, replace: bool) -> None:
+        """Refuse a store that cannot be written, and a name in use unless it may be replaced."""
+        self.check_writable()
         if self.has(name):
             if not replace:
                 raise NameTaken(
                     f"The store {self.root} already has {excerpt(name)}. Add "
-                    f"{flag('replace', True)}, or choose another {flag('name')}."
+                    f"{flag('replace', True)}, or choose another {flag('name')}.",
+                    Remedy(name=next(n for n in numbered(name) if not self.has(n))),
+                    Remedy(replace=True),
                 )
             self._current_folder(name)
 
@@ -212,7 +197,7 @@ class Folders:
         Where there are no locks, only age shows that nobody is at work in a folder. The one that
         the user has just ``removed`` goes at once.
         """
-        with _flock(self.root / files.STORE_LOCK, alone=True, wait=False) as state:
+        with locked(self.root / files.STORE_LOCK, alone=True, wait=False) as state:
             if state == "busy" or not self.root.is_dir():
                 return
             for path in list(self.root.glob("*")):
@@ -230,6 +215,9 @@ class Folders:
             # A damaged name raises here, and keeps its folders: one may be all that is left.
             if self.has(name) and path == self.open(name).folder:
                 return
-            if (path / files.RECORD).exists():
-                Entry.open(name, path).delete()
+            with locked(path / files.RECORD, alone=True, wait=False) as state:
+                if state == "busy":  # A log that was loaded from here is still in use.
+                    return
+                if (path / files.RECORD).exists():
+                    Entry.open(name, path).delete()
             path.rmdir()

@@ -1,14 +1,13 @@
 """Stored names as one DuckDB file or one workbook, for tools that want a fixed path."""
 
 import shutil
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 
-from posetra import database, files
+from posetra import database, files, scratch
 from posetra.database import quote
 from posetra.errors import InputError, StoreError, excerpt
 from posetra.remedies import flag
@@ -56,8 +55,8 @@ def _write_database(entries: Sequence[Entry], path: Path) -> list[int]:
             f"{log} shows that a program is writing to {path.name}. Close that program, or give "
             f"{flag('out')} another name."
         )
-    with tempfile.TemporaryDirectory(prefix="posetra-") as scratch:
-        built = Path(scratch, "export.duckdb")
+    with scratch.folder() as folder:
+        built = folder / "export.duckdb"
         try:
             sizes = _build(entries, built)
         except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
@@ -74,6 +73,8 @@ def _build(entries: Sequence[Entry], built: Path) -> list[int]:
     sizes = []
     target = quote("the export")  # No stored name has a space.
     with database.connect() as connection:
+        spill = duckdb.ConstantExpression(str(built.with_name("spill")))
+        connection.execute(f"SET temp_directory = {spill}")
         # The drivers of BI tools lag behind DuckDB, and all of them read this version.
         literal = duckdb.ConstantExpression(str(built))
         connection.execute(f"ATTACH {literal} AS {target} (STORAGE_VERSION 'v1.0.0')")

@@ -6,6 +6,7 @@ lines of row group i of ``orders``, in the same order, so that reading them back
 
 import os
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,13 @@ def _kept_names(attributes: Iterable[str], customer: str | None) -> list[str]:
     attributes = list(attributes)
     free = iter(free_names((name for name in attributes if name != customer), taken))
     return ["customer" if name == customer else next(free) for name in attributes]
+
+
+def respelled(pieces: Iterable[pa.Table], entry: Entry) -> Iterator[pa.Table]:
+    """Pieces of the table ``orders``, with the kept columns spelled as the stored log has them."""
+    details = entry.record["details"]
+    kept = _kept_names(details["attributes"], details["customer"])
+    return (piece.rename_columns([_OWN_COLUMNS[0], *kept, *_OWN_COLUMNS[1:]]) for piece in pieces)
 
 
 def order_rows(data: Transactions) -> Iterator[pa.Table]:
@@ -82,16 +90,15 @@ def id_range(data: Transactions) -> list[list[Any]]:
 
 
 class StoredOrders:
-    """The orders stay on disk. Their files are kept open, so that nobody can take them away."""
+    """The orders stay on disk. A later append or removal leaves their files until this is gone."""
 
     def __init__(self, entry: Entry, names: pa.Array) -> None:
         details = entry.record["details"]
         self._vocabulary = Vocabulary(names)
-        self._kept = _kept_names(details["attributes"], details["customer"])
+        self._kept_columns = len(details["attributes"])
         self._has_values = details["value"] is not None
-        self._orders, self._lines = (
-            [pa.OSFile(os.fsencode(path)) for path in entry.paths(table)] for table in TABLES
-        )
+        self._parts = list(zip(*(map(Path.absolute, entry.paths(t)) for t in TABLES), strict=True))
+        entry.keep_for(self)
 
     def orders(self) -> Iterator[Orders]:
         """The orders, with their ids and values."""
@@ -102,27 +109,36 @@ class StoredOrders:
         return (orders.baskets.to_arrow() for orders in self._read(whole_orders=False))
 
     def _read(self, whole_orders: bool) -> Iterator[Orders]:
-        order_columns, line_columns = [*self._kept, "size", "count"], ["item"]
+        for paths in self._parts:
+            order_path, line_path = map(os.fsencode, paths)
+            with pa.OSFile(order_path) as order_file, pa.OSFile(line_path) as line_file:
+                yield from self._read_part(order_file, line_file, whole_orders)
+
+    def _read_part(
+        self, order_file: pa.OSFile, line_file: pa.OSFile, whole_orders: bool
+    ) -> Iterator[Orders]:
+        orders = pq.ParquetFile(order_file, pre_buffer=False)
+        lines = pq.ParquetFile(line_file, pre_buffer=False, read_dictionary=["item"])
+        # The kept columns go by position, as the parts of a log may spell them differently.
+        kept = orders.schema_arrow.names[1 : 1 + self._kept_columns]
+        order_columns, line_columns = [*kept, "size", "count"], ["item"]
         if whole_orders:
             order_columns.append("order_id")
             if self._has_values:
                 line_columns.append("value")
-        for order_file, line_file in zip(self._orders, self._lines, strict=True):
-            orders = pq.ParquetFile(order_file, pre_buffer=False)
-            lines = pq.ParquetFile(line_file, pre_buffer=False, read_dictionary=["item"])
-            for group in range(orders.num_row_groups):
-                batch = self._batch(
-                    orders.read_row_group(group, use_threads=False, columns=order_columns),
-                    lines.read_row_group(group, use_threads=False, columns=line_columns),
-                )
-                yield from batch.in_batches()
+        for group in range(orders.num_row_groups):
+            batch = self._batch(
+                orders.read_row_group(group, use_threads=False, columns=order_columns),
+                lines.read_row_group(group, use_threads=False, columns=line_columns),
+            )
+            yield from batch.in_batches()
 
     def _batch(self, orders: pa.Table, lines: pa.Table) -> Orders:
         baskets = Baskets(
             offsets=offsets_of(to_numpy(orders["size"])),
             items=self._item_ids(whole(lines["item"])),
             counts=to_numpy(orders["count"]),
-            attributes=tuple(whole(orders[name]) for name in self._kept),
+            attributes=tuple(map(whole, orders.columns[: self._kept_columns])),
         )
         has_ids, has_values = "order_id" in orders.column_names, "value" in lines.column_names
         ids = whole(orders["order_id"]) if has_ids else pa.nulls(len(baskets))

@@ -158,6 +158,10 @@ class Store:
         """Raise now what ``save`` would raise about this name."""
         self._folders.check_free(name, replace)
 
+    def check_writable(self) -> None:
+        """Raise now what ``save`` would raise about the folder."""
+        self._folders.check_writable()
+
     def remove(self, name: str) -> None:
         """Delete a name and its tables."""
         self._folders.remove(name)

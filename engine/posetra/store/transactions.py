@@ -58,7 +58,7 @@ def _itemsets(data: Transactions) -> Iterator[pa.Table]:
 
 
 def unpack_transactions(entry: Entry, origin: Origin) -> Transactions:
-    """The baskets stay on disk. Their files are kept open, so --replace cannot take them away."""
+    """The baskets stay on disk. They can still be read after their name is replaced."""
     details, items = entry.record["details"], entry.read("items")
     stored = None
     if "orders" in entry.record["tables"]:
@@ -74,6 +74,26 @@ def unpack_transactions(entry: Entry, origin: Origin) -> Transactions:
         origin=origin,
     )
     return replace(data, **{field: details.get(field) for field in _NAMED_COLUMNS})
+
+
+class BasketStream:
+    """A stored log's baskets as an Arrow stream that starts afresh for each query that scans it."""
+
+    def __init__(self, entry: Entry) -> None:
+        self._entry = entry
+        self._schema = itemset_schema(len(entry.record["details"]["attributes"]))
+
+    def __arrow_c_schema__(self) -> object:
+        return self._schema.__arrow_c_schema__()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        reader = pa.RecordBatchReader.from_batches(self._schema, self._batches())
+        return reader.__arrow_c_stream__(requested_schema)
+
+    def _batches(self) -> Iterator[pa.RecordBatch]:
+        yield from orders.StoredOrders(
+            self._entry, whole(self._entry.read("items")["name"])
+        ).baskets()
 
 
 def _itemset_stream(entry: Entry) -> Callable[[], Iterator[pa.RecordBatch]]:

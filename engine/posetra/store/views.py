@@ -24,13 +24,25 @@ def attach(connection: database.Connection, entry: Entry) -> None:
     for table in entry.record["tables"]:
         attach_files(connection, f"{schema}.{quote(table)}", entry.paths(table))
     if len(table_names(entry)) > len(entry.record["tables"]):
-        from posetra.store.transactions import itemset_columns
+        _attach_itemsets(connection, entry)
 
-        columns = ", ".join(map(quote, itemset_columns(entry.record["details"]["attributes"])))
-        connection.execute(f"USE {schema}")
-        query = database.named(connection, "orders/itemsets_of_lines").sql_query()
-        connection.execute(f"CREATE VIEW {schema}.itemsets ({columns}) AS {query}")
-        connection.execute("USE main")
+
+def _attach_itemsets(connection: database.Connection, entry: Entry) -> None:
+    """The distinct baskets of a log of order lines.
+
+    DuckDB cannot gather lines into lists within a memory limit. The files hold each order's lines
+    together, so the baskets are streamed to it instead.
+    """
+    from posetra.store.transactions import BasketStream, itemset_columns
+
+    baskets = f"baskets of {entry.name}"  # No stored name has a space.
+    connection.register(baskets, BasketStream(entry))
+    columns = ", ".join(map(quote, itemset_columns(entry.record["details"]["attributes"])))
+    distinct = database.query_text("orders/distinct_itemsets")
+    connection.execute(
+        f"CREATE VIEW {quote(entry.name)}.itemsets ({columns}) AS "
+        f"WITH itemsets AS (FROM {quote(baskets)}) {distinct}"
+    )
 
 
 def attach_files(connection: database.Connection, view: str, paths: Iterable[Path]) -> None:

@@ -15,7 +15,7 @@ from numba import boolean
 from numba.extending import intrinsic
 
 from posetra.numerics.arrays import Array, Counts, Floats, Ids, Mask, Offsets
-from posetra.numerics.compiled import compiled
+from posetra.numerics.compiled import INTERPRETED, compiled
 
 COMMON_ITEMS = 63
 
@@ -85,7 +85,11 @@ def _trailing_zeros(_: Any, word: Any) -> Any:
     return word(word), emit
 
 
-_lowest_bit: Any = intrinsic(_trailing_zeros)
+def _trailing_zeros_in_python(word: int) -> int:
+    return int(word & -word).bit_length() - 1
+
+
+_lowest_bit: Any = _trailing_zeros_in_python if INTERPRETED else intrinsic(_trailing_zeros)
 """The position of the lowest set bit of a word that is not 0, as one machine instruction."""
 
 
