@@ -109,6 +109,14 @@ def test_a_second_header_among_baskets(write, small_batches, header, options):
     assert baskets_of(log) == BASKETS + BASKETS and "copies of the header" in notes(log)
 
 
+def test_json_in_a_fence_is_read_and_a_bad_line_is_named(write):
+    records = lines('{{"order": {}, "item": "{}"}}')
+    fenced = write("a.jsonl", f"```json\n{records}```\n")
+    assert baskets_of(read_transactions(fenced, **LINES)) == BASKETS
+    with pytest.raises(PosetraError, match="not valid JSON at line 25, '// more'"):
+        read_transactions(write("a.jsonl", f"{records}// more\n{records}"), **LINES)
+
+
 def test_files_that_start_alike_are_planned_once(write, monkeypatch):
     for day in range(12):
         write(f"{day}.csv", "order;item\n" + lines("{};{}", [r for r in ROWS if r[0] == day + 1]))

@@ -9,14 +9,15 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from posetra.errors import InputError, check_whole, listing
+from posetra.errors import InputError, listing
+from posetra.options.source import SourceOptions as SourceOptions
 from posetra.readers.databases import opening as databases
 from posetra.readers.databases.base import Database
 from posetra.readers.detect import remarks
 from posetra.readers.detect.plans import header_notice, plan_lines, plan_table, plan_text
 from posetra.readers.scan.containers import open_container
 from posetra.readers.scan.examples import EXAMPLES, example_file
-from posetra.readers.scan.na_values import NaOption, NaValues
+from posetra.readers.scan.na_values import NaValues
 from posetra.readers.scan.objects import open_object
 from posetra.readers.scan.parts import concatenate
 from posetra.readers.scan.paths import files_of, printable, unzipped
@@ -34,20 +35,6 @@ Part: TypeAlias = RawRows | TableStream
 
 _BINARY = (".parquet", ".arrow", ".feather", ".xlsx", ".xls", ".ods")
 _SELECT = re.compile(r"(?i)\s*(select|with|from)\s")
-
-
-@dataclass(frozen=True)
-class SourceOptions:
-    """Where the rows come from, what settles an ambiguous file, and which cells mean nothing."""
-
-    header: bool | None = None
-    delimiter: str | None = None
-    encoding: str | None = None
-    skip: int = 0
-    worksheet: str | None = None
-    na_values: NaOption = None
-    sql: str | None = None
-    database: str | os.PathLike[str] | None = field(default=None, repr=False)
 
 
 @dataclass
@@ -197,7 +184,6 @@ def open_source(source: object, options: SourceOptions | None = None) -> Source:
     Without ``options`` it is a side table, such as one of products, for which no query can stand.
     """
     is_main, options = options is not None, options or SourceOptions()
-    check_whole("skip", options.skip, 0)
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     if isinstance(source, Source):
         opened = source

@@ -25,7 +25,7 @@ class Postgres(Database):
 
     def batches(self, query: str, size: int) -> Iterator[pa.RecordBatch]:
         try:
-            from adbc_driver_postgresql import dbapi
+            from adbc_driver_postgresql import dbapi  # type: ignore[import-untyped]
         except ImportError:
             raise missing_extra("Reading from PostgreSQL", "postgres") from None
 

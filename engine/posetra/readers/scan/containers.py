@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from posetra.errors import InputError
+from posetra.errors import InputError, excerpt
 from posetra.readers.scan import values
 from posetra.readers.scan.raw_rows import RawRows, memory_rows
 from posetra.readers.scan.streams import streamed_table
@@ -25,6 +25,7 @@ from posetra.readers.scan.text import File, damaged
 from posetra.remedies import Remedy, flag
 
 _JSON = re.compile(rb'\s*(\[\s*)?\{\s*"([^"\\]|\\.)*"\s*:')
+_NOT_SPACE = re.compile(r"\S")
 _JSON_LISTS = re.compile(rb'\s*(\[\s*)?\[\s*("|\]|-?\d+\s*[,\]])')
 
 
@@ -122,15 +123,28 @@ def _arrow_batches(file: File, start: bytes) -> Iterator[pa.RecordBatch]:
             yield batch
 
 
-def _json(file: File) -> RawRows | TableStream:
-    lines = [line for line in b"".join(file.utf8_blocks()).splitlines() if line.strip()]
+def _json_values(file: File) -> list[Any]:
+    """The values of a JSON file: its only one, or one for each line. Code fences are left out."""
+    text = b"".join(file.utf8_blocks()).decode()
+    text = re.sub(r"(?m)^```\w*", "", text) if "```" in text else text
+    decoder, found, at = json.JSONDecoder(), [], 0
     try:
-        try:
-            records = [json.loads(line) for line in lines]
-        except json.JSONDecodeError:
-            records = [json.loads(b"\n".join(lines))]
+        while start := _NOT_SPACE.search(text, at):
+            value, at = decoder.raw_decode(text, start.start())
+            found.append(value)
+    except json.JSONDecodeError as error:
+        line = text[text.rfind("\n", 0, error.pos) + 1 :].partition("\n")[0]
+        raise InputError(
+            f"{file.name} is not valid JSON at line {error.lineno}, {excerpt(line)}: {error.msg}. "
+            "It may be cut short, or have a comment or a spare comma. Correct that line."
+        ) from None
     except (ValueError, RecursionError) as error:
-        raise damaged(file.name, f"it is neither JSON Lines nor a JSON array: {error}") from None
+        raise damaged(file.name, error) from None
+    return found
+
+
+def _json(file: File) -> RawRows | TableStream:
+    records = _json_values(file) or [None]
     only = records[0]
     if len(records) == 1 and isinstance(only, list) and only and isinstance(only[0], list | dict):
         records = only

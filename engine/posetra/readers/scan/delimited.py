@@ -80,7 +80,7 @@ def drop_rows(chunk: bytes, delimiter: str, count: int) -> tuple[bytes, int]:
 
 def without_rows(chunk: bytes, delimiter: str, is_dropped: Callable[[list[str]], bool]) -> bytes:
     """The text without some of its rows."""
-    return as_text(itertools.filterfalse(is_dropped, python_rows(chunk, delimiter)), delimiter)
+    return as_text((row for row in python_rows(chunk, delimiter) if not is_dropped(row)), delimiter)
 
 
 def as_text(rows: Iterable[Iterable[str | None]], delimiter: str) -> bytes:

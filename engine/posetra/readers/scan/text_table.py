@@ -159,7 +159,8 @@ def _uneven(rows: RawRows, width: int, row: Row) -> InputError:
 def _rows_like(table: pa.Table, sought: list[dict[str, str]]) -> list[int]:
     """The positions of the rows that equal one of those sought, in the table's columns."""
     first, *others = table.column_names
-    leading, found = pc.utf8_trim_whitespace(table[first]), []
+    leading = pc.utf8_trim_whitespace(table[first])
+    found: list[int] = []
     for cells in sought:
         same = pc.equal(leading, cells[first])
         if not pc.any(same).as_py():
