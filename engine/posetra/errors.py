@@ -5,6 +5,7 @@ import numbers
 from collections.abc import Iterable
 from typing import Self
 
+from posetra.passwords import without_password
 from posetra.remedies import Remedy, flag, for_terminal, with_keywords
 
 
@@ -64,8 +65,8 @@ def listing(names: Iterable[object], most: int = 12) -> str:
 
 
 def excerpt(value: object, most: int = 60) -> str:
-    """A user's value, quoted and kept short."""
-    text = str(value)
+    """A user's value, quoted and kept short. A database's address loses its password."""
+    text = without_password(str(value)[:2000])
     return repr(text if len(text) <= most else text[: most - 1] + "…")
 
 

@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import sys
 import traceback
+import zipfile
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import quote
@@ -110,7 +111,8 @@ def test_every_way_to_name_the_rows(address, small_batches):
     query = "SELECT * FROM lines"
     for source, options in [
         (address, {}),
-        (address, {"sql": query + "; "}),
+        (address, {"sql": query + "; -- the end"}),
+        (address, {"sql": query + " JOIN lines AS same ON lines.item = same.item"}),
         (None, {"database": address}),
         (None, {"database": address, "sql": query + " -- all of them"}),
         ("LINES", {"database": address}),
@@ -183,13 +185,31 @@ def test_a_glob_of_database_files():
     assert baskets_of(read_transactions("[12].*", **LINES)) == BASKETS
 
 
+@pytest.mark.parametrize("name", ["memory.duckdb", "shop.db"])
+def test_a_zipped_database(name):
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        archive.write(save(name, lines=TABLE))
+    for source in (name, "a.zip"):
+        assert baskets_of(read_transactions(source, **LINES)) == BASKETS
+
+
+def test_the_users_own_connection_keeps_its_lock():
+    script = "import sqlite3; sqlite3.connect('a.db', timeout=0).execute('BEGIN IMMEDIATE')"
+    with connect(save("a.db", lines=TABLE)) as own:
+        own.execute("BEGIN IMMEDIATE")
+        assert baskets_of(read_transactions("a.db", **LINES)) == BASKETS
+        assert (
+            b"locked" in subprocess.run([sys.executable, "-c", script], capture_output=True).stderr
+        )
+
+
 def test_a_duckdb_file_that_another_program_is_writing():
     save("shop.duckdb", lines=TABLE)
     script = "import duckdb; held = duckdb.connect('shop.duckdb'); print(flush=True); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], **pipes) as writer:
         writer.stdout.readline()
-        with pytest.raises(PosetraError, match="close it there"):
+        with pytest.raises(PosetraError, match="close that"):
             read_transactions("shop.duckdb", **LINES)
         writer.communicate(b"\n")
 

@@ -34,7 +34,7 @@ from posetra.user_sql import Query
 Part: TypeAlias = RawRows | TableStream
 
 _BINARY = (".parquet", ".arrow", ".feather", ".xlsx", ".xls", ".ods")
-_SELECT = re.compile(r"(?i)\s*(select|with|from)\s")
+_SELECT = re.compile(r"(?i)\s*(--|/\*|\(|(select|with|from)\s)")
 
 
 @dataclass
@@ -247,7 +247,7 @@ def _open_files(title: str, names: list[str], options: SourceOptions) -> Source:
     def open_file(given: File) -> Part:
         file = unzipped(given)
         file.encoding, file.guesses = options.encoding, source.file_guesses
-        if database := databases.database_in(file.name, file.path):
+        if database := databases.database_in(file):
             return databases.whole_table(database, None, offer=False)
         if part := open_container(file, options.worksheet, options.skip, options.delimiter):
             return part

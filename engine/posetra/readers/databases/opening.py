@@ -1,18 +1,18 @@
 """From an address to a database, and from a database to the table that is read."""
 
+import os
 import re
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 
 from posetra.database import quote
 from posetra.errors import InputError, counted, excerpt, listing
-from posetra.passwords import without_password
 from posetra.readers.databases.base import Database, Listed
 from posetra.readers.databases.duckdb_file import DuckDbFile
 from posetra.readers.databases.postgres import Postgres
+from posetra.readers.databases.sqlite_file import SqliteFile, is_sqlite
 from posetra.readers.scan.paths import printable
 from posetra.readers.scan.streams import streamed_table
 from posetra.readers.scan.table_stream import (
@@ -21,7 +21,9 @@ from posetra.readers.scan.table_stream import (
     in_batches,
     rows_per_batch,
 )
+from posetra.readers.scan.text import File
 from posetra.remedies import Remedy, flag
+from posetra.tables.columns import free_names
 
 _POSTGRES = re.compile(r"(?i)postgres(ql)?(\+\w+)?://")
 """SQLAlchemy's URIs also name a driver, as in ``postgresql+psycopg://``."""
@@ -32,22 +34,25 @@ def database_at(address: str) -> Database | None:
     """The database that a URI or a path stands for. None for anything else."""
     if scheme := _POSTGRES.match(address):
         return Postgres("postgresql://" + address[scheme.end() :])
-    try:
-        path = Path(address).expanduser()
-        return database_in(printable(str(path)), path) if path.is_file() else None
-    except (OSError, RuntimeError):
-        return None
+    path = Path(os.path.expanduser(address))
+    return database_in(File(printable(str(path)), path)) if os.path.isfile(path) else None
 
 
-def database_in(name: str, path: Path) -> Database | None:
-    """The database in a file, known by its first bytes. None for any other file."""
-    with path.open("rb") as file:
-        start = file.read(16)
+def database_in(file: File) -> Database | None:
+    """The database in a file. None for any other file.
+
+    Closing a file drops every lock that this process holds on it, as the user's own connection
+    may. So a file that is named like a database is opened only by the database's library.
+    """
+    if file.path.suffix in (".duckdb", ".ddb"):
+        return DuckDbFile(file)
+    if file.path.suffix in (".sqlite", ".sqlite3", ".db", ".db3") and is_sqlite(file):
+        return SqliteFile(file)
+    with file.open() as raw:
+        start = raw.read(16)
     if start == b"SQLite format 3\0":
-        from posetra.readers.databases.sqlite_file import SqliteFile
-
-        return SqliteFile(name, path)
-    return DuckDbFile(name, path) if start[8:12] == b"DUCK" and b"\0" in start else None
+        return SqliteFile(file)
+    return DuckDbFile(file) if start[8:12] == b"DUCK" and b"\0" in start else None
 
 
 def require_database(address: str) -> Database:
@@ -55,14 +60,18 @@ def require_database(address: str) -> Database:
     if found := database_at(address):
         return found
     raise InputError(
-        f"{flag('database')} is {excerpt(without_password(address), 200)}, and no database can be "
+        f"{flag('database')} is {excerpt(address, 200)}, and no database can be "
         "read there. Give a DuckDB or SQLite file, or a URI that starts with postgresql://."
     )
 
 
 def query_table(database: Database, query: str) -> TableStream:
-    """The rows of a SELECT."""
-    run = partial(database.batches, query, rows_per_batch(8))
+    """The rows of a SELECT. Of two columns with one name, as in a join, the first keeps it."""
+
+    def run() -> Iterator[pa.RecordBatch]:
+        for batch in database.batches(query, rows_per_batch(8)):
+            yield batch.rename_columns(free_names(batch.schema.names))
+
     return streamed_table(f"the query in {database.name}", run)
 
 
@@ -95,7 +104,7 @@ def _choose(database: Database, wanted: str | None, offer: bool) -> Listed:
     else:
         found = [table for table in tables if table.name == wanted]
         found = found or [table for table in tables if table.name.casefold() == wanted.casefold()]
-        fault = f"has no table {excerpt(without_password(wanted))}. It has"
+        fault = f"has no table {excerpt(wanted)}. It has"
     if len(found) == 1:
         return found[0]
     text = f"{database.name} {fault} {listing((table.name for table in tables), _MOST_OFFERS)}."

@@ -13,6 +13,7 @@ from posetra.readers.databases.base import Database, Listed
 from posetra.runtime import resources
 
 _BATCH_BYTES = "adbc.postgresql.batch_size_hint_bytes"
+_FINAL_SEMICOLON = re.compile(r";\s*(--[^\n']*\s*)*\Z")
 _DRIVER_WORDS = re.compile(r"(?s)^[A-Z_]+: |\[libpq\] |\s*Query was: .*|\. SQLSTATE: \w+")
 
 
@@ -34,12 +35,12 @@ class Postgres(Database):
             connection = dbapi.connect(self._uri)
         except dbapi.Error as error:
             raise InputError(
-                f"No connection to {self.name} was made. {self._reason(error)} Check the URI, and "
-                "the variables such as PGHOST, PGUSER and PGPASSWORD."
+                f"No connection to {self.name} was made. {self._reason(error)}\n"
+                "Check the URI, and the variables such as PGHOST, PGUSER and PGPASSWORD."
             ) from None
         try:
             with connection, connection.cursor() as cursor:
-                yield from _read(cursor, query.rstrip("; \t\r\n"))
+                yield from _read(cursor, _FINAL_SEMICOLON.sub("", query))
         except (dbapi.Error, pa.ArrowInvalid, OSError) as error:
             raise InputError(
                 f"The SQL failed in {self.name}. {self._reason(error)}\n"

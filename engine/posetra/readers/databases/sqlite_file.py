@@ -1,9 +1,8 @@
 """A SQLite file."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
-from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
@@ -12,7 +11,7 @@ from posetra.errors import InputError
 from posetra.readers.databases.base import Database, Listed
 from posetra.readers.scan import values
 from posetra.readers.scan.containers import column_of
-from posetra.readers.scan.text import damaged
+from posetra.readers.scan.text import File, damaged
 from posetra.user_sql import only_select
 
 _CELLS_AT_ONCE = 100_000
@@ -22,15 +21,16 @@ _CELLS_AT_ONCE = 100_000
 class SqliteFile(Database):
     """Every cell is read as text, as in a CSV, since one column may hold values of any types."""
 
-    def __init__(self, name: str, path: Path) -> None:
-        super().__init__(name, (name,))
-        self._uri = f"{path.absolute().as_uri()}?mode=ro"
+    def __init__(self, file: File) -> None:
+        super().__init__(file.name, (file.name,))
+        self._file = file
 
     def batches(self, query: str, size: int) -> Iterator[pa.RecordBatch]:
+        import sqlite3
+
         try:
-            with closing(sqlite3.connect(self._uri, uri=True, check_same_thread=False)) as file:
-                file.set_authorizer(_this_file_only)
-                cursor = file.execute(query)
+            with closing(_connect(self._file)) as connection:
+                cursor = connection.execute(query)
                 if cursor.description is None:
                     raise only_select()
                 names = [column[0] for column in cursor.description]
@@ -58,6 +58,25 @@ class SqliteFile(Database):
         return -1 if table.is_view else int(self.rows(f"SELECT count(*) FROM {table.sql}")[0][0])
 
 
-def _this_file_only(action: int, *_: object) -> int:
-    """A read-only connection would still create other files, by ATTACH or VACUUM INTO."""
-    return sqlite3.SQLITE_DENY if action == sqlite3.SQLITE_ATTACH else sqlite3.SQLITE_OK
+def is_sqlite(file: File) -> bool:
+    """Whether SQLite can read the file."""
+    import sqlite3
+
+    try:
+        with closing(_connect(file)) as connection:
+            return bool(connection.execute("PRAGMA schema_version").fetchall())
+    except sqlite3.Error:
+        return False
+
+
+def _connect(file: File) -> Any:
+    import sqlite3
+
+    def this_file_only(action: int, *_: object) -> int:
+        """A read-only connection would still create other files, by ATTACH or VACUUM INTO."""
+        return sqlite3.SQLITE_DENY if action == sqlite3.SQLITE_ATTACH else sqlite3.SQLITE_OK
+
+    uri = f"{file.path.absolute().as_uri()}?mode=ro"
+    connection = sqlite3.connect(uri, uri=True, check_same_thread=False)
+    connection.set_authorizer(this_file_only)
+    return connection

@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import IO
 
 from posetra.errors import InputError, excerpt, listing, suggestion
-from posetra.passwords import without_password
 from posetra.readers.scan.folders import folder_parts, live_parts
 from posetra.readers.scan.text import File, Partitions, damaged
 from posetra.remedies import Remedy
@@ -43,7 +42,7 @@ def paths_of(name: str) -> dict[Path, Partitions]:
             raise
         near = f" ({getattr(error, 'strerror', error)}.)"
     raise InputError(
-        f"There is no file {excerpt(without_password(name), 200)}.{near} Give a file, a glob, a "
+        f"There is no file {excerpt(name, 200)}.{near} Give a file, a glob, a "
         "folder of Parquet, example:NAME, or a name in a store."
     )
 

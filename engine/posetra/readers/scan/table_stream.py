@@ -149,7 +149,7 @@ def without_views(table: pa.Table) -> pa.Table:
 
     def plain(kind: pa.DataType) -> pa.DataType:
         if pa.types.is_dictionary(kind):
-            return pa.dictionary(kind.index_type, plain(kind.value_type))
+            return pa.dictionary(kind.index_type, plain(kind.value_type), kind.ordered)
         if values.is_list(kind) and plain(kind.value_type) != kind.value_type:
             return pa.large_list(plain(kind.value_type))
         if pa.types.is_string_view(kind):

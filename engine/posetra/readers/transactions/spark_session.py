@@ -50,8 +50,11 @@ def parquet_paths(name: str) -> list[str]:
     """What Spark can read by itself: a URL, or the live Parquet files. Otherwise nothing."""
     if "://" in name:
         return [] if database_at(name) else [name]
-    paths = [] if name == "-" or name.startswith("example:") else paths_of(name)
+    paths = {} if name == "-" or name.startswith("example:") else paths_of(name)
     if not all(path.suffix == ".parquet" for path in paths):
+        return []
+    # Spark takes partitions from the paths, which in a Delta table need not have them.
+    if any(f"{column}=" not in str(path) for path in paths for column in paths[path]):
         return []
     return [str(path.absolute()) for path in paths]
 
