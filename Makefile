@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-spark test-browser test-oldest lint bench bench-accuracy bench-errors fuzz clean
+.PHONY: demo test test-spark test-browser test-wheel test-oldest lint bench bench-accuracy bench-errors fuzz clean
 
 demo: .venv/.plot
 	$(BIN)/posetra demo --out demo
@@ -16,6 +16,9 @@ test-spark: .venv/.test .venv/.spark
 
 test-browser: .venv/.test .venv/.browser
 	$(BIN)/pytest -q -m browser
+
+test-wheel:
+	PYTHON=$(PYTHON) .ci/wheel
 
 # The oldest releases that pyproject.toml allows, in an environment of their own.
 test-oldest:

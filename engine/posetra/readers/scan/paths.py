@@ -7,12 +7,13 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 import weakref
 import zlib
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
+from posetra import scratch
 from posetra.errors import InputError, excerpt, listing, suggestion
 from posetra.readers.scan.folders import folder_parts, live_parts
 from posetra.readers.scan.text import File, Partitions, damaged
@@ -103,9 +104,9 @@ def unzipped(file: File) -> File:
 
 def _copied(name: str, pipe: IO[bytes]) -> File:
     """A pipe can be read only once, so it goes to a file that lasts as long as it is in use."""
-    handle, path = tempfile.mkstemp(prefix="posetra-")
-    file = File(name, Path(path))
-    weakref.finalize(file, os.unlink, path)
-    with open(handle, "wb") as copy:
+    cleanup = ExitStack()
+    file = File(name, cleanup.enter_context(scratch.folder()) / "copy")
+    weakref.finalize(file, cleanup.close)
+    with file.path.open("wb") as copy:
         shutil.copyfileobj(pipe, copy)
     return file
