@@ -124,7 +124,7 @@ def test_the_terminal_explain_and_the_network_lead_with_the_direct_ones(cli, wri
     assert "4 are direct" in lines and lines.index("e + f") < lines.index("a + c")
     assert "runs through b" in cli("explain", "log.dat", "a", "c", "--direct").stdout
     picture = posetra.interactions("log.dat", direct=True).plot("network")
-    assert sum(len(line.get_xdata()) > 1 for line in picture.axes[0].lines) == 4
+    assert len(picture.axes[0].patches) == 4
 
 
 def test_refusals_name_a_remedy_that_works(monkeypatch):

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from posetra import files
 from posetra.errors import InputError, check_choice, check_whole
+from posetra.present.charts.chart import Choice
 from posetra.present.pictures.catalogue import pictures_of
 from posetra.present.pictures.style import encoded
-from posetra.present.presenter import Choice
 from posetra.remedies import flag
 from posetra.tables.result import Result
 
@@ -19,18 +19,20 @@ if TYPE_CHECKING:
 _MOST_ROWS = 500
 
 
-def draw(result: Result, kind: str | None, choice: Choice) -> "Figure":
+def draw(
+    result: Result, kind: str | None, query: object, pair: tuple[str, str] | None, top: int | None
+) -> "Figure":
     """One of a result's pictures. By default its first, or the pair's if one is chosen."""
     if not (pictures := pictures_of(result)):
         raise InputError("A model has no picture of its own. Predict with it, and plot that run.")
-    if (choice.query is not None or choice.pair is not None) and "pair" not in pictures:
+    if (query is not None or pair is not None) and "pair" not in pictures:
         raise InputError(
             f"{flag('query')} and {flag('pair')} choose among predictions. Leave them out here."
         )
-    kind = kind or ("pair" if choice.pair else next(iter(pictures)))
+    kind = kind or ("pair" if pair else next(iter(pictures)))
     check_choice("kind", kind, pictures)
-    check_whole("top", choice.top, 1, _MOST_ROWS)
-    return pictures[kind](result, choice)
+    check_whole("top", top, 1, _MOST_ROWS)
+    return pictures[kind](result, Choice(query, pair, top))
 
 
 def save(figure: "Figure", out: str | os.PathLike[str], inputs: Iterable[str]) -> None:

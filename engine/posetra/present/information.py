@@ -7,13 +7,18 @@ import pyarrow.compute as pc
 
 from posetra.errors import counted
 from posetra.present import views
-from posetra.present.cells import number, p_value
+from posetra.present.cells import number, p_value, percent
 from posetra.present.presenter import Presenter
 from posetra.tables.result import Result
 
 _NAMES = {1: "single items", 2: "pairs", 3: "triples"}
+_HEADINGS = {"levels": "By the size of the sets", "terms": "Each set's own part"}
 _LEAST_SIMULATED = -3
 """A simulation does not tell smaller log10 p apart."""
+
+_LEAST_GAIN = 1e-4
+_LEAST_SHARE = 0.005
+"""To be called a help, a held-out gain needs this many nats, and this share of all there is."""
 
 
 def is_clear(level: views.Row) -> bool:
@@ -32,10 +37,6 @@ class InformationPresenter(Presenter):
     """What each order adds."""
 
     title = "Information by order"
-    key = (
-        "kl is what an order adds to those before it, in nats for each basket. Chance alone makes "
-        "it positive. The held-out gain is what it adds on baskets that it was not fitted to."
-    )
 
     def __init__(self, result: Result) -> None:
         super().__init__(result)
@@ -45,6 +46,11 @@ class InformationPresenter(Presenter):
             column = f"column {target}" if target.isdecimal() else target
             self.subject = f"the information in the {items} about {column}"
         self.question = f"How much of {self.subject} needs pairs, triples or more?"
+        self.key = (
+            f"information is what sets of that size add to the smaller ones, in nats for each "
+            f"{self.noun}. Chance alone makes it positive. The held-out gain is what they add on "
+            f"{self.noun}s that the model was not fitted to."
+        )
         self.steps: list[views.Row] = result["levels"].to_pylist()[1:]
 
     def order_name(self, level: views.Row) -> str:
@@ -62,26 +68,45 @@ class InformationPresenter(Presenter):
         sentences: list[str] = []
         for level in self.steps:
             what = "it" if sentences else self.subject
-            opening = f"{self.order_name(level).capitalize()} hold {level['share']:.0%} of {what}"
+            opening = (
+                f"{self.order_name(level).capitalize()} hold {percent(level['share'])} of {what}"
+            )
             if not is_clear(level):
                 sentences.append(f"{opening}, which could be chance.")
-            elif (level["held_out_gain"] or 0) > 0:
-                sentences.append(f"{opening}, and help to predict new baskets.")
+            elif self._helps(level):
+                sentences.append(f"{opening}, and help to predict new {self.noun}s.")
             else:
-                sentences.append(f"{opening}: more than chance, but no help on new baskets.")
+                sentences.append(f"{opening}: more than chance, but no help on new {self.noun}s.")
         return sentences
+
+    def _helps(self, level: views.Row) -> bool:
+        """Whether an order's held-out gain is large enough to show, and to matter."""
+        least = max(_LEAST_GAIN, _LEAST_SHARE * self.facts["information"])
+        return bool((level["held_out_gain"] or 0) >= least)
 
     def findings(self) -> list[str]:
         subject = self.subject[0].upper() + self.subject[1:]
         if not any(level["kl"] for level in self.steps):
-            return [f"{subject} is 0."]
-        shares = ", ".join(f"{row['share']:.0%} in {self.order_name(row)}" for row in self.steps)
-        return [f"{subject} is {self.facts['information']:.3g} nats: {shares}."]
+            return [f"{subject} is 0.", *self._items_left_out()]
+        shares = ", ".join(
+            f"{percent(row['share'])} in {self.order_name(row)}" for row in self.steps
+        )
+        total = f"{subject} is {self.facts['information']:.3g} nats: {shares}."
+        return [total, *self._items_left_out()]
+
+    def _items_left_out(self) -> list[str]:
+        """Runs of earlier releases do not record how many items the data have."""
+        used, total = self.facts["items"], self.facts.get("all_items")
+        if total is not None and total <= used:
+            return []
+        which = "that were named" if self.result.parameters["items"] else "commonest"
+        among = "the data's items" if total is None else f"the data's {total:,} items"
+        return [f"Of {among}, this covers the {used:,} {which}."]
 
     def method(self) -> list[str]:
         facts = self.facts
         text = (
-            f"Items: {', '.join(facts['item_names'])}. {counted(facts['transactions'], 'basket')} "
+            f"Items: {', '.join(facts['item_names'])}. {counted(facts['transactions'], self.noun)} "
             f"show {facts['states']:,} of their {2 ** facts['items']:,} combinations."
         )
         if any(level["simulations"] for level in self.steps):
@@ -94,7 +119,7 @@ class InformationPresenter(Presenter):
     def heading(self, name: str) -> str:
         if name == "terms" and self.facts["target"] is not None:
             return f"Terms: log odds against {self.facts['reference']}"
-        return super().heading(name)
+        return _HEADINGS.get(name) or super().heading(name)
 
     def rows(self, name: str) -> pa.Table:
         table = self.result[name]
@@ -118,9 +143,9 @@ class InformationPresenter(Presenter):
             )
 
         return [
-            views.Column("order", "size", self.order_name),
+            views.Column("sets", "size", self.order_name),
             views.figures("entropy", ".4f"),
-            beyond_baseline("kl", ".4f"),
+            beyond_baseline("kl", ".4f", "information"),
             beyond_baseline("share", ".1%"),
             views.Column("p", "log10_p", p_text),
             beyond_baseline("held_out_gain", "+.4f", "held-out gain"),

@@ -1,6 +1,6 @@
 """What every kind of result tells the terminal, a notebook and a report."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 
@@ -8,14 +8,6 @@ from posetra.errors import counted
 from posetra.present import views
 from posetra.present.cells import cell
 from posetra.tables.result import Result
-
-
-class Choice(NamedTuple):
-    """Which part of a result to draw."""
-
-    query: object = None
-    pair: tuple[str, str] | None = None
-    top: int | None = None
 
 
 class Presenter:

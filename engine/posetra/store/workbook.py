@@ -3,7 +3,6 @@
 import json
 import math
 import re
-import tempfile
 from collections.abc import Iterator, Mapping
 from datetime import date, datetime
 from decimal import Decimal
@@ -12,6 +11,7 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from posetra import scratch
 from posetra.errors import LimitError, excerpt, missing_extra
 from posetra.tables.columns import free_names, python_values, whole
 
@@ -48,8 +48,8 @@ def write(tables: Mapping[str, pa.Table], file: IO[bytes]) -> None:
     for name, table in tables.items():
         check_rows(name, table.num_rows)
     xlsxwriter = library()
-    with tempfile.TemporaryDirectory(prefix="posetra-", ignore_cleanup_errors=True) as scratch:
-        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+    with scratch.folder() as folder:
+        options = {"constant_memory": True, "tmpdir": str(folder), "use_zip64": True}
         book = xlsxwriter.Workbook(file, options)
         for name, table in zip(_sheet_names(list(tables)), tables.values(), strict=True):
             _Sheet(book, name).fill(flattened(table))

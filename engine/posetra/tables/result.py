@@ -94,9 +94,9 @@ class Result(Mapping[str, pa.Table]):
         ``kind`` chooses among a result's pictures, ``query`` and ``pair`` choose a prediction and
         two of its labels, and ``top`` bounds how much is drawn.
         """
-        from posetra.present import drawing, presenter
+        from posetra.present import drawing
 
-        figure = drawing.draw(self, kind, presenter.Choice(query, pair, top))
+        figure = drawing.draw(self, kind, query, pair, top)
         if out is not None:
             drawing.save(figure, out, self.origin.inputs)
         return figure

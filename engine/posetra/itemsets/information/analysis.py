@@ -89,6 +89,7 @@ def split_by_order(
     summary = summary_table(
         transactions=total,
         items=len(ids),
+        all_items=log.items.num_rows,
         item_names=items,
         states=int(np.count_nonzero(table.reshape(-1, table.shape[-1]).sum(0))),
         target=None if attribute is None else log.attributes[attribute],

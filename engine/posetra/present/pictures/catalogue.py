@@ -5,21 +5,16 @@ from typing import TypeAlias
 
 from matplotlib.figure import Figure
 
+from posetra.present.charts.catalogue import charts_of
+from posetra.present.charts.chart import Choice, Drawing
 from posetra.present.pictures import (
     boards,
-    changes,
-    contrast,
+    charts,
     decompositions,
     evaluations,
-    explain,
-    importance,
-    information,
-    interactions,
-    network,
     predictions,
     shortlists,
 )
-from posetra.present.presenter import Choice
 from posetra.ranking.consensus import by_strength
 from posetra.tables.result import Result
 
@@ -30,32 +25,29 @@ def _consensus_order(result: Result, choice: Choice) -> Figure:
     return predictions.order(result, choice, ranking=by_strength(result["pairs"]))
 
 
-_PICTURES: dict[str, dict[str, Draw]] = {
-    "changes": {"levels": changes.levels},
+_FIGURES: dict[str, dict[str, Draw]] = {
     "compare": {"ranks": evaluations.ranks},
     "consensus": {"order": _consensus_order, "pair": predictions.pair},
-    "contrast": {"patterns": contrast.patterns},
     "decompose": {"poset": decompositions.poset},
     "evaluate": {"curves": evaluations.curves},
-    "explain": {"cells": explain.cells},
-    "importance": {"features": importance.features},
-    "information": {"levels": information.levels},
-    "interactions": {
-        "intervals": interactions.intervals,
-        "network": network.network,
-        "complements": interactions.complements,
-        "substitutes": interactions.substitutes,
-    },
-    "leaderboard": {"leaderboard": boards.leaderboard, "overview": boards.overview},
+    "leaderboard": {"overview": boards.overview},
     "predict": {"order": predictions.order, "pair": predictions.pair},
 }
+"""The pictures that are too wide for a page, and which only ``plot`` draws."""
+
+_MAIN = ("leaderboard", "shortlist", "shortlists")
+"""Where a result has one of these, it is the default."""
 
 
 def pictures_of(result: Result) -> dict[str, Draw]:
     """The pictures that this result has."""
-    pictures = _PICTURES.get(result.kind, {})
+    pictures = _FIGURES.get(result.kind, {}) | {
+        kind: _as_figure(chart) for kind, chart in charts_of(result).items()
+    }
     if "shortlist" in result:
-        return {"shortlist": shortlists.grid, **pictures}
-    if result.kind == "evaluate" and result["evaluation"].to_pylist()[0].get("hit_rate"):
-        return {"shortlists": shortlists.hit_rates, **pictures}
-    return pictures
+        pictures["shortlist"] = shortlists.grid
+    return dict(sorted(pictures.items(), key=lambda entry: entry[0] not in _MAIN))
+
+
+def _as_figure(chart: Callable[[Result, Choice], Drawing]) -> Draw:
+    return lambda result, choice: charts.draw(chart(result, choice))

@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from posetra.present.cells import itemset, number
+from posetra.present.charts.chart import Choice
 from posetra.present.pictures import style
 from posetra.present.pictures.hasse import BOXES, Layout
 from posetra.present.pictures.style import key, label
-from posetra.present.presenter import Choice
 from posetra.tables.result import Result
 
 _NODES = 16
@@ -35,8 +35,8 @@ def poset(result: Result, choice: Choice) -> Figure:
     if len(nodes) < table.num_rows:
         about = f"{len(nodes)} of {table.num_rows:,} nodes: frequent ones, and all below them. "
     about += (
-        "p is a node's share of the baskets, η the share at or above it, θ its own effect on ln p, "
-        "and the score the information lost without that effect."
+        "p is a node's share of the data, η the sum of p over the nodes at or above it, θ its own "
+        "effect on ln p, and the score the information lost without that effect."
     )
     tall = 0.22 + 0.15 * max(text.count("\n") + 1 for text in texts)
     picture = style.figure(

@@ -5,10 +5,10 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from posetra.present.charts.chart import Choice
 from posetra.present.evaluate import first_of_each_list
 from posetra.present.pictures import style
 from posetra.present.pictures.style import BLUE, ORANGE, SERIES, key, label
-from posetra.present.presenter import Choice
 from posetra.tables.result import Result
 
 _MARKERS = "osD^vP"

@@ -3,20 +3,18 @@
 import math
 import textwrap
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from posetra.errors import InputError, excerpt, listing
+from posetra.errors import InputError, listing
 from posetra.present.cells import distinct_labels, number
+from posetra.present.charts.chart import Choice
+from posetra.present.charts.rankers import rows_of
 from posetra.present.pictures import style
 from posetra.present.pictures.hasse import BOXES, Layout
 from posetra.present.pictures.style import BLUE, GREY, ORANGE, PALE_BLUE, key, label
-from posetra.present.presenter import Choice
 from posetra.remedies import flag
 from posetra.tables.result import Result
 
@@ -33,22 +31,6 @@ _VERDICTS = {
     "cycle": "Left out: the pair leans one way, but it is the weakest link of a cycle.",
     "overruled": "Stated the other way round: the other labels outweigh the pair's own evidence.",
 }
-
-
-def rows_of(result: Result, table: str, query: object) -> list[dict[str, Any]]:
-    """A table's rows for one query, by default the first."""
-    names = result["orders"]["query"].cast(pa.string())
-    position = 0 if query is None else pc.index(names, str(query)).as_py()
-    if position < 0:
-        raise InputError(
-            f"There is no query {excerpt(query)}. "
-            f"Choose one such as {listing(names[:5].to_pylist())}."
-        )
-    wanted = result["orders"]["query"][position : position + 1].combine_chunks()
-    rows: list[dict[str, Any]] = (
-        result[table].filter(pc.is_in(result[table]["query"], wanted)).to_pylist()
-    )
-    return rows
 
 
 def _box_text(name: str) -> str:

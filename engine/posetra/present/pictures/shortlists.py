@@ -1,16 +1,15 @@
-"""Pictures of shortlists: what to try for each query, and how such lists did."""
+"""The picture of shortlists: what to try for each query."""
 
 from collections import Counter
 
 import pyarrow.compute as pc
 from matplotlib.figure import Figure
 
-from posetra.present.cells import distinct_labels, number
-from posetra.present.evaluate import first_of_each_list
+from posetra.present.cells import distinct_labels
+from posetra.present.charts.chart import Choice
+from posetra.present.charts.rankers import rows_of
 from posetra.present.pictures import style
-from posetra.present.pictures.predictions import rows_of
-from posetra.present.pictures.style import BLUE, GREY, PALE_BLUE, key, label
-from posetra.present.presenter import Choice
+from posetra.present.pictures.style import BLUE, PALE_BLUE, label
 from posetra.tables.result import Result
 
 _QUERIES = 12
@@ -52,34 +51,4 @@ def grid(result: Result, choice: Choice) -> Figure:
         text.set(rotation=35, ha="right", rotation_mode="anchor")
     axes.set_xlim(-0.6, len(queries) - 0.4)
     axes.set_xlabel("Query", size=9)
-    return picture
-
-
-def hit_rates(result: Result, _: Choice) -> Figure:
-    """For each kind of list: its hit rate and loss, beside those of a fixed list."""
-    table = result["evaluation"].to_pylist()
-    rows = first_of_each_list(table)
-    panels = {"hit_rate": "Share of lists that hold the best label"}
-    if any(row["cover"] for row in rows):
-        panels["shortlist_size"] = "Labels in a list"
-    if rows[0]["loss"] is not None:
-        panels["loss"] = f"Mean gap to the best {label(result.summary['score'] or 'score', 24)}"
-    about = f"{rows[0]['dataset']}, method {rows[0]['method']}, on rows that it has not seen."
-    if len(rows) < len(table):
-        about += " At the first of the other settings."
-    size = max(3.4 * len(panels), 7), 1.2 + 0.6 * len(rows)
-    picture = style.figure(*size, "How good are the shortlists?", about)
-    all_axes = picture.subplots(1, len(panels), sharey=True, squeeze=False)[0]
-    for axes, (measure, title) in zip(all_axes, panels.items(), strict=True):
-        for shift, suffix, color in ((-0.18, "", BLUE), (0.18, "_without_features", "#BBBBBB")):
-            values = [row[measure + suffix] or 0 for row in rows]
-            bars = axes.barh([at + shift for at in range(len(rows))], values, 0.34, color=color)
-            texts = [number(value, ".0%" if measure == "hit_rate" else "") for value in values]
-            axes.bar_label(bars, texts, padding=3, size=8.5, color=GREY)
-        style.tidy(axes).set_xlabel(title, size=9)
-        axes.margins(x=0.18)
-    names = [f"pick {row['pick']}" if row["pick"] else f"cover {row['cover']:g}" for row in rows]
-    style.name_rows(all_axes[0], names)
-    entries = [key("the ranker", BLUE, lw=8), key("ignoring the features", "#BBBBBB", lw=8)]
-    style.legend(picture, entries)
     return picture

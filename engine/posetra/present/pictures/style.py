@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from posetra.present.cells import itemset, shortened, visible
+from posetra.present.cells import shortened, visible
 
 # Okabe and Ito's colours, which the colour-blind can tell apart. Shape always repeats colour.
 BLUE, ORANGE, GREEN, PINK, YELLOW, SKY = (
@@ -23,11 +23,9 @@ BLUE, ORANGE, GREEN, PINK, YELLOW, SKY = (
 )
 SERIES = (BLUE, ORANGE, GREEN, PINK, YELLOW, SKY)
 GREY, PALE_BLUE, PALE_GREY = "#666666", "#DCECF7", "#F2F2F2"
-POINTS: dict[bool, dict[str, Any]] = {
-    True: {"color": BLUE, "marker": "o"},
-    False: {"color": ORANGE, "marker": "s"},
-}
-"""The look of a finding above, and below, what was expected."""
+COLOURS = {"blue": BLUE, "orange": ORANGE, "green": GREEN, "pink": PINK}
+COLOURS |= {"yellow": YELLOW, "sky": SKY, "grey": GREY}
+"""By the names that charts use."""
 
 
 class Picture(Figure):
@@ -56,17 +54,6 @@ def label(text: str, width: int = 40, lines: int = 1) -> str:
     )
     kept = [*wrapped[: lines - 1], shortened(" ".join(wrapped[lines - 1 :]), width)]
     return "\n".join(filter(None, kept)).replace("$", r"\$")
-
-
-def itemset_label(items: list[str]) -> str:
-    """An itemset in two lines, in which one long name cannot crowd out the rest."""
-    most = max(96 // len(items) - 4, 22) if len(itemset(items)) > 90 else 90
-    return label(itemset([shortened(item, most) for item in items]), 52, 2)
-
-
-def smallest_p_words(shown: int, total: int, noun: str) -> str:
-    """The sentence that says which rows are drawn, unless all are."""
-    return f"The {shown} of {total:,} {noun} with the smallest p. " if shown < total else ""
 
 
 def tidy(axes: Axes, grid: Any = "x") -> Axes:

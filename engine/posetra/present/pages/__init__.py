@@ -1,0 +1,1 @@
+"""A result as a page: plain data first, which the templates then turn into HTML."""

@@ -1,0 +1,162 @@
+"""The page of ``interactions``, with its search for one item's links.
+
+The search reads these from its explorer's ``data``:
+
+- ``links``: ``[nodes, kind, count, ladder, remark]`` for each finding and each explained pair.
+  Nodes are positions in the explorer's names. A ladder is the expected count after each step.
+- ``steps`` and ``short_steps``: the names of a whole ladder's steps, and of one with only its ends.
+- ``kinds``: the heading of each kind of link.
+- ``parents`` and ``level_of``: for each name, the position of the group that holds it or -1, and
+  the position of its level in ``levels``.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from posetra.present import views
+from posetra.present.charts import interactions as charts
+from posetra.present.charts.chart import Choice, Drawing, Network
+from posetra.present.interactions import InteractionsPresenter
+from posetra.present.pages.assortment import Assortment
+from posetra.present.pages.page import Explorer, Page, Table
+from posetra.present.pages.standard import standard_page, table
+from posetra.present.views import Row
+from posetra.tables.result import Result
+
+_SECTIONS = {"complement": "complements", "substitute": "substitutes", "variety": "variety"}
+_KINDS = {
+    "complement": "Goes with",
+    "more": "Goes with",
+    "substitute": "Replaces, or is replaced by",
+    "variety": "Goes with, from its own group",
+    "fewer": "Seldom meets",
+    "larger": "In larger combinations",
+    "explained": "Only seems linked: explained away",
+}
+_EXPLAINED_SHARE = 5
+"""The table of explained pairs has a fifth of the rows of the findings."""
+
+
+def shop_page(result: Result, rows: int) -> Page:
+    """The findings and what the design explained away, with one search for both."""
+    told = InteractionsPresenter(result)
+    page = standard_page(told, 0, _pictures(told))
+    found = told.rows("interactions").slice(0, rows).to_pylist()
+    explained = told.rows("explained").slice(0, rows).to_pylist() if "explained" in result else []
+    assortment = Assortment(told, [*found, *explained])
+    tables = _finding_tables(told, assortment, rows)
+    if explained:
+        tables.append(_table(told, assortment, "explained", rows // _EXPLAINED_SHARE))
+    found = [row for row in found if row["significant"]]
+    search = _search(told, assortment, found, explained) if found or explained else None
+    return replace(page, tables=tables, explorer=search)
+
+
+def _pictures(told: InteractionsPresenter) -> list[Drawing]:
+    """The network is left out where it is only a few lines."""
+    kinds = [charts.complements, charts.substitutes] if told.grouped else [charts.intervals]
+    drawn: list[Drawing] = [draw(told.result, Choice()) for draw in kinds]
+    drawn = [chart for chart in drawn if chart.legend]
+    network = charts.network(told.result, Choice())
+    if isinstance(network, Network) and len(network.edges) > 3:
+        drawn.insert(0 if told.grouped else 1, network)
+    return drawn
+
+
+def _finding_tables(told: InteractionsPresenter, assortment: Assortment, most: int) -> list[Table]:
+    """With groups, a table for each relation and one of the rest, with ``most`` rows in all."""
+    if not told.grouped:
+        return [replace(_table(told, assortment, "interactions", most), key=_key(told))]
+    every = told.rows("interactions")
+    tables = []
+    for relation in (*_SECTIONS, None):
+        own = pc.field("relation") == relation
+        own = own if relation else ~pc.field("relation").isin(list(_SECTIONS))
+        name, shown = _SECTIONS.get(relation or "", "interactions"), len(every[:most].filter(own))
+        tables.append(_table(told, assortment, name, shown, every.filter(own)))
+    tables[-1] = replace(tables[-1], heading="The other findings", key=_key(told, brief=True))
+    first = next(at for at, own in enumerate(tables) if own.view.total)
+    tables[first] = replace(tables[first], key=told.key)
+    return tables
+
+
+def _table(
+    told: InteractionsPresenter,
+    assortment: Assortment,
+    name: str,
+    most: int,
+    rows: pa.Table | None = None,
+) -> Table:
+    rows = told.rows(name) if rows is None else rows
+    view = views.view(rows, told.columns(name) or [], most)
+    subjects = [assortment.positions(items) for items in rows["items"][:most].to_pylist()]
+    return replace(table(name, told.heading(name), view), subjects=subjects)
+
+
+def _key(told: InteractionsPresenter, *, brief: bool = False) -> str:
+    strength = (
+        "The strength is above 0 where the items meet more often than expected, and below 0 where "
+        "they meet less often. The rank is by strength, among combinations of one size."
+    )
+    counts = f"count is the {told.noun}s with all the items, and expected is that without a link."
+    return strength if brief else f"{counts} {strength}"
+
+
+def _search(
+    told: InteractionsPresenter, assortment: Assortment, found: list[Row], explained: list[Row]
+) -> Explorer:
+    steps, ladders = _ladders(told)
+
+    def link(row: Row, kind: str) -> list[Any]:
+        ends = [row["count"] / row["lift"]] if row.get("lift") and len(row["items"]) == 2 else []
+        ladder = ladders.get(tuple(row["items"])) or [*ends[: bool(steps)], row["expected"]]
+        counts = [float(f"{count:.5g}") for count in ladder]
+        return [assortment.positions(row["items"]), kind, row["count"], counts, _remark(told, row)]
+
+    links = [link(row, _kind(row)) for row in found] + [link(row, "explained") for row in explained]
+    held = told.wording.basis
+    what = " or ".join(
+        f"{'an' if level[0] in 'aeiou' else 'a'} {level}" for level in assortment.levels
+    )
+    data = {
+        "links": links,
+        "steps": steps,
+        "short_steps": ["By chance alone", f"With {held}"],
+        "kinds": _KINDS,
+        "parents": assortment.parents,
+        "levels": assortment.levels,
+        "level_of": assortment.level_of,
+        "noun": told.noun,
+        "prompt": f"Choose {what}, to see what goes with it",
+        "example": f"Search, for example {assortment.names[links[0][0][0]]}",
+        "key": f"A figure such as 2× compares the shared {told.noun}s with what {held} predict.",
+        "no_match": "No finding names that. It may be too rare to test, or have no link.",
+    }
+    return Explorer("shop", assortment.names, data)
+
+
+def _ladders(told: InteractionsPresenter) -> tuple[list[str], dict[tuple[str, ...], list[float]]]:
+    return (
+        ["By chance alone", f"With {told.wording.basis}"] if told.wording.held_fixed else []
+    ), {}
+
+
+def _kind(row: Row) -> str:
+    if row["size"] > 2:
+        return "larger"
+    if row.get("relation") in _SECTIONS:
+        return str(row["relation"])
+    return "more" if row["theta"] > 0 else "fewer"
+
+
+def _remark(told: InteractionsPresenter, row: Row) -> str:
+    if row.get("explained_by"):
+        return (
+            f"The link is not direct: it runs through {told.wording.listed(row['explained_by'])}."
+        )
+    if row.get("relation") == "overlap":
+        return "Any two of them go together. Their links only do not add up in full."
+    return ""
