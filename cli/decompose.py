@@ -37,7 +37,9 @@ def decompose(
     """Score each frequent basket by the information that it adds to those below it."""
     delivery.check(output, [data, edges])
     database.warm_up()
-    log = loading.transactions(data, reading, baskets, output.store, sequences=poset == "prefix")
+    log = loading.transactions(
+        data, reading, baskets, output.store, sequences=poset == "prefix", spare_columns=False
+    )
     result = posetra.decompose(
         log,
         min_support=min_support,

@@ -7,6 +7,7 @@ from typing import Any
 from posetra.errors import InputError, excerpt
 from posetra.readers.source import Source, open_source
 from posetra.readers.transactions.read import read_transactions
+from posetra.remedies import Remedy, flag
 from posetra.store.store import Store
 from posetra.tables.rankings import Rankings
 from posetra.tables.transactions import Transactions
@@ -15,15 +16,10 @@ from .inputs.baskets import BasketInput
 from .inputs.rankings import RankingInput
 from .inputs.source import Input
 
-_FOR_STORED_LOGS = (
-    "--customer",
-    "--value",
-    "--item-table",
-    "--item-name",
-    "--item-group",
-    "--spark",
-)
+_FOR_STORED_LOGS = ("customer", "time", "value", "item_table", "item_name", "item_group", "spark")
 """The options that can apply after an import. ``read_transactions`` checks that they do."""
+_OF_EITHER_KIND = ("by", "spare_columns")
+"""What a command may pass to ``either`` without asking for transactions."""
 
 
 def require_store(path: str | None) -> Store:
@@ -40,10 +36,14 @@ def stored_kind(data: str | None, store: str | None) -> str | None:
     return Store(store).kind(data)
 
 
-def given_flags(*groups: Any) -> list[str]:
+def given(*groups: Any) -> dict[str, Any]:
     """The options of these groups that differ from their defaults."""
-    changed = [k for g in groups for k, v in asdict(g).items() if v != getattr(type(g), k)]
-    return [f"--{name.replace('_', '-')}" for name in changed]
+    return {k: v for g in groups for k, v in asdict(g).items() if v != getattr(type(g), k)}
+
+
+def given_flags(*groups: Any) -> list[str]:
+    """The same, as flags."""
+    return [f"--{name.replace('_', '-')}" for name in given(*groups)]
 
 
 def source_of(data: str | None, reading: Input, store: str | None, *layouts: Any) -> Any:
@@ -58,10 +58,11 @@ def source_of(data: str | None, reading: Input, store: str | None, *layouts: Any
             f"{excerpt(data)} is a stored {'model' if kind == 'model' else 'run'}, not a data set. "
             "Give an imported name."
         )
-    if flags := [flag for flag in given_flags(reading, *layouts) if flag not in _FOR_STORED_LOGS]:
+    if fixed := [name for name in given(reading, *layouts) if name not in _FOR_STORED_LOGS]:
         raise InputError(
-            f"{excerpt(data)} was read when it was imported, so {', '.join(flags)} cannot apply. "
-            "Leave that out, or import the file again."
+            f"{excerpt(data)} was read when it was imported, so {', '.join(map(flag, fixed))} "
+            "cannot apply. Leave that out, or import the file again.",
+            Remedy(**dict.fromkeys(fixed)),
         )
     return require_store(store).load(str(data))
 
@@ -72,14 +73,14 @@ def transactions(
     layout: BasketInput,
     store: str | None,
     *,
-    by: tuple[str, ...] = (),
+    by: str | tuple[str, ...] | None = None,
     source: Any = None,
     **more: Any,
 ) -> Transactions:
     """DATA as transactions. ``by`` names more columns to keep."""
     options = asdict(layout) | more
     if by:
-        options["keep"] = (*(layout.keep.split(",") if layout.keep else ()), *by)
+        options["keep"] = (*layout.keep, *(by.split(",") if isinstance(by, str) else by))
     options |= {"id": reading.id, "weight": reading.weight}
     if not (master := options.pop("spark")):
         source = source_of(data, reading, store, layout) if source is None else source
@@ -123,15 +124,19 @@ def either(
     """DATA as whichever kind the flags describe, or the source plainly is."""
     from posetra.readers.rankings.layout import holds_rankings
 
-    # Both kinds take --separator, so it decides for neither unless it stands alone.
-    for_rankings = [flag for flag in given_flags(ranks) if flag != "--separator"]
-    for_baskets = [f for f in given_flags(baskets) if f != "--separator" or not for_rankings]
-    for_baskets += [f"--{k.replace('_', '-')}" for k, v in more.items() if v and k != "by"]
+    # An option that both kinds take, such as --time, decides for neither.
+    shared = asdict(baskets).keys() & asdict(ranks).keys()
+    for_rankings = [name for name in given(ranks) if name not in shared]
+    for_baskets = [name for name in given(baskets) if name not in shared]
+    for_baskets += [name for name, value in more.items() if value and name not in _OF_EITHER_KIND]
     if for_baskets and for_rankings:
         raise InputError(
-            f"{for_baskets[0]} describes transactions, and {for_rankings[0]} rankings. Keep one."
+            f"{flag(for_baskets[0])} describes transactions, and {flag(for_rankings[0])} rankings. "
+            "Keep one.",
+            Remedy(**dict.fromkeys(for_rankings)),
+            Remedy(**dict.fromkeys(for_baskets)),
         )
-    if for_baskets:
+    if for_baskets or (baskets.separator and not for_rankings):
         return transactions(data, reading, baskets, store, **more)
     source = source_of(data, reading, store, ranks)
     plainly = holds_rankings(source) if isinstance(source, Source) else isinstance(source, Rankings)

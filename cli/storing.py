@@ -22,7 +22,7 @@ from .inputs.source import Input
 from .options import Data, Printing, Quiet, StorePath, Storing, option
 
 
-@command(app, "import orders.csv --id order --item product --store analysis --name shop", "import")
+@command(app, "import orders.csv --store analysis --name shop", "import")
 def import_data(
     *,
     data: Data = None,
@@ -46,9 +46,11 @@ def import_data(
     destination = replace(output, replace=True) if append else output
     delivery.check(destination, [data])
     store.check_writable()
-    found = loading.either(
-        data, reading, baskets, ranks, output.store, by=by, sequences=sequences, **asdict(outcome)
-    )
+    how = {"by": by, "sequences": sequences, **asdict(outcome)}
+    adds_to_log = append and output.name in store and store.kind(output.name) == "transactions"
+    if adds_to_log and not loading.stored_kind(data, output.store):
+        how["roles"] = store.load(str(output.name)).roles
+    found = loading.either(data, reading, baskets, ranks, output.store, **how)
     if isinstance(found, Rankings):
         sizes = {
             "rows": len(found),

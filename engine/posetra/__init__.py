@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from posetra.api.evaluation import compare, evaluate
     from posetra.api.export import export
     from posetra.api.information import information
+    from posetra.api.inspection import inspect
     from posetra.api.interactions import explain, interactions
     from posetra.api.poset import Poset
     from posetra.api.ranker import LabelRanker
@@ -43,6 +44,7 @@ __all__ = [
     "explain",
     "export",
     "information",
+    "inspect",
     "interactions",
     "leaderboard",
     "read_rankings",
@@ -67,6 +69,7 @@ _HOMES = {
     "explain": "api.interactions",
     "export": "api.export",
     "information": "api.information",
+    "inspect": "api.inspection",
     "interactions": "api.interactions",
     "leaderboard": "api.boards",
     "read_rankings": "readers.rankings.read",

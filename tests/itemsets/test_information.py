@@ -119,9 +119,9 @@ def test_whole_customers_are_held_out():
     rng = np.random.default_rng(0)
     habits = [[f"i{j}" for j in range(6) if rng.random() < 0.5] for _ in range(25)]
     table = pa.table({"items": habits * 40, "user": list(range(25)) * 40})
-    by_row = posetra.information(posetra.read_transactions(table, item="items"), max_size=2)
-    assert column(by_row, "held_out_gain")[2] > 0.3 and "customer='user'" in by_row.notices[-1]
-    log = posetra.read_transactions(table, item="items", customer="user")
+    by_row = posetra.information(posetra.read_transactions(table.select(["items"])), max_size=2)
+    assert column(by_row, "held_out_gain")[2] > 0.3
+    log = posetra.read_transactions(table)
     assert column(posetra.information(log, max_size=2), "held_out_gain")[1] < 0
 
 

@@ -135,7 +135,7 @@ def test_a_later_file_may_have_no_id_at_all_but_not_ids_of_another_kind():
 def test_returns_are_noted_and_the_advice_leaves_them_out(write):
     bought = "".join(f"{order},tea,2\n{order},jam,\n" for order in range(1500))
     write("a.csv", f"order,item,Qty\n{bought}C1,tea,-1\nC1,oat,-1\n7,rye,0\n")
-    (notice,) = read_transactions("a.csv", **LINES).origin.notices
+    (notice,) = read_transactions("a.csv", **LINES, spare_columns=False).origin.notices
     assert (
         notice.code == "returns_counted"
         and "3 lines" in notice
@@ -151,8 +151,8 @@ def test_the_shop_with_its_returns():
         Path(__file__).parent / "shop" / "returns.csv",
         {"id": "order", "item": "product"},
     )
-    assert "--quantity quantity" in notes(read_transactions(path, **options))
-    log = read_transactions(path, **options, quantity="quantity")
+    log = read_transactions(path, **options)
+    assert log.roles.quantity == "quantity"
     together = sum(n for basket, n in baskets_of(log).items() if {"tea", "jam"} <= set(basket))
     assert (log.total, log.items.num_rows, together) == (60, 4, 24)
 
@@ -196,9 +196,10 @@ def test_a_log_that_is_read_ignores_no_option(name):
 def test_a_log_that_is_read_can_choose_among_its_columns():
     lines = {"order": [1, 2], "item": ["tea", "jam"], "Household_key": ["a", "b"]}
     log = read_transactions(lines, **LINES, keep="house*")
-    assert (log.customer, log.likely_customer) == (None, "Household_key")
+    assert log.customer == "Household_key" and log.roles.is_guessed("customer")
+    assert read_transactions(log, spare_columns=False).customer is None
     chosen = read_transactions(log, customer="household_key")
-    assert (chosen.customer, chosen.likely_customer) == ("Household_key", None)
+    assert chosen.customer == "Household_key" and not chosen.roles.is_guessed("customer")
     keyed = read_transactions(log, target_file={2: "no", 1: "yes"})
     assert baskets_of(keyed) == {(("tea",), "a", "yes"): 1, (("jam",), "b", "no"): 1}
     assert keyed.orders().read_all()["attribute_1"].to_pylist() == ["yes", "no"]
@@ -226,14 +227,14 @@ def test_the_advice_on_product_tables_works(write):
     write("a.csv", "order,item,text\n1,7,tea\n2,7,tea\n")
     write("p.csv", "text,code\ntea,7\n")
     for options, message in (
-        ({"item_name": "text"}, "may be the file of order lines"),
+        ({"item_group": "text"}, "may be the file of order lines"),
         ({"item_table": "a.csv"}, r"needs .*item_name"),
         ({"item_table": "p.csv", "item_name": "text"}, "Put the items' column first"),
     ):
         with pytest.raises(PosetraError, match=message):
             read_transactions("a.csv", **LINES, **options)
     write("p.csv", "code,text\n7,tea\n")
-    for table in ("a.csv", "p.csv"):
+    for table in ("a.csv", "p.csv", None):
         log = read_transactions("a.csv", **LINES, item_table=table, item_name="text")
         assert log.items["label"].to_pylist() == ["tea"]
 

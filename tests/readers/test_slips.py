@@ -37,18 +37,19 @@ def test_outcomes_follow_their_ids_not_the_lines_order(lines):
     shuffled = lines.sample(frac=1, random_state=0)
     for keyed in (outcome, outcome.to_dict()):
         log = read_transactions(shuffled, id="order", item="item", target_file=keyed)
-        assert all(("tea" in basket) == (value == "true") for basket, value in baskets_of(log))
+        assert all(("tea" in basket) == (value == "true") for basket, *_, value in baskets_of(log))
     log = read_transactions(shuffled, id="order", item="item")
     keyed = read_transactions(log, target_file=outcome)
-    assert all(("tea" in basket) == (value == "true") for basket, value in baskets_of(keyed))
+    assert all(("tea" in basket) == (value == "true") for basket, *_, value in baskets_of(keyed))
     assert "by position" in notes(posetra.contrast(log, target=outcome.to_numpy()))
 
 
 def test_lines_without_their_id(lines):
-    assert "Check that --id" in notes(posetra.interactions(read_transactions(lines, item="item")))
+    assert read_transactions(lines, item="item").roles.id == ("order",)
+    single = read_transactions(lines[["item"]], item="item")
+    assert "Check that --id" in notes(posetra.interactions(single))
     lines[["order", "item"]].to_csv("a.txt", sep=" ", header=False, index=False)
-    with pytest.raises(PosetraError, match="not clear"):
-        read_transactions("a.txt")
+    assert read_transactions("a.txt").total == lines["order"].nunique()
 
 
 @pytest.mark.parametrize(

@@ -181,10 +181,10 @@ def test_a_later_product_table_renames_items():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"customer": None}, "with --customer 'who'"),
-        ({"value": None}, "with --value 'paid'"),
-        ({"keep": None}, "with --keep 'size'"),
-        ({"id": None, "value": None}, "with --id and --item"),
+        ({"customer": None}, "with --customer who"),
+        ({"value": None}, "with --value paid"),
+        ({"keep": None}, "with --keep size"),
+        ({"layout": "baskets", "value": None}, "with --id and --item"),
     ],
 )
 def test_new_orders_are_read_as_the_old_ones_were(options, message):

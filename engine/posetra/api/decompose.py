@@ -48,7 +48,7 @@ def decompose(
         raise InputError(f"{flag('edges')} and {flag('poset')} both give the order. Keep one.")
     with using(threads, memory_limit):
         graph = None if edges is None else read_edges(edges)
-        log = read_transactions(data, sequences=poset == "prefix")
+        log = read_transactions(data, sequences=poset == "prefix", spare_columns=False)
         return decompose_log(
             log,
             poset=poset if graph is None else "edges",

@@ -16,6 +16,7 @@ KINDS = {
     "fit": "FitPresenter",
     "importance": "ImportancePresenter",
     "information": "InformationPresenter",
+    "inspect": "InspectPresenter",
     "interactions": "InteractionsPresenter",
     "leaderboard": "LeaderboardPresenter",
     "predict": "PredictPresenter",

@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from posetra import database
-from posetra.errors import InputError, counted, excerpt, listing
+from posetra.errors import InputError, counted, excerpt
 from posetra.numerics.arrays import Counts, Mask, count_by
 from posetra.remedies import flag
 from posetra.store import orders, views
+from posetra.store.conforming import conformed
 from posetra.store.entry import Entry, Tables
 from posetra.tables.columns import to_numpy, whole
 from posetra.tables.orders import Orders
@@ -36,7 +37,7 @@ class Addition:
 
 def plan(entry: Entry, data: Transactions) -> Addition:
     """The stored log's next version. Orders that it already has are left out."""
-    _check_alike(entry, data)
+    data = conformed(entry, data)
     id_range = orders.id_range(data)
     known = _already_stored(entry, data, id_range)
     fresh = _without(data, known) if known.any() else data
@@ -44,10 +45,7 @@ def plan(entry: Entry, data: Transactions) -> Addition:
     details = dict(entry.record["details"])
     details["total"] += fresh.total
     tables: dict[str, Any] = {"items": [items]}
-    tables["orders"], tables["lines"] = (
-        orders.respelled(orders.order_rows(fresh), entry),
-        orders.line_rows(fresh),
-    )
+    tables["orders"], tables["lines"] = orders.order_rows(fresh), orders.line_rows(fresh)
     new_orders = int(np.count_nonzero(~known))
     if not new_orders:
         return Addition(0, items, details, tables | {"orders": [], "lines": []}, orders.TABLES)
@@ -60,39 +58,6 @@ def plan(entry: Entry, data: Transactions) -> Addition:
     tables["orders"] = orders.respelled(tables["orders"], entry)
     whole_range = [min(first for first, _ in ranges), max(last for _, last in ranges)]
     return Addition(new_orders, items, details | {"id_ranges": [whole_range]}, tables, ())
-
-
-def _check_alike(entry: Entry, data: Transactions) -> None:
-    name, details = excerpt(entry.name), entry.record["details"]
-    if entry.record["kind"] != "transactions" or "orders" not in entry.record["tables"]:
-        raise InputError(
-            f"{name} has no order ids, so nothing can be appended to it. Import all its order "
-            f"lines again, with {flag('id')}, {flag('item')} and {flag('replace', True)}, or "
-            f"choose another {flag('name')}."
-        )
-    for option, stored, given in (
-        ("customer", details["customer"], data.customer),
-        ("value", details["value"], data.value),
-        ("target", details["target"], data.target),
-        ("keep", _only_kept(details), _only_kept(vars(data))),
-        ("sequences", details["sequences"], data.sequences),
-    ):
-        if str(stored).casefold() != str(given).casefold():
-            how = f"with {flag(option)}" if stored else f"without {flag(option)}"
-            if isinstance(stored, str) and stored:
-                how += f" {excerpt(stored, 200)}"
-            raise InputError(f"{name} was imported {how}. Read the new orders in the same way.")
-    if [a.casefold() for a in details["attributes"]] != [a.casefold() for a in data.attributes]:
-        raise InputError(
-            f"{name} keeps the columns {listing(details['attributes'])}, in that order. Give them "
-            f"so to {flag('keep')}."
-        )
-
-
-def _only_kept(fields: dict[str, Any]) -> str:
-    """The attributes that are neither the customer nor the target, as a comma list."""
-    special = (fields["customer"], fields["target"])
-    return ",".join(name for name in fields["attributes"] if name not in special)
 
 
 def _already_stored(entry: Entry, data: Transactions, id_range: list[list[Any]]) -> Mask:

@@ -19,12 +19,18 @@ from posetra.store.entry import Entry
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import free_names, to_numpy, whole
 from posetra.tables.orders import Orders
+from posetra.tables.roles import Roles
 from posetra.tables.transactions import Transactions
 from posetra.tables.vocabulary import Vocabulary
 
 TABLES = ("orders", "lines")
 
 _OWN_COLUMNS = ("order_id", "size", "count", "value")
+
+
+def customer_column(roles: Roles) -> str | None:
+    """The attribute that ``orders`` calls ``customer``. One that was kept by name keeps that."""
+    return None if roles.is_guessed("customer") and roles.customer in roles.keep else roles.customer
 
 
 def _kept_names(attributes: Iterable[str], customer: str | None) -> list[str]:
@@ -44,7 +50,7 @@ def respelled(pieces: Iterable[pa.Table], entry: Entry) -> Iterator[pa.Table]:
 
 def order_rows(data: Transactions) -> Iterator[pa.Table]:
     """The table ``orders``."""
-    kept = _kept_names(data.attributes, data.customer)
+    kept = _kept_names(data.attributes, customer_column(data.roles))
     for orders in data.order_batches():
         baskets = orders.baskets
         yield pa.table(

@@ -1,8 +1,9 @@
 """Transactions as stored tables, and back."""
 
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,10 +16,8 @@ from posetra.store.entry import Entry, Packed
 from posetra.tables.baskets import Baskets, itemset_schema
 from posetra.tables.columns import free_names, whole
 from posetra.tables.origin import Origin
+from posetra.tables.roles import Roles
 from posetra.tables.transactions import Transactions
-
-_NAMED_COLUMNS = ("target", "customer", "likely_customer", "item_column", "value")
-"""The fields that name a column of the source. Format 1 has only the first."""
 
 
 def itemset_columns(attributes: tuple[str, ...]) -> list[str]:
@@ -30,8 +29,9 @@ def pack_transactions(data: Transactions) -> Packed:
     """Items are numbered by name. Order lines keep their orders, and other logs their itemsets."""
     items = data.items.take(data.by_name)
     items = items.set_column(0, "id", pa.array(np.arange(items.num_rows, dtype=np.int32)))
-    fields = ("total", "attributes", "sequences", *_NAMED_COLUMNS)
-    details = {field: getattr(data, field) for field in fields}
+    details = {field: getattr(data, field) for field in ("total", "attributes", "sequences")}
+    details |= {"roles": asdict(data.roles), "customer": orders.customer_column(data.roles)}
+    details |= {"target": data.target, "value": data.value}
     if not data.has_orders:
         return details, {"items": [items], "itemsets": _itemsets(data)}
     details["id_ranges"] = [orders.id_range(data)]
@@ -63,17 +63,34 @@ def unpack_transactions(entry: Entry, origin: Origin) -> Transactions:
     stored = None
     if "orders" in entry.record["tables"]:
         stored = orders.StoredOrders(entry, whole(items["name"]))
-    data = Transactions(
+    return Transactions(
         items,
         details["total"],
         stream=stored.baskets if stored else _itemset_stream(entry),
         order_stream=stored.orders if stored else None,
         from_lines=stored is not None,
         attributes=tuple(details["attributes"]),
+        roles=stored_roles(details),
         sequences=details["sequences"],
         origin=origin,
     )
-    return replace(data, **{field: details.get(field) for field in _NAMED_COLUMNS})
+
+
+def stored_roles(details: Mapping[str, Any]) -> Roles:
+    """A stored log's roles. Logs from before roles were stored name only some of their columns."""
+    if "roles" in details:
+        return Roles.from_record(details["roles"])
+    customer, target, item = map(details.get, ("customer", "target", "item_column"))
+    keep = tuple(name for name in details["attributes"] if name not in (customer, target))
+    roles = Roles(
+        items=(item,) if item else (),
+        customer=customer,
+        target=target,
+        value=details.get("value"),
+        keep=keep,
+    )
+    likely = details.get("likely_customer")
+    return roles.guessing("customer", likely, "named as a customer") if likely in keep else roles
 
 
 class BasketStream:

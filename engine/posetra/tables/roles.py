@@ -73,9 +73,9 @@ class Roles:
         roles = ("keep", "customer", "target", "time", "place")
         return self.columns(*sorted(roles, key=self.is_guessed))
 
-    def giving(self, role: str, column: str) -> Self:
-        """The same roles, but that the user has given this column for one of them."""
-        changes: dict[str, Any] = {role: column}
+    def giving(self, role: str, columns: str | tuple[str, ...]) -> Self:
+        """The same roles, but that the user has given these columns for one of them."""
+        changes: dict[str, Any] = {role: columns}
         return replace(self.without(role), **changes)
 
     def guessing(self, role: str, columns: str | tuple[str, ...], reason: str) -> Self:

@@ -132,6 +132,13 @@ class SparkTransactions(Transactions):
         found = self.frame.select(*(f"attribute_{at}" for at in attributes)).distinct().collect()
         return attribute_key([pa.array(c, pa.string()) for c in zip(*found, strict=True)]).sort()
 
+    def _some_values(self, attribute: int) -> pa.Array:
+        from pyspark.sql import functions as sql
+
+        name = f"attribute_{attribute}"
+        found = self.frame.select(name).dropna().distinct().orderBy(sql.xxhash64(name)).limit(2000)
+        return pa.array([row[0] for row in found.collect()], pa.string())
+
     def distinct(self, change: Callable[[Baskets], Baskets], min_count: int, most: int) -> Baskets:
         from pyspark.sql import functions as sql
 

@@ -143,6 +143,11 @@ class Calendar:
         return _calendar_date(year, month, day)
 
 
+def is_iso(text: str) -> bool:
+    """Whether a time starts as 2025-03-01 does, which can be read in only one way."""
+    return bool(re.match(r"\d{4}-\d\d-\d\d", text))
+
+
 def _calendar_date(year: int, month: int, day: int) -> datetime.date:
     if year < 100:
         year += 2000 if year < 69 else 1900

@@ -19,6 +19,8 @@ from posetra.tables.columns import lists, to_numpy, whole
 from posetra.tables.names import Columns, match_columns, same_name
 from posetra.tables.orders import LINE_SCHEMA, Orders, order_schema
 from posetra.tables.origin import Origin
+from posetra.tables.roles import Roles
+from posetra.tables.times import Calendar, is_iso
 
 Kernel: TypeAlias = Callable[[Baskets], Counts]
 """Counts something in one batch. The counts of all batches add up."""
@@ -43,27 +45,67 @@ class Transactions:
     stream: Callable[[], Iterable[pa.RecordBatch]]
     """Gives the baskets afresh, in the form of ``itemset_schema``."""
     attributes: tuple[str, ...] = ()
-    target: str | None = None
-    """The attribute that ``contrast`` takes by default."""
+    """The names of the columns that were kept beside each basket. Their values are text."""
+    roles: Roles = field(default_factory=Roles)
     sequences: bool = False
     in_row_order: bool = False
     """Whether the stream has one entry for each row of the source, in its order."""
     from_lines: bool = False
     """Whether the source was order lines, whose baskets have no order that the user can rely on."""
     origin: Origin = field(default_factory=Origin)
-    customer: str | None = None
-    """The attribute that says whose order it is. A null there is a customer with one order."""
-    likely_customer: str | None = None
-    """A column of the source that looks like a customer's id, where none was named."""
-    item_column: str | None = None
-    """The source's column of items, if it had just one."""
-    value: str | None = None
-    """The source's column that says what an order line is worth."""
     order_stream: Callable[[], Iterable[Orders]] | None = None
     """Gives the same baskets afresh with their ids, if they were read from order lines."""
+    read_again: Callable[[Roles], "Transactions"] | None = None
+    """Reads the source once more with another log's roles, where that can be done."""
 
     def __repr__(self) -> str:
         return f"<Transactions: {self.total:,} baskets, {self.items.num_rows:,} items>"
+
+    @property
+    def customer(self) -> str | None:
+        """The attribute that says whose order it is. It is null for an anonymous order."""
+        return self.roles.customer
+
+    @property
+    def time(self) -> str | None:
+        """The attribute that says when an order was placed. ``calendar`` reads its values."""
+        return self.roles.time
+
+    @property
+    def place(self) -> str | None:
+        """The attribute that says in which shop an order was placed."""
+        return self.roles.place
+
+    @property
+    def target(self) -> str | None:
+        """The attribute that ``contrast`` takes by default."""
+        return self.roles.target
+
+    @property
+    def value(self) -> str | None:
+        """The source's column that says what an order line is worth."""
+        return self.roles.value
+
+    @property
+    def item_column(self) -> str | None:
+        """The source's column of items, if it had just one."""
+        return self.roles.items[0] if len(self.roles.items) == 1 else None
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        """How to read the values of ``time``, decided from some values all over the log."""
+        if self.time is None:
+            return Calendar()
+        return Calendar.of(self.time, self._some_values(self.find_attribute(self.time)))
+
+    def _some_values(self, attribute: int) -> pa.Array:
+        picked = [pa.array([], pa.string())]
+        for batch in self.stream():
+            values = whole(batch.column(1 + attribute)).drop_null()
+            picked.append(values.take(np.arange(0, len(values), len(values) // 500 + 1)))
+            if len(values) and is_iso(values[0].as_py()):
+                break  # No later value can change how these are read.
+        return pa.concat_arrays(picked)
 
     @cached_property
     def item_counts(self) -> Counts:
@@ -128,6 +170,24 @@ class Transactions:
 
         orders = order_stream if self.has_orders else None
         return replace(self, stream=stream, order_stream=orders, sequences=False)
+
+    def with_attributes(self, positions: Sequence[int]) -> Self:
+        """The log with only these attributes, in this order."""
+        if list(positions) == list(range(len(self.attributes))):
+            return self
+
+        def chosen(baskets: Baskets) -> Baskets:
+            return replace(baskets, attributes=tuple(baskets.attributes[at] for at in positions))
+
+        def stream() -> Iterator[pa.RecordBatch]:
+            return (chosen(Baskets.from_arrow(batch)).to_arrow() for batch in self.stream())
+
+        def order_stream() -> Iterator[Orders]:
+            return (replace(batch, baskets=chosen(batch.baskets)) for batch in self.order_batches())
+
+        names = tuple(self.attributes[at] for at in positions)
+        orders = order_stream if self.has_orders else None
+        return replace(self, stream=stream, order_stream=orders, attributes=names)
 
     @property
     def has_orders(self) -> bool:

@@ -66,6 +66,6 @@ def _log_of(data: Transactions, attributes: Sequence[int], key: str) -> Transact
         total=int(counts[-1]),
         stream=stream,
         attributes=data.attributes,
-        customer=data.customer,
+        roles=data.roles,
         origin=data.origin,
     )

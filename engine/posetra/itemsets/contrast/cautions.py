@@ -58,7 +58,7 @@ def _at_equal_size(classes: Classes, leaders: Tested) -> Floats:
 def customer_notices(classes: Classes) -> list[Notice]:
     """A notice if baskets share customers, or may, and are not compared within them."""
     log, customers = classes.log, classes.rows.customers
-    column = log.customer or log.likely_customer
+    column = log.customer
     if column is None or column in (classes.by or "").split(","):
         return []
     opening = f"The column {excerpt(column)} looks like a customer's id. If customers come again,"

@@ -210,11 +210,4 @@ def _notices(log: Transactions, ids: Ids, total: int, terms: pa.Table) -> list[N
             "intervals still take baskets as independent, so where they disagree, trust the gain."
         )
         notices.append(Notice("customers_repeat", text))
-    elif log.likely_customer is not None:
-        text = (
-            f"The column {excerpt(log.likely_customer)} looks like a customer's id, and baskets "
-            f"are taken as independent. Add {flag('customer', log.likely_customer)} to hold out "
-            "whole customers."
-        )
-        notices.append(Notice("customers_repeat", text))
     return notices

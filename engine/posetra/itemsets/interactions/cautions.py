@@ -26,7 +26,7 @@ def search_notices(screening: "Screening") -> list[Notice]:
                 "them."
             )
             notices.append(Notice("threshold_raised_for_memory", text))
-    column = data.customer or data.likely_customer
+    column = data.customer
     if column and not screening.options.customer:
         text = (
             f"These tests take baskets as independent, but {excerpt(column)} "

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from posetra.readers.detect import header
+from posetra.readers.detect.column_names import is_named
 from posetra.readers.scan.raw_rows import RawRows, Row
 
 FLAGS = {"", "0", "1", "0.0", "1.0", "0,0", "1,0", "true", "false"}
-ID_NAME = re.compile(r"order|invoice|basket|transaction|session|receipt|ticket|(^|[\W_])t?id$")
-ITEM_NAME = re.compile(r"item|product|sku|article|description|stock")
+_SERIAL = re.compile(r"(\D*)\d.*")
 _TABLE_SHARE = 0.9
 """Text may be a table only if this share of its lines have one length."""
 
@@ -19,6 +20,8 @@ def is_basket_lines(text: RawRows) -> bool:
     if text.is_baskets or not rows:
         return True
     width, share = header.usual_width(rows)
+    if share < 1 and text.delimiter != " " and _has_short_rows(rows):
+        return False
     if share < _TABLE_SHARE or (width == 1 and share < 1):
         return text.delimiter == " " or not _has_stray_delimiters(rows, width, share)
     has_header = width > 1 and header.header_row(text.sample, None) is not None
@@ -32,6 +35,14 @@ def is_basket_lines(text: RawRows) -> bool:
             numeric and (has_header or (width == 2 and not one_kind(columns)))
         )
     return False
+
+
+def _has_short_rows(rows: list[Row]) -> bool:
+    """Whether a header stands above rows that only lack their last, empty cells."""
+    width = len(rows[0])
+    if not all(1 < len(row) <= width for row in rows):
+        return False
+    return header.header_row([row + [""] * (width - len(row)) for row in rows[:500]], None) == 0
 
 
 def _has_stray_delimiters(rows: list[Row], width: int, share: float) -> bool:
@@ -86,3 +97,75 @@ def one_kind(columns: list[list[str]]) -> bool:
             kind, count = found.most_common(1)[0]
             kinds.add(kind if kind in ("number", "date") and count == found.total() else "text")
     return len(kinds) <= 1
+
+
+def is_padded(columns: list[list[str]]) -> bool:
+    """Whether the cells of these columns are all items, and each row is a basket."""
+    rows = list(zip(*columns, strict=True))
+    items = [[cell for cell in row if cell] for row in rows]
+    if 2 * sum(len(set(row)) < len(row) for row in items) > len(rows) or not one_kind(columns):
+        return False
+    if any(len(row) < len(columns) for row in items) or len(set(rows)) == 1:
+        return True
+    # Full rows are baskets only if items move between the columns.
+    sets = list(map(set, columns))
+    shared = sum(map(len, sets)) - len(set().union(*sets))
+    if len(columns) == 2 and header.kind_of(rows[0][0]) == "number":
+        # Two columns of ids share their small numbers too, but then some row has one twice.
+        apart = all(one != other for one, other in rows)
+        return apart and len(rows) >= 20 and shared > 0.6 * max(map(len, sets))
+    return shared > 0
+
+
+def leading_cells(rows: list[Row]) -> int:
+    """How many cells at the start of each row are no items, as in ``T17,2025-03-01,tea,jam``.
+
+    Items recur. So a cell that is new in every row names its basket, and a date says when it was.
+    """
+    if len(rows) < 10:
+        return 0
+    seen = Counter(cell for row in rows for cell in row)
+
+    def is_no_item(position: int) -> bool:
+        cells = [row[position] if position < len(row) else "" for row in rows]
+        # A numbered basket may share its number with an item, but the numbers then count up.
+        counting = all(map(str.isdecimal, cells)) and _counts_up([int(c[:18]) for c in cells])
+        new = counting or all(cell and seen[cell] == 1 for cell in cells)
+        return new or all(header.kind_of(cell) == "date" for cell in cells)
+
+    leading = next((position for position in range(4) if not is_no_item(position)), 0)
+    items = [cell for row in rows for cell in row[leading:] if cell]
+    recur = len(items) >= len(rows) and len(set(items)) <= 0.8 * len(items)
+    return leading if recur else 0
+
+
+def _counts_up(numbers: list[int]) -> bool:
+    return len(numbers) >= 20 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+
+
+def likely_separator(cells: list[str]) -> str | None:
+    """The mark that joins items within these cells: one between whose parts recur."""
+    for mark in ",;|+":
+        joined = [cell for cell in cells if mark in cell and header.kind_of(cell) == "text"]
+        parts = [part.strip() for cell in set(joined) for part in cell.split(mark)]
+        if 3 * len(joined) > len(cells) and 2 * len(set(parts)) < len(parts):
+            return mark
+    return None
+
+
+def baskets_are_columns(corner: str, row_names: list[str], columns: Sequence[str]) -> bool:
+    """Whether a one-hot table lies on its side, as with the rows tea, jam under order_1, order_2.
+
+    Args:
+        corner: The name of the column that holds ``row_names``.
+    """
+    stems = Counter(match[1] for name in columns if (match := _SERIAL.fullmatch(name)))
+    stem, numbered = stems.most_common(1)[0] if stems else ("", 0)
+    if numbered < max(0.9 * len(columns), 5) or is_named(stem, "item"):
+        return False
+    if is_named(corner, "order", "subject", "customer"):
+        return False
+    if is_named(stem, "order", "subject", "customer") or is_named(corner, "item"):
+        return True
+    worded = sum(not re.search(r"\d", name) for name in row_names) > len(row_names) / 2
+    return worded and len(columns) > len(row_names) and not header.NUMBERED.fullmatch(f"{stem}1")

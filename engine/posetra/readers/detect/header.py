@@ -3,9 +3,10 @@
 import fnmatch
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
+from posetra.readers.detect.column_names import is_code, is_named
 from posetra.readers.scan.raw_rows import Row
 from posetra.readers.scan.values import MISSING, TRUTH, looks_numeric
 
@@ -116,39 +117,94 @@ def _names_all(row: Row, wanted: Sequence[str], exactly: bool) -> bool:
     if exactly and sum(map(bool, cells)) < 2:
         return False
 
-    def is_named(name: str) -> bool:
+    def is_there(name: str) -> bool:
         if name in cells or all(part.strip() in cells for part in name.split(",")):
             return True
         words = [cell for cell in cells if kind_of(cell) == "text"]
         return not exactly and len(fnmatch.filter(words, name)) > 1
 
-    return bool(names) and all(map(is_named, names))
+    return bool(names) and all(map(is_there, names))
 
 
 def _is_header(row: Row, body: list[Row], expected: bool) -> bool:
+    """Whether a first row is a header. Marks of a header come before the weaker marks of data."""
     names = row[: used_width(row)]
+    body = [other for other in body if other != row] or body  # Joined files repeat their header.
     if not body or not names:
         return expected and all(kind_of(cell) == "text" for cell in names)
-    if len(names) > 1 and all(NUMBERED.fullmatch(name) for name in names):
-        return not any(names[0] in other for other in body if other != row)
-    columns = [[other[i] for other in body if i < len(other)] for i in range(len(names))]
+    if _are_numbered(names):
+        return not any(names[0] in other for other in body)
     if all(name.isdecimal() or not name for name in names):
         return _numbers_columns(names, body)
-    for name, column in zip(names, columns, strict=True):
-        kind = Counter(map(kind_of, column))
-        typed = kind.total() - kind["missing"] - kind["text"]
-        if kind_of(name) == "text" and typed > 4 * kind["text"]:
-            return True
-    if any(kind_of(name) in ("number", "date", "ranking") for name in names):
+    headed = [(name, [r[i] for r in body if i < len(r)]) for i, name in enumerate(names)]
+
+    def any_column(test: Callable[[str, list[str]], bool]) -> bool:
+        return any(test(name, column) for name, column in headed)
+
+    if any_column(_is_date_above_dates):
         return False
-    if len(set(names)) < len(names) or any(n in c for n, c in zip(names, columns, strict=True)):
-        return False
-    if any(_is_like(name, column) for name, column in zip(names, columns, strict=True)):
-        return False
-    seen = Counter(cell for other in body for cell in other if cell)
-    if expected:
+    if any_column(_is_word_above_values) or any_column(_is_number_above_flags):
         return True
-    # Among names that nearly all repeat, a full row of names seen nowhere else is a header.
+    if len(set(names)) < len(names) or any_column(_belongs_to) or row in body:
+        return False
+    if expected or any_column(_is_word_above_codes):
+        return True
+    return _names_roles(names, body) or _is_new_among_repeats(names, body)
+
+
+def heads_baskets(row: Row, body: list[Row]) -> bool:
+    """Whether a row above ragged baskets is a header, such as ``"",V1,V2`` or ``tid,items``."""
+    cells = {cell for other in body for cell in other}
+    if not body or not cells.isdisjoint(filter(None, row)):
+        return False
+    unnamed_first = len(row) > 1 and not row[0] and all(other[0] for other in body)
+    return unnamed_first or _are_numbered(row) or _are_numbered(row[1:]) or _names_roles(row, body)
+
+
+def _are_numbered(names: Row) -> bool:
+    """As in ``item1,item2,item3``."""
+    return len(names) > 1 and all(NUMBERED.fullmatch(name) for name in names)
+
+
+def _is_date_above_dates(name: str, column: list[str]) -> bool:
+    """As 2025-03-01 above 2025-03-02, whatever stands beside it."""
+    return kind_of(name) == "date" and 2 * list(map(kind_of, column)).count("date") > len(column)
+
+
+def _is_word_above_values(name: str, column: list[str]) -> bool:
+    """As 'price' above 2.50 and 3, but not the code 'POST' among numbers if it comes again."""
+    kinds = Counter(map(kind_of, column))
+    typed = kinds.total() - kinds["missing"] - kinds["text"]
+    return kind_of(name) == "text" and typed > 4 * kinds["text"] and name not in column
+
+
+def _is_number_above_flags(name: str, column: list[str]) -> bool:
+    """As the order 1017 above the zeros and ones of a one-hot table."""
+    return len(name) > 2 and name.isdecimal() and len(column) >= 5 and set(column) <= {"0", "1"}
+
+
+def _is_word_above_codes(name: str, column: list[str]) -> bool:
+    """As 'tumour' above TCGA-05-4244 and TCGA-44-A47A: only the first cell has no digit."""
+    coded = len(column) >= 10 and all(map(_DIGITS.search, column))
+    return coded and bool(name) and not _DIGITS.search(name)
+
+
+def _belongs_to(name: str, column: list[str]) -> bool:
+    """As 17 in any column, 'tea' above another 'tea', or A0 above A17."""
+    is_value = kind_of(name) in ("number", "date", "ranking")
+    return is_value or name in column or _is_like(name, column)
+
+
+def _names_roles(names: Row, body: list[Row]) -> bool:
+    """As ``order,product``: the words for an order and for an item, which never come again."""
+    named = any(is_named(name, "order", "subject", "customer") or is_code(name) for name in names)
+    items = [name for name in names if is_named(name, "item", "item name")]
+    return named and len(names) > 1 and bool(items) and not any(items[0] in row for row in body)
+
+
+def _is_new_among_repeats(names: Row, body: list[Row]) -> bool:
+    """As ``size,colour`` above a few values that all repeat: a full row of words seen only once."""
+    seen = Counter(cell for other in body for cell in other if cell)
     singles = sum(count == 1 for count in seen.values()) / seen.total()
     full = len(names) >= max(map(used_width, body)) and len(names) > 1
     return full and len(body) >= 10 and singles < 0.2 and not any(name in seen for name in names)

@@ -82,6 +82,10 @@ def plan_lines(rows: RawRows, stated: bool | None) -> TablePlan:
                 found + 1, guesses=() if stated else (flag("header", True),), notices=notices
             )
     start = _below_title(sample)
+    body = [row for row in sample[start + 1 :] if any(row)]
+    if start < len(sample) and header.heads_baskets(sample[start], body):
+        notices = (*_title_notice(sample[:start]), header_notice(sample[start]))
+        return TablePlan(start + 1, guesses=(flag("header", True),), notices=notices)
     guesses = (f"the first basket in row {start + 1}",) if start else ()
     return TablePlan(start, guesses=guesses, notices=_title_notice(sample[:start]))
 

@@ -3,6 +3,9 @@
 import ast
 import json
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
 
 import pyarrow as pa
 
@@ -12,11 +15,12 @@ from posetra.readers.scan import values
 _LIST = re.compile(r"(?s)\[(.*)\]|\{(.*)\}|c?\((.*)\)|frozenset\(\{(.*)\}\)")
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ITEM = re.compile(rf"\s*(?:np\.\w+\(({_QUOTED}|[^()]*)\)|({_QUOTED})(?=[\s,]|$)|([^,]+))[\s,]*")
+_INNERMOST = re.compile(r"[\[{][^\[\]{}]*[\]}]")
 _SPACED_NUMBERS = re.compile(r"[\d\s.-]+")
 _EMPTY = ("", "character(0)", "set()", "frozenset()")
 
 
-def are_lists(cells: list[str]) -> bool:
+def are_lists(cells: Iterable[str]) -> bool:
     """Whether a sample's cells are lists, rather than names such as [red]."""
     filled = [cell for cell in set(cells) if cell not in _EMPTY]
     # R prints a list of one item without brackets.
@@ -29,23 +33,73 @@ def are_lists(cells: list[str]) -> bool:
     return any(re.search(marks, cell) for cell in lists)
 
 
-def parse_lists(column: pa.Array, name: str) -> pa.ListArray:
-    """A column of such text as a column of lists."""
+def entries(cell: str, column: str) -> list[Any]:
+    """What a printed list holds: names and numbers, or lists and dictionaries of them."""
+    try:
+        return _entries(cell)
+    except (ValueError, SyntaxError, RecursionError):
+        raise _no_list(column, cell) from None
+
+
+def parse_lists(column: pa.Array, name: str, field: str | None = None) -> pa.ListArray:
+    """A column of printed lists as a column of flat lists. See ``items_in`` for ``field``."""
     codes, cells = values.encode(column)
     lists = []
     for cell in cells.to_pylist():
         try:
-            lists.append([values.text_of(item) for item in _items(cell or "")])
+            lists.append(list(map(values.text_of, items_in(entries(cell or "", name), field))))
             "".join(filter(None, lists[-1])).encode()  # An escape can spell half a character.
-        except (ValueError, SyntaxError, RecursionError):
-            raise InputError(
-                f"Column {excerpt(name)} holds lists, but {excerpt(cell)} is not one, or is cut "
-                'short. Write it in full, as ["tea", "jam"].'
-            ) from None
+        except (UnicodeError, RecursionError):
+            raise _no_list(name, cell) from None
     return pa.array(lists, pa.list_(pa.string())).take(codes)
 
 
-def _items(cell: str) -> list[object]:
+def _no_list(column: str, cell: str) -> InputError:
+    return InputError(
+        f"Column {excerpt(column)} holds lists, but {excerpt(cell)} is not one, or is cut short. "
+        'Write it in full, as ["tea", "jam"].'
+    )
+
+
+def items_in(nested: Iterable[Any], field: str | None) -> Iterator[Any]:
+    """The items of a list, at any depth.
+
+    A dictionary gives its ``field``, or without one its keys, as in {"tea": 2, "jam": 1}. An inner
+    list of a name and numbers, such as ("tea", 2), gives the name.
+    """
+    for entry in nested:
+        if isinstance(entry, dict) and field is None:
+            yield from (key for key, amount in entry.items() if amount)
+        elif isinstance(entry, dict):
+            yield from items_in([fields_of(entry).get(str(field))], field)
+        elif isinstance(entry, list | tuple | set):
+            names = [part for part in entry if not isinstance(part, int | float)]
+            yield from items_in(names if len(names) == 1 else entry, field)
+        else:
+            yield entry
+
+
+def objects_in(nested: Iterable[Any]) -> Iterator[dict[str, Any]]:
+    """The ``fields_of`` each dictionary in a list, at any depth."""
+    for entry in nested:
+        if isinstance(entry, dict):
+            yield fields_of(entry)
+        elif isinstance(entry, list | tuple):
+            yield from objects_in(entry)
+
+
+def fields_of(found: dict[Any, Any]) -> dict[str, Any]:
+    """An object's values by their paths, such as 'product.name' for one within another."""
+    fields = {}
+    for key, value in found.items():
+        if isinstance(value, dict):
+            fields |= {f"{key}.{path}": inner for path, inner in fields_of(value).items()}
+        else:
+            fields[str(key)] = value
+    return fields
+
+
+def _entries(cell: str) -> list[Any]:
     if cell in _EMPTY:
         return []
     if not (match := _LIST.fullmatch(cell)):
@@ -53,15 +107,31 @@ def _items(cell: str) -> list[object]:
             raise ValueError(cell)
         return [cell]
     inner = "".join(filter(None, match.groups()))
-    try:
-        return list(json.loads(f"[{inner}]"))
-    except ValueError:
-        pass
+    is_object = cell.startswith("{") and re.match(rf"\s*({_QUOTED}|\d+)\s*: ?", inner)
+    whole = f"[{cell}]" if is_object else f"[{inner}]"
+    with suppress(ValueError):
+        return list(json.loads(whole))
+    if is_object or re.match(r"\s*[\[{(]", inner):
+        with suppress(ValueError, SyntaxError, TypeError):
+            return list(ast.literal_eval(whole))
+        if not _INNERMOST.sub("", inner).strip("[]{}, \n"):
+            return [_with_numbers(_entries(part)) for part in _INNERMOST.findall(inner)]
+    return _words(inner)
+
+
+def _with_numbers(words: list[Any]) -> list[Any]:
+    """Spark prints a struct without quotes, as {tea, 2}."""
+    if words and isinstance(words[0], str) and not values.looks_numeric(words[0]):
+        return [word for word in words if not values.looks_numeric(str(word))]
+    return words
+
+
+def _words(inner: str) -> list[Any]:
     if _SPACED_NUMBERS.fullmatch(inner):
         inner = ",".join(number.removesuffix(".") or "..." for number in inner.split())
     words = ["".join(groups).strip() for groups in _ITEM.findall(inner)]
     if any(word.startswith("..") for word in words):
-        raise ValueError(cell)
+        raise ValueError(inner)
     # Among quoted names, a bare None or NA is no name.
     quoted = any(word.startswith(("'", '"')) for word in words)
     nothing = ("None", "nan", "NA", "NULL") if quoted else ("None",)

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from posetra import limits
 from posetra.errors import InputError, LimitError, counted
 from posetra.numerics.arrays import Counts, Ids, offsets_of
+from posetra.readers.detect.item_forms import without_quantities
 from posetra.readers.detect.lookalikes import lookalike_notice
 from posetra.readers.scan import values
 from posetra.remedies import flag
@@ -53,8 +54,10 @@ _LARGEST_LOOKED_UP = 1 << 21
 class Collector:
     """Builds one ``Transactions``. All but the ``add`` methods may run on several threads."""
 
-    def __init__(self, sequences: bool) -> None:
+    def __init__(self, sequences: bool, quantity_mark: str | None = None) -> None:
+        """``quantity_mark`` is a pattern to take off each item's name, as in '2× Mug'."""
         self.sequences = sequences
+        self._quantity_mark = quantity_mark
         self.total = 0
         self.rows = 0
         self.notices: list[Notice] = []
@@ -90,6 +93,8 @@ class Collector:
         codes, names = values.encode(cells)
         if rename:
             names = pa.array([name and rename(name) for name in names.to_pylist()], pa.string())
+        if self._quantity_mark:
+            names = without_quantities(names, self._quantity_mark)
         return self.register(names, source).take(codes)
 
     def number_ids(self, numbers: Ids) -> Ids:

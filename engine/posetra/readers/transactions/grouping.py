@@ -6,30 +6,43 @@ memory go through Arrow instead, which takes a third of the time.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra import database
-from posetra.errors import InputError, excerpt
+from posetra.errors import InputError, counted, excerpt
 from posetra.numerics.arrays import Floats, Ids, owners, run_starts
 from posetra.readers.transactions.collector import Collector
-from posetra.remedies import flag
+from posetra.readers.transactions.plan import Plan
+from posetra.remedies import Remedy, flag
 from posetra.runtime import parallel, resources
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import ragged, to_numpy, whole
 from posetra.tables.orders import Orders, known_sums
+from posetra.tables.origin import Notice
+from posetra.tables.roles import CIRCUMSTANCES
+
+_MOST_CLASHES = 0.1
+"""A guessed customer or place that differs within more than this share of orders was wrong."""
 
 
-@dataclass(frozen=True)
+class Clash(NamedTuple):
+    """How many orders have more than one value in a column that should describe them."""
+
+    column: str
+    orders: int
+
+
 class Grouper:
     """Groups tables that each hold whole orders."""
 
-    collector: Collector
-    attributes: list[str]
-    weight: list[str]
+    def __init__(self, collector: Collector, plan: Plan) -> None:
+        self.collector, self.plan = collector, plan
+        self.clashes: list[Clash] = []
 
     def in_first_line_order(self, lines: pa.Table) -> Iterator[Orders]:
         """The orders of a whole log."""
@@ -57,9 +70,10 @@ class Grouper:
         found = database.run("orders/group_lines", {"lines": numbered})
         if keep_order:
             found = found.sort_by("least_line")
-        names = self.attributes + self.weight
-        described = [_one_value(found, at, name) for at, name in enumerate(names)]
-        counts = to_numpy(described.pop()) if self.weight else np.ones(len(found), dtype=np.int64)
+        roles = self.plan.roles
+        names = [*roles.attributes, *roles.columns("weight")]
+        described = [self._one_value(found, at, name) for at, name in enumerate(names)]
+        counts = to_numpy(described.pop()) if roles.weight else np.ones(len(found), dtype=np.int64)
 
         offsets, listed = ragged(found["lines"])
         rows, line = owners(np.diff(offsets)), to_numpy(listed)
@@ -74,27 +88,52 @@ class Grouper:
         values = to_numpy(lines["value"]).take(line)
         return replace(orders, values=_summed(orders.baskets, rows, items, values))
 
+    def _one_value(self, found: pa.Table, position: int, name: str) -> pa.Array:
+        """Each order's value in a column. Where the plan allows several, the lowest."""
+        least, most = _copied(found[f"least_order_{position}"]), found[f"most_order_{position}"]
+        differs = pc.not_equal(least, most)
+        if (first := pc.index(differs, True).as_py()) < 0:
+            return least
+        if not self.plan.is_lenient(name):
+            order = found["key"][first]
+            raise varies_within_order(self.plan, name, order, least[first], most[first])
+        self.clashes.append(Clash(name, pc.sum(differs).as_py()))
+        return least
+
 
 def _copied(column: pa.ChunkedArray) -> pa.Array:
     """A column to keep. DuckDB's own holds on to the whole result, with room for a million rows."""
     return pa.concat_arrays([whole(column)])
 
 
-def _one_value(found: pa.Table, position: int, name: str) -> pa.Array:
-    least, most = _copied(found[f"least_order_{position}"]), found[f"most_order_{position}"]
-    clash = pc.index(pc.not_equal(least, most), True).as_py()
-    if clash >= 0:
-        raise varies_within_order(name, found["key"][clash], least[clash], most[clash])
-    return least
-
-
-def varies_within_order(name: str, order: object, one: object, other: object) -> InputError:
+def varies_within_order(
+    plan: Plan, name: str, order: object, one: object, other: object
+) -> InputError:
     """The error for a basket's attribute or weight that differs between its lines."""
     return InputError(
         f"Column {excerpt(name)} is both {excerpt(one)} and {excerpt(other)} in order "
-        f"{excerpt(order)}, but it must describe the whole basket. Choose another column, or "
-        f"add this one to {flag('id')} if ids repeat between its values."
+        f"{excerpt(order)}, but it must describe the whole basket. Choose another column, or add "
+        f"this one to {flag('id')} if ids repeat between its values.",
+        Remedy(id=(name, *plan.roles.id)),
     )
+
+
+def settle_clashes(
+    plan: Plan, clashes: list[Clash], orders: int, notices: list[Notice], may_drop: bool
+) -> Plan:
+    """The plan without any guess that the whole log refutes. Each clash goes to ``notices``."""
+    roles = plan.roles
+    for role in CIRCUMSTANCES:
+        name = getattr(roles, role)
+        if not (count := sum(clash.orders for clash in clashes if clash.column == name)):
+            continue
+        text = f"Column {excerpt(name)} has more than one value in {counted(count, 'order')}"
+        if may_drop and role != "time" and count > _MOST_CLASHES * orders:
+            roles = roles.without(role)
+            notices.append(Notice("guess_dropped", f"{text}, so it is not taken for the {role}."))
+        else:
+            notices.append(Notice("several_values", f"{text}. Took the lowest as their {role}."))
+    return replace(plan, roles=roles)
 
 
 def _summed(baskets: Baskets, rows: Ids, items: Ids, values: Floats) -> Floats:

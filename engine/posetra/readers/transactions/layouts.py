@@ -1,142 +1,161 @@
-"""Choosing the layout of an opened source, and handing over to its reader."""
+"""Whether an opened source is lines of items or a table, and the reading of each."""
 
 from dataclasses import dataclass, replace
 
-from posetra.errors import InputError
-from posetra.readers.detect import basket_layout
+from posetra.errors import InputError, counted, excerpt
+from posetra.readers.detect import basket_layout, item_forms
 from posetra.readers.detect.lookalikes import placeholder_notice
 from posetra.readers.detect.plans import plan_lines
+from posetra.readers.detect.sample import StreamSampler
 from posetra.readers.scan.delimited import DELIMITERS
 from posetra.readers.scan.raw_rows import RawRows
 from posetra.readers.scan.table_stream import TableStream
+from posetra.readers.scan.transposed import transposed
 from posetra.readers.source import Source, column_positions
 from posetra.readers.transactions.basket_lines import read_lines
 from posetra.readers.transactions.basket_tables import read_rows
 from posetra.readers.transactions.collector import Collector
-from posetra.readers.transactions.customers import special_columns
+from posetra.readers.transactions.grouping import settle_clashes
+from posetra.readers.transactions.item_cells import holds_lists
 from posetra.readers.transactions.leading_columns import leading_table
-from posetra.readers.transactions.order_lines import read_order_lines
-from posetra.readers.transactions.roles import assign_roles, is_padded_baskets, layout_words
+from posetra.readers.transactions.order_lines import OrderLines
+from posetra.readers.transactions.plan import Plan, Request
+from posetra.readers.transactions.planning import layout_words, plan_baskets
 from posetra.readers.transactions.targets import Outcomes
 from posetra.remedies import flag
-from posetra.tables.names import Columns
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.transactions import Transactions
 
 _MOST_LEADING_COLUMNS = 20
 
 
+@dataclass(frozen=True)
+class Understood:
+    """A table, and the plan by which it is read."""
+
+    table: TableStream
+    plan: Plan
+
+
+def understand(source: Source, request: Request) -> Understood | None:
+    """The source as a table with its plan, or None if it is nothing but a basket in each line."""
+    if request.layout is None and request.columns["items"] is None:
+        request = replace(request, layout=source.defaults.get("layout"))
+    text, given = source.first, list(request.columns.values())
+    if request.earlier:
+        given = [request.columns["id"] or request.earlier.id or None, *given]
+    tabular = request.layout not in (None, "baskets") or request.separator is not None
+    tabular = tabular or request.columns["items"] is not None or bool(request.transpose)
+    if tabular or not isinstance(text, RawRows):
+        return _planned(source.table(given, expect_header=tabular), request)
+    if not any(option is not None for option in request.columns.values()) and not request.earlier:
+        return _undescribed(source, text, request)
+    leading = max(column_positions(given), default=0)
+    if 0 < leading <= _MOST_LEADING_COLUMNS and basket_layout.is_ragged(text, bool(request.layout)):
+        return _planned(leading_table(source, leading), request)
+    return _planned(source.table(given, expect_header=False), request)
+
+
+def _undescribed(source: Source, text: RawRows, request: Request) -> Understood | None:
+    """Rows of cells of which no option names a column."""
+    start = plan_lines(text, source.header).start
+    rows = [row for row in text.sample[start:] if any(row)]
+    if not text.is_baskets and basket_layout.starts_with_sizes(rows):
+        why = "it is the number of items after it."
+        return _after_leading(source, request, 1, Notice("basket_sizes", why))
+    if basket_layout.is_saved_frame(text, start):
+        return _planned(source.table(expect_header=False), request)
+    if not request.layout and not basket_layout.is_basket_lines(text):
+        table = source.table(expect_header=False)
+        if len(table.columns) == 1 or table.others() != table.columns[:1]:
+            found = _planned(table, request)
+            # Padded baskets are lines too, which may be blank, and need not all be as wide.
+            padded = found.plan.layout == "baskets" and len(found.plan.roles.items) == len(
+                table.columns
+            )
+            if not padded or holds_lists(table, table.columns[0]):
+                return found
+    if not text.is_baskets and (leading := basket_layout.leading_cells(rows)):
+        why = f"{excerpt(rows[0][0])} and the like name a basket or its date, and are no items."
+        return _after_leading(source, request, leading, Notice("leading_id", why))
+    return None
+
+
+def _after_leading(source: Source, request: Request, cells: int, why: Notice) -> Understood:
+    table = leading_table(source, cells)
+    which = "cell" if cells == 1 else counted(cells, "cell")
+    table.notices.append(why.after(f"Left out the first {which} of each line: "))
+    return _planned(table, replace(request, columns={**request.columns, "items": "items"}))
+
+
+def _planned(table: TableStream, request: Request) -> Understood:
+    if request.transpose:
+        given = request.columns["id"] or request.columns["items"]
+        (names,) = table.find_one(given, flag("id")) or table.columns[:1]
+        table = transposed(table, names)
+        columns = {**request.columns, "id": table.columns[:1], "items": None}
+        request = replace(request, columns=columns)
+    return Understood(table, plan_baskets(table, request, StreamSampler(table)))
+
+
 def read_layout(
-    source: Source,
-    layout: str | None,
-    columns: dict[str, Columns],
-    separator: str | None,
-    sequences: bool,
-    blank_lines: str | None,
-    outcomes: Outcomes | None,
+    source: Source, request: Request, found: Understood | None, outcomes: Outcomes | None
 ) -> Transactions:
-    """The baskets of an opened source. ``columns`` are the options that name columns."""
-    if layout is None and columns["item"] is None:
-        layout = source.defaults.get("layout")
-    data = _Reading(
-        source=source,
-        layout=layout,
-        columns=columns | {"weight": columns["weight"] or source.defaults.get("weight")},
-        separator=separator,
-        sequences=sequences,
-        blank_lines=blank_lines,
-        outcomes=outcomes,
-    ).read()
+    """The baskets of an opened source, as ``understand`` found them to be laid out."""
+    is_keyed = outcomes is not None and outcomes.keys is not None
+    if is_keyed and not (found and found.plan.roles.id):
+        raise InputError(
+            f"The outcomes are keyed by id, but {source.name} was read without ids. Name its id "
+            f"column with {flag('id')}, or give one outcome a line."
+        )
+    if found:
+        data = _from_table(source, request, found.table, replace(found.plan, keep_id=is_keyed))
+    else:
+        data = _from_lines(source, request, len(outcomes.values) if outcomes else 0)
     # The encoding, and the files behind a query, are known only now.
-    said = data.origin.description.replace(f"Read {source.name}", f"Read {source.reading}", 1)
+    reading = f"{source.reading}, transposed," if request.transpose else source.reading
+    said = data.origin.description.replace(f"Read {source.name}", f"Read {reading}", 1)
     origin = replace(data.origin, description=said, inputs=source.inputs)
     notices = source.option_notices() + placeholder_notice(data.items["name"])
     return replace(data, origin=origin.noting(*notices))
 
 
-@dataclass(frozen=True)
-class _Reading:
-    source: Source
-    layout: str | None
-    columns: dict[str, Columns]
-    separator: str | None
-    sequences: bool
-    blank_lines: str | None
-    outcomes: Outcomes | None
+def _from_table(source: Source, request: Request, table: TableStream, plan: Plan) -> Transactions:
+    if request.blank_lines:
+        notice = f"{flag('blank_lines')} does nothing here: {table.name} was read as a table."
+        table.notices.append(Notice("unused_option", notice))
+    collector = Collector(request.sequences, plan.quantity_mark)
+    last = ("id",) if plan.keep_id else ()
+    read_with, lines, in_row_order = (*plan.roles.attributes, *last), None, True
+    if plan.layout == "lines":
+        lines = OrderLines(table, plan, collector)
+        in_row_order = lines.read()
+        may_drop = request.earlier is None
+        plan = settle_clashes(plan, lines.grouper.clashes, collector.rows, table.notices, may_drop)
+    else:
+        read_rows(table, plan, collector)
+    origin = Origin(source.name, notices=tuple(table.notices))
+    data = collector.finish(origin, layout_words(plan), read_with, in_row_order)
+    data = replace(data, roles=plan.roles, from_lines=lines is not None)
+    kept = [*map(read_with.index, plan.roles.attributes), *[len(read_with) - 1] * len(last)]
+    data = data.with_attributes(kept)
+    return lines.names.labelled(data) if lines and plan.roles.item_name else data
 
-    @property
-    def is_keyed(self) -> bool:
-        return self.outcomes is not None and self.outcomes.keys is not None
 
-    def read(self) -> Transactions:
-        source, text, given = self.source, self.source.first, self.columns.values()
-        tabular = self.layout not in (None, "baskets") or self.separator is not None
-        tabular = tabular or self.columns["item"] is not None
-        if tabular or not isinstance(text, RawRows):
-            return self._from_table(source.table(given, expect_header=tabular))
-        if all(option is None for option in given):
-            return self._undescribed(text)
-        leading = max(column_positions(given), default=0)
-        if 0 < leading <= _MOST_LEADING_COLUMNS and basket_layout.is_ragged(
-            text, bool(self.layout)
-        ):
-            return self._from_table(leading_table(source, leading))
-        return self._from_table(source.table(given, expect_header=False))
-
-    def _undescribed(self, text: RawRows) -> Transactions:
-        """Rows of cells of which no option names a column."""
-        start = plan_lines(text, self.source.header).start
-        if not text.is_baskets and basket_layout.starts_with_sizes(text.sample[start:]):
-            table = leading_table(self.source, 1)
-            notice = "Left out the first cell of each line: it is the number of items after it."
-            table.notices.append(Notice("basket_sizes", notice))
-            return self._from_table(table)
-        from_frame = basket_layout.is_saved_frame(text, start)
-        if not from_frame and (self.layout or basket_layout.is_basket_lines(text)):
-            return self._from_lines(text)
-        table = self.source.table(expect_header=False)
-        if from_frame:
-            return self._from_table(table)
-        # Padded baskets are lines too, which may be blank, and need not all be as wide.
-        one_title = len(table.columns) > 1 and table.others() == table.columns[:1]
-        if one_title or (not table.unnamed and is_padded_baskets(table)):
-            return self._from_lines(text)
-        return self._from_table(table)
-
-    def _from_table(self, table: TableStream) -> Transactions:
-        columns = self.columns | {"weight": self.columns["weight"] or table.defaults.get("weight")}
-        layout, roles = assign_roles(table, self.layout, columns, self.separator)
-        if self.is_keyed and not roles.id:
-            raise self._no_ids()
-        if self.blank_lines:
-            notice = f"{flag('blank_lines')} does nothing here: {table.name} was read as a table."
-            table.notices.append(Notice("unused_option", notice))
-        collector, roles = Collector(self.sequences), replace(roles, keep_id=self.is_keyed)
-        in_row_order = True
-        if layout == "lines":
-            in_row_order = read_order_lines(table, roles, collector, columns)
-        else:
-            read_rows(table, layout, roles, collector)
-        origin = Origin(self.source.name, notices=tuple(table.notices))
-        attributes = [*roles.attributes, "id"] if self.is_keyed else roles.attributes
-        data = collector.finish(origin, layout_words(layout, roles), attributes, in_row_order)
-        return replace(data, from_lines=layout == "lines", **special_columns(table, columns, roles))
-
-    def _from_lines(self, text: RawRows) -> Transactions:
-        if self.is_keyed:
-            raise self._no_ids()
-        collector = Collector(self.sequences)
-        read_lines(self.source, collector, self.blank_lines)
-        wanted = len(self.outcomes.values) if self.outcomes and self.blank_lines is None else 0
-        if collector.rows < wanted <= collector.rows + collector.skipped_blanks:
-            collector = Collector(self.sequences)
-            read_lines(self.source, collector, "basket", wanted)
-        marks = {mark: f", split at {name}s" for name, mark in DELIMITERS.items() if text.is_text}
-        words = "one basket a line" + marks.get(text.delimiter, "")
-        return collector.finish(Origin(self.source.name), words, (), in_row_order=True)
-
-    def _no_ids(self) -> InputError:
-        return InputError(
-            f"The outcomes are keyed by id, but {self.source.name} was read without ids. Name its "
-            f"id column with {flag('id')}, or give one outcome a line."
-        )
+def _from_lines(source: Source, request: Request, outcomes: int) -> Transactions:
+    """One basket a line. With some ``outcomes``, blank lines count if there is one for each."""
+    text = source.first
+    assert isinstance(text, RawRows)
+    cells = [cell for row in text.sample[:500] for cell in row]
+    mark = item_forms.quantity_mark(cells)
+    collector = Collector(request.sequences, mark)
+    read_lines(source, collector, request.blank_lines)
+    wanted = outcomes if request.blank_lines is None else 0
+    if collector.rows < wanted <= collector.rows + collector.skipped_blanks:
+        collector = Collector(request.sequences, mark)
+        read_lines(source, collector, "basket", wanted)
+    if mark:
+        collector.notices.append(item_forms.quantity_notice(cells, mark))
+    marks = {mark: f", split at {name}s" for name, mark in DELIMITERS.items() if text.is_text}
+    words = "one basket a line" + marks.get(text.delimiter, "")
+    return collector.finish(Origin(source.name), words, (), in_row_order=True)

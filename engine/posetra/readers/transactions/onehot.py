@@ -1,23 +1,21 @@
 """The layout with a column for each item, whose cells are 0 and 1, truth values or quantities."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError, excerpt, listing
 from posetra.numerics.arrays import Array
-from posetra.readers.detect.basket_layout import FLAGS, ID_NAME
+from posetra.readers.detect.basket_layout import FLAGS
+from posetra.readers.detect.column_names import is_code, is_named
 from posetra.readers.detect.header import NUMBERED, kind_of
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import TableStream
-from posetra.readers.transactions.row_layout import RowLayout
+from posetra.readers.transactions.row_layout import Batch, RowLayout
 from posetra.remedies import flag
 from posetra.tables.origin import Notice
-
-if TYPE_CHECKING:
-    from posetra.readers.transactions.basket_tables import Batch, Roles
+from posetra.tables.roles import Roles
 
 _ZEROS = ("0", "0.0", "0,0")
 _REMEDY = (
@@ -53,19 +51,19 @@ class OneHot(RowLayout):
         if len(set(cells)) < len(cells) or set(map(str.lower, cells)) <= FLAGS:
             return []
         worded = any(kind_of(cell) in ("text", "date") for cell in cells)
-        called_id = ID_NAME.search(columns[0].lower())
+        called_id = is_code(columns[0]) or is_named(columns[0], "order")
         return columns[:1] if worded or called_id or len(cells) >= 20 else []
 
-    def items(self, batch: "Batch") -> tuple[Array, Array]:
+    def items(self, batch: Batch) -> tuple[Array, Array]:
         cells = _quantities(batch)
         batch.collector.note("missing", int(np.isnan(cells).sum()))
         columns, rows = np.nonzero(cells > 0)
         return rows, batch.collector.register(pa.array(batch.roles.items))[columns]
 
-    def words(self, roles: "Roles") -> str:
+    def words(self, roles: Roles) -> str:
         return f"a one-hot table (id {listing(roles.id)})" if roles.id else "a one-hot table"
 
-    def doubts(self, table: TableStream, roles: "Roles") -> list[Notice]:
+    def doubts(self, table: TableStream, roles: Roles) -> list[Notice]:
         full = [name for name in roles.items if _is_never_zero(table, name)]
         if not full or table.sample.num_rows < 10:
             return []
@@ -76,7 +74,7 @@ class OneHot(RowLayout):
         return [Notice("never_zero", text)]
 
 
-def _quantities(batch: "Batch") -> Array:
+def _quantities(batch: Batch) -> Array:
     """The cells as numbers, columns × rows."""
     columns = batch.table.select(batch.roles.items).columns
     # Thousands of short columns are parsed as one. A fault is then looked for column by column.
@@ -89,7 +87,7 @@ def _quantities(batch: "Batch") -> Array:
     return np.stack([_column_quantities(batch, name) for name in batch.roles.items])
 
 
-def _column_quantities(batch: "Batch", name: str) -> Array:
+def _column_quantities(batch: Batch, name: str) -> Array:
     cells = values.numbers(
         batch.table[name],
         name,

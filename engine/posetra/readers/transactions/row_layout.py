@@ -1,14 +1,46 @@
-"""What a layout with one basket in each row of a table must say about itself."""
+"""What a layout with one basket in each row of a table must say about itself, and is given."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
 
 from posetra.numerics.arrays import Array
+from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import TableStream
+from posetra.readers.transactions.collector import Collector
+from posetra.readers.transactions.plan import Plan
+from posetra.runtime import progress
+from posetra.tables.baskets import Baskets
 from posetra.tables.origin import Notice
+from posetra.tables.roles import Roles
 
-if TYPE_CHECKING:
-    from posetra.readers.transactions.basket_tables import Batch, Roles
+
+@dataclass(frozen=True)
+class Batch:
+    """Some rows of a table, with what it takes to read them."""
+
+    table: pa.Table
+    first_row: int
+    """The number of rows before these, for messages."""
+    source: TableStream
+    plan: Plan
+    collector: Collector
+
+    @property
+    def roles(self) -> Roles:
+        return self.plan.roles
+
+    def baskets(self, layout: "RowLayout") -> Baskets:
+        """A basket from each row."""
+        table, roles = self.table, self.roles
+        attributes = [values.texts(table[name]) for name in roles.attributes]
+        if self.plan.keep_id:
+            attributes.append(values.joined([table[name] for name in roles.id]))
+        counts = weights(table, self.source, roles.weight, self.first_row)
+        return self.collector.gather(*layout.items(self), counts, attributes)
 
 
 class RowLayout(ABC):
@@ -22,17 +54,34 @@ class RowLayout(ABC):
         """Whether the sample plainly shows this layout in the columns that have no other part."""
 
     @abstractmethod
-    def items(self, batch: "Batch") -> tuple[Array, Array]:
+    def items(self, batch: Batch) -> tuple[Array, Array]:
         """Pairs of a row and the id of an item in it, as two arrays. An id of -1 is no item."""
 
     @abstractmethod
-    def words(self, roles: "Roles") -> str:
+    def words(self, roles: Roles) -> str:
         """The layout, for the line that says how the input was read."""
 
     def leading_id(self, table: TableStream, columns: list[str]) -> list[str]:
-        """The first column, if it names the rows and so cannot hold items."""
+        """The first columns, if they name the rows and so cannot hold items."""
         return []
 
-    def doubts(self, table: TableStream, roles: "Roles") -> list[Notice]:
+    def doubts(self, table: TableStream, roles: Roles) -> list[Notice]:
         """Notices of what the sample shows that the layout may not mean."""
         return []
+
+
+def numbered_batches(source: TableStream, columns: list[str]) -> Iterator[tuple[pa.Table, int]]:
+    """A table's batches, each with the number of rows before it."""
+    rows = 0
+    with progress(f"Reading {source.name}") as advance:
+        for table in source.read(columns):
+            yield table, rows
+            rows += table.num_rows
+            advance(table.num_rows)
+
+
+def weights(table: pa.Table, source: TableStream, weight: str | None, first_row: int) -> Array:
+    """How many times each row occurred."""
+    if weight is None:
+        return np.ones(table.num_rows, dtype=np.int64)
+    return values.counts(table[weight], weight, first_row=first_row, delimiter=source.delimiter)

@@ -1,39 +1,32 @@
 """Transactions from a Spark DataFrame.
 
-Spark groups order lines by their id. After that every layout has a basket in each row, and the
-usual readers run on the executors: once to count the vocabulary, and once to number the items.
+An executor makes the plan from a sample, and Spark groups order lines by their id. After that every
+layout has a basket in each row, and the usual readers run on the executors: once to count the
+vocabulary, and once to number the items. No order reaches the driver.
 """
 
 import functools
-import operator
 import pickle
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import pyarrow as pa
 
 from posetra.errors import InputError, PosetraError
-from posetra.readers.scan.table_stream import SAMPLE_ROWS, memory_table
-from posetra.readers.transactions.basket_tables import Batch, Roles
+from posetra.readers.detect.sample import HEAD_ROWS, SPREAD_ROWS, Sample
+from posetra.readers.scan.table_stream import memory_table
+from posetra.readers.transactions.basket_tables import ROW_LAYOUTS
 from posetra.readers.transactions.collector import Collector
-from posetra.readers.transactions.customers import special_columns
-from posetra.readers.transactions.grouping import varies_within_order
-from posetra.readers.transactions.order_lines import likely_quantity, returns_notice
-from posetra.readers.transactions.roles import assign_roles, layout_words
-from posetra.remedies import flag
+from posetra.readers.transactions.item_names import NameTally
+from posetra.readers.transactions.plan import Plan, Request
+from posetra.readers.transactions.planning import layout_words, plan_baskets
+from posetra.readers.transactions.row_layout import Batch
+from posetra.readers.transactions.spark_orders import grouped_orders
 from posetra.tables.baskets import Baskets, itemset_schema
-from posetra.tables.names import Columns
 from posetra.tables.origin import Notice, Origin
-from posetra.tables.spark import (
-    Kept,
-    SparkTransactions,
-    gather,
-    map_partitions,
-    packed,
-    parallelism,
-    unpacked,
-)
+from posetra.tables.spark import SparkTransactions, gather, map_partitions, packed, unpacked
+from posetra.tables.transactions import Transactions
 
 T = TypeVar("T")
 
@@ -41,66 +34,109 @@ FRAME_NAME = "the Spark DataFrame"
 
 
 @dataclass(frozen=True)
-class _Plan:
-    """What an executor makes of the first rows."""
+class _Detected:
+    """What an executor makes of a sample."""
 
+    plan: Plan
     columns: list[str]
-    layout: str
-    roles: Roles
-    quantity: list[str]
-    likely_quantity: list[str]
-    special: dict[str, Any]
     notices: list[Notice]
     item_cells: bytes
     """The first cells of the items' columns, by which every executor splits them alike."""
 
 
-def read_spark(
-    frame: Any,
-    layout: str | None,
-    columns: dict[str, Columns],
-    separator: str | None,
-    sequences: bool,
-) -> SparkTransactions:
+@dataclass
+class _Rows:
+    """Stands in for every sample with the rows that an executor was sent."""
+
+    rows: pa.Table
+    is_whole: bool
+    spread_by: list[list[int]] = field(default_factory=list)
+    """The positions of the key, for each spread sample that was asked for."""
+
+    def head(self, columns: list[str]) -> Sample:
+        return Sample(self.rows.select(columns), self.is_whole)
+
+    def spread(self, columns: list[str], by: Sequence[str] = ()) -> Sample:
+        self.spread_by.append([self.rows.column_names.index(name) for name in by])
+        return self.head(columns)
+
+
+def read_spark(frame: Any, request: Request) -> SparkTransactions:
     """The baskets stay on the executors. The vocabulary and its counts reach the driver."""
     header = frame.columns
     # Columns go by position, as Spark reads dots and backticks in a name.
     frame = frame.toDF(*(f"c{position}" for position in range(len(header))))
-    detect = functools.partial(_detect, header, layout, columns, separator)
-    (plan,) = _from_executors(frame.limit(SAMPLE_ROWS).repartition(1), detect)
-    collector, names = Collector(sequences), plan.roles.columns(with_id=False)
-    if plan.layout == "lines":
-        if sequences:
-            raise InputError("Spark keeps no row order. Give sequences as a list column.")
-        # The orders stay cached until this function returns.
-        _grouped, frame = _orders(frame, plan, collector)
+    found = _detected(frame, header, request)
+    plan, collector = found.plan, Collector(request.sequences)
+
+    def select(names: Sequence[str]) -> Any:
+        return frame.select(*(f"c{found.columns.index(name)}" for name in names))
+
+    if plan.layout != "lines":
+        rows = select(plan.columns(with_id=False))
+    elif request.sequences or plan.ids_on_first_lines:
+        raise InputError(
+            "Spark keeps no row order. Give sequences as a list column, and an id on every line."
+        )
     else:
-        frame = frame.select(*(f"c{plan.columns.index(name)}" for name in names))
+        # The orders stay cached until this function returns.
+        _cached, rows, plan = grouped_orders(frame, found.columns, plan, collector)
+        found = replace(found, plan=plan)
 
-    def census(batches: Iterator[pa.RecordBatch]) -> dict[str, Any]:
-        local = Collector(sequences)
-        try:
-            for baskets in _baskets(plan, batches, local):
-                local.count(baskets)
-        except InputError as error:
-            raise InputError(f"{error.text} (Spark's rows are numbered within a batch.)") from None
-        return local.census()
-
-    for found in _from_executors(frame, census):
-        collector.absorb(found)
-    origin, words = Origin(FRAME_NAME).noting(*plan.notices), layout_words(plan.layout, plan.roles)
-    data = collector.finish(origin, words, plan.roles.attributes, in_row_order=False)
+    for census in _from_executors(rows, functools.partial(_census, found, request.sequences)):
+        collector.absorb(census)
+    origin = Origin(FRAME_NAME).noting(*found.notices)
+    data = collector.finish(origin, layout_words(plan), plan.roles.attributes, in_row_order=False)
+    if plan.layout == "lines" and plan.roles.item_name:
+        data = _labelled(data, select(plan.roles.columns("items", "item_name")), plan)
     vocabulary = data.items["name"].combine_chunks()
 
     def numbered(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        local = Collector(sequences)
+        local = Collector(request.sequences, plan.quantity_mark)
         local.register(vocabulary)
-        return (baskets.to_arrow() for baskets in _baskets(plan, batches, local))
+        return (baskets.to_arrow() for baskets in _baskets(found, batches, local))
 
-    itemsets = map_partitions(frame, numbered, itemset_schema(len(plan.roles.attributes)))
-    log = SparkTransactions.of(data, itemsets, **plan.special)
+    itemsets = map_partitions(rows, numbered, itemset_schema(len(plan.roles.attributes)))
+    log = SparkTransactions.of(data, itemsets, roles=plan.roles, from_lines=plan.layout == "lines")
     log.frame.count()  # Fills the cache now, so the baskets are those that were just counted.
     return log
+
+
+def _detected(frame: Any, header: list[str], request: Request) -> _Detected:
+    """The plan from the first rows, or from rows all over the frame where those show too little."""
+    from pyspark.sql import functions as sql
+
+    def detect(rows: Any, is_head: bool) -> tuple[_Detected | PosetraError, list[list[int]]]:
+        task = functools.partial(_detect, header, request, is_head)
+        return _from_executors(rows.repartition(1), task)[0]
+
+    found, spread_by = detect(frame.limit(HEAD_ROWS + 1), is_head=True)
+    if spread_by:
+        flat = [name for name, kind in frame.dtypes if "<" not in kind]
+        key = [f"c{position}" for position in spread_by[-1]] or flat
+        found, _ = detect(frame.orderBy(sql.xxhash64(*key)).limit(SPREAD_ROWS), is_head=False)
+    if isinstance(found, PosetraError):
+        raise found
+    return found
+
+
+def _detect(
+    header: list[str], request: Request, is_head: bool, batches: Iterator[pa.RecordBatch]
+) -> tuple[_Detected | PosetraError, list[list[int]]]:
+    """On an executor: the plan or the refusal, and the spread samples that it asked for."""
+    if not (filled := list(filter(len, batches))):
+        raise InputError(f"{FRAME_NAME} has no rows. Give a source with data in it.")
+    rows = pa.Table.from_batches(filled).rename_columns(header)
+    table = memory_table(FRAME_NAME, rows)
+    sampler = _Rows(rows.rename_columns(table.columns), is_head and len(rows) <= HEAD_ROWS)
+    try:
+        plan = plan_baskets(table, request, sampler)
+    except PosetraError as error:
+        return error, sampler.spread_by
+    cells = table.sample.select(plan.roles.items)
+    if plan.layout == "lines":  # Once grouped, an order's items are a list.
+        cells = pa.table({plan.roles.items[0]: pa.array([], pa.list_(pa.string()))})
+    return _Detected(plan, table.columns, table.notices, packed(cells)), sampler.spread_by
 
 
 def _from_executors(frame: Any, function: Callable[[Iterator[pa.RecordBatch]], T]) -> list[T]:
@@ -119,107 +155,37 @@ def _from_executors(frame: Any, function: Callable[[Iterator[pa.RecordBatch]], T
     return results
 
 
-def _detect(
-    header: list[str],
-    layout: str | None,
-    columns: dict[str, Columns],
-    separator: str | None,
-    batches: Iterator[pa.RecordBatch],
-) -> _Plan:
-    if not (rows := list(filter(len, batches))):
-        raise InputError(f"{FRAME_NAME} has no rows. Give a source with data in it.")
-    table = memory_table(FRAME_NAME, pa.Table.from_batches(rows).rename_columns(header))
-    layout, roles = assign_roles(table, layout, columns, separator)
-    quantity = table.find_one(columns["quantity"], flag("quantity"))
-    if quantity and layout != "lines":
-        raise InputError(
-            f"{flag('quantity')} describes order lines. Leave it out, or give {flag('id')} and "
-            f"{flag('item')}."
-        )
-    cells = table.sample.select(roles.items)
-    if layout == "lines":  # Once grouped, an order's items are a list.
-        cells = pa.table({roles.items[0]: pa.array([], pa.list_(pa.string()))})
-    return _Plan(
-        columns=table.columns,
-        layout=layout,
-        roles=roles,
-        quantity=quantity,
-        likely_quantity=[] if quantity else likely_quantity(table, roles)[:1],
-        special=special_columns(table, columns, roles),
-        notices=table.notices,
-        item_cells=packed(cells),
-    )
+def _census(found: _Detected, sequences: bool, batches: Iterator[pa.RecordBatch]) -> dict[str, Any]:
+    local = Collector(sequences, found.plan.quantity_mark)
+    try:
+        for baskets in _baskets(found, batches, local):
+            local.count(baskets)
+    except InputError as error:
+        raise InputError(f"{error.text} (Spark's rows are numbered within a batch.)") from None
+    return local.census()
 
 
 def _baskets(
-    plan: _Plan, batches: Iterator[pa.RecordBatch], collector: Collector
+    found: _Detected, batches: Iterator[pa.RecordBatch], collector: Collector
 ) -> Iterator[Baskets]:
-    names, sample = (
-        plan.roles.columns(with_id=False),
-        memory_table(FRAME_NAME, unpacked(plan.item_cells)),
-    )
+    plan, sample = found.plan, memory_table(FRAME_NAME, unpacked(found.item_cells))
+    layout = ROW_LAYOUTS["baskets" if plan.layout == "lines" else plan.layout]
     for batch in batches:
-        rows = Batch(
-            table=pa.table(batch).rename_columns(names),
-            first_row=0,
-            source=sample,
-            roles=plan.roles,
-            collector=collector,
-        )
-        yield rows.baskets("baskets" if plan.layout == "lines" else plan.layout)
+        rows = pa.table(batch).rename_columns(plan.columns(with_id=False))
+        yield Batch(rows, 0, sample, plan, collector).baskets(layout)
 
 
-def _orders(frame: Any, plan: _Plan, collector: Collector) -> tuple[Kept, Any]:
-    """One row for each order: its items as a list, then its weight and its attributes."""
-    from pyspark.sql import functions as sql
+def _labelled(data: Transactions, lines: Any, plan: Plan) -> Transactions:
+    """The log with its items' names. ``lines`` has the item, then the columns of its name."""
+    vocabulary = data.items["name"].combine_chunks()
 
-    kinds = [kind for _, kind in frame.dtypes]
+    def tallied(batches: Iterator[pa.RecordBatch]) -> list[pa.Table]:
+        local, names = Collector(False, plan.quantity_mark), NameTally()
+        local.register(vocabulary)
+        for rows in map(pa.table, batches):
+            names.add(local.item_ids(rows.column(0)), rows.remove_column(0))
+        return names.counts
 
-    def cleaned(name: str) -> Any:
-        position = plan.columns.index(name)
-        column = sql.col(f"c{position}")
-        if kinds[position] == "string":
-            return sql.nullif(sql.regexp_replace(column, r"(?U)^\s+|\s+$", ""), sql.lit(""))
-        is_float = kinds[position] in ("float", "double")
-        return sql.when(~sql.isnan(column), column) if is_float else column
-
-    roles = plan.roles
-    has_id = functools.reduce(operator.or_, (cleaned(name).isNotNull() for name in roles.id))
-    returned = unreadable = unheeded = sql.lit(False)
-    for name in plan.quantity:
-        number = cleaned(name).try_cast("double")
-        returned = sql.coalesce(number <= 0, returned)
-        unreadable = cleaned(name).isNotNull() & number.isNull()
-    for name in plan.likely_quantity:
-        unheeded = cleaned(name).try_cast("double") <= 0
-    tests = ~has_id & ~returned, returned, unreadable, unheeded
-    without_id, returns, not_numbers, counted_returns = frame.agg(*map(sql.count_if, tests)).first()
-    if not_numbers:
-        raise InputError(
-            f"{not_numbers:,} cells of {flag('quantity')} hold no number. Correct them."
-        )
-    collector.note("no id", without_id)
-    collector.note("returned", returns)
-    if counted_returns:
-        collector.notices.append(returns_notice(counted_returns, plan.likely_quantity[0]))
-
-    keys = [cleaned(name).alias(f"key{position}") for position, name in enumerate(roles.id)]
-    others = roles.columns(with_id=False)[1:]
-    item = sql.collect_list(f"c{plan.columns.index(roles.items[0])}").alias("items")
-    ends = [
-        end(cleaned(name)).alias(f"{end.__name__}{position}")
-        for position, name in enumerate(others)
-        for end in (sql.min, sql.max)
-    ]
-    orders = frame.where(has_id & ~returned).groupBy(*keys).agg(item, *ends)
-    # Every pass starts a Python task for each partition, so Spark's usual 200 would mostly idle.
-    kept = Kept(orders.coalesce(2 * parallelism(frame.sparkSession)))
-    for position, name in enumerate(others):
-        low, high = f"min{position}", f"max{position}"
-        if (
-            clash := kept.frame.where(sql.col(low) != sql.col(high))
-            .select("key0", low, high)
-            .first()
-        ):
-            raise varies_within_order(name, *clash)
-    return kept, kept.frame.select("items", *(f"min{at}" for at in range(len(others))))
+    names = NameTally()
+    names.counts = [counts for part in _from_executors(lines, tallied) for counts in part]
+    return names.labelled(data)

@@ -110,7 +110,7 @@ def with_outcomes(data: Transactions, outcomes: Outcomes) -> Transactions:
         stream=stream,
         order_stream=order_stream if data.has_orders else None,
         attributes=(*attributes, name),
-        target=name,
+        roles=data.roles.giving("target", name),
         origin=origin,
     )
 

@@ -1,0 +1,126 @@
+"""What a column's name says of its role. Names break ties: the rows decide.
+
+A name must be the role's word and nothing else but words such as 'id' or 'no'. So ``Customer ID``
+and ``Kundennummer`` name a customer, and ``customer_age`` and ``order_total`` name no key.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+from posetra.tables.times import MONTH_WORDS, WEEK_WORDS
+
+Meaning: TypeAlias = Literal[
+    "order", "subject", "item", "item name", "customer", "place", "quantity", "week", "day", "month"
+]
+
+_CODE = (
+    "id|uuid|guid|key|no|nr|n|num|number|code|cd|ref|reference|barcode|unique|hash|nummer|numero"
+    "|numer|codigo|codice|cod|kod|de|du|del|do|da|di|d"
+)
+_NAME = (
+    "name|title|label|description|descr|desc|text|bezeichnung|beschreibung|nom|libelle|designation"
+    "|nombre|descripcion|nome|descrizione|descricao|naam|omschrijving|nazwa|opis"
+)
+_ORDER = (
+    "order|invoice|basket|transaction|trans|txn|tid|receipt|ticket|cart|bill|session|purchase"
+    "|visit|trip|checkout|bestell|bestellung|auftrag|rechnung|beleg|bon|kassenbon|warenkorb"
+    "|transaktion|commande|facture|panier|pedido|factura|orden|transaccion|ordine|fattura|scontrino"
+    "|transazione|fatura|encomenda|bestelling|factuur|zamowieni[ea]|paragonu?|faktur[ay]|kvitto"
+)
+_SUBJECT = "sample|tumou?r|patient|subject|specimen|participant|respondent|person|case|probe"
+_ITEM = (
+    "item|product|prod|sku|article|stock|upc|ean|gtin|asin|plu|good|gene|symbol|artikel|produktu?"
+    "|ware|gen|produit|producto|articulo|prodotto|articolo|produto|artigo|towar"
+)
+_CUSTOMER = (
+    "customer|cust|client|household|hshd|hh|member|membership|user|shopper|buyer|visitor|account"
+    "|loyalty|loyaltycard|guest|patron|email|kunden?|haushalt|kaufer|cliente|menage|hogar|klant"
+    "|klienta?|kund"
+)
+_PLACE = (
+    "shop|store|branch|site|outlet|location|restaurant|filiale?|laden|standort|magasin|boutique"
+    "|tienda|sucursal|negozio|loja|winkel|filiaal|sklep|butik"
+)
+_QUANTITY = (
+    "quantity|quantities|qty|units|pieces|pcs|menge|anzahl|stuck|stuckzahl|quantite|qte|cantidad"
+    "|unidades|quantita|quantidade|aantal|ilosc|antal"
+)
+_DAY = "day|tag|jour|dia|giorno|dag|dzien"
+_OF_SALE = f"{_ORDER}|sale|sales|calendar|fiscal|iso|index|idx|ofyear|ofthe"
+
+
+def _named(word: str, beside: str = "") -> re.Pattern[str]:
+    filler = f"(?:{_CODE}|{beside})" if beside else f"(?:{_CODE})"
+    return re.compile(f"{filler}{{0,3}}(?:{word})s?{filler}{{0,3}}")
+
+
+_MEANINGS: dict[Meaning, re.Pattern[str]] = {
+    "order": _named(f"{_ORDER}|sale(?=id|no|num)", "sales|shopping|pos|web"),
+    "subject": _named(_SUBJECT, f"{_SUBJECT}|name"),
+    "item": _named(_ITEM, f"{_ITEM}|line|order|menu|hugo|purchased|bought|variant"),
+    "item name": _named(_NAME, f"{_ITEM}|line|menu|short|long"),
+    "customer": _named(_CUSTOMER, f"{_CUSTOMER}|card|name"),
+    "place": _named(_PLACE, f"{_PLACE}|name"),
+    "quantity": _named(_QUANTITY, f"{_ITEM}|line|order|ordered|sales|sold|purchased"),
+    "week": _named(WEEK_WORDS, _OF_SALE),
+    "day": _named(_DAY, _OF_SALE),
+    "month": _named(MONTH_WORDS, _OF_SALE),
+}
+
+_MEASURE = re.compile(
+    "total|subtotal|sum|amount|amt|price|cost|value|revenue|sales|spend|spent|profit|tax|discount"
+    "|disc|paid|count|size|weight|score|rating|points|age|cents|.*preis|.*betrag|.*summe|umsatz"
+    "|prix|montant|precio|importe|prezzo|totale|preco|valor|prijs|cena"
+)
+_TRAIT = re.compile(
+    "type|kind|category|class|status|method|channel|segment|tier|level|group|flag|coupon|promo"
+    "|promotion|voucher|campaign|payment|currency|country|region|state|city|zip|postcode|postal"
+    "|gender|sex|hour|minute|weekday|dow|season|quarter|year|days|cashier|employee|till|register"
+    "|terminal|row|line|seq|sequence|land|pays|pais"
+)
+_TIME = re.compile("date|time|timestamp|datetime|ts|epoch|at|.*datum|zeit|fecha|data")
+_OTHER_TIME = re.compile(
+    r"ship\w*|deliver\w*|due|birth\w*|dob|signup|joined|registered|since|first|last|updated|modified"
+    r"|expir\w*|cancel\w*|refund\w*|launch\w*|export\w*|loaded|liefer\w*|geburt\w*"
+)
+
+
+@lru_cache(maxsize=1024)
+def _words(name: str) -> tuple[str, ...]:
+    """'InvoiceNo' as ('invoice', 'no'), without accents."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return tuple(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", plain).lower()))
+
+
+def is_named(name: str, *meanings: Meaning) -> bool:
+    """Whether a column's name has any of these meanings."""
+    letters = "".join(_words(name))
+    return any(_MEANINGS[meaning].fullmatch(letters) for meaning in meanings)
+
+
+def is_code(name: str) -> bool:
+    """Whether a name says that the column holds ids, as 'Row ID' and 'sku' do."""
+    return not {"id", "tid", "code", "key", "no", "nr", "number", "sku"}.isdisjoint(_words(name))
+
+
+def is_measure(name: str) -> bool:
+    """Whether a name says that the column holds amounts, as 'order_total' does."""
+    measured = any(map(_MEASURE.fullmatch, _words(name))) or is_named(name, "quantity")
+    return measured and not is_named(name, "order", "item")
+
+
+def is_trait(name: str) -> bool:
+    """Whether a name says that the column sorts rows into kinds, as 'payment_method' does."""
+    return any(map(_TRAIT.fullmatch, _words(name))) and not is_named(name, "item", "item name")
+
+
+def is_time(name: str) -> bool:
+    """Whether a name says that the column holds times, as 'created_at' does."""
+    return any(map(_TIME.fullmatch, _words(name)))
+
+
+def is_other_time(name: str) -> bool:
+    """Whether a name is that of a time at which nothing was bought, as 'Ship Date' is."""
+    return any(map(_OTHER_TIME.fullmatch, _words(name)))

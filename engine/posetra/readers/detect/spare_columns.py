@@ -1,0 +1,262 @@
+"""The roles of the columns beside order and item: time, place, customer, quantity and item name."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from posetra.errors import excerpt
+from posetra.numerics.arrays import Floats, Ids
+from posetra.readers.detect import column_names
+from posetra.readers.detect.column_names import is_named
+from posetra.readers.detect.order_ids import rounded_example
+from posetra.readers.detect.order_lines import determine_each_other, is_small_count
+from posetra.readers.detect.sample import Sample, Sampler, ends
+from posetra.tables.roles import Roles
+from posetra.tables.times import Calendar
+
+_LEAST_CUSTOMERS = 8
+"""A column with fewer values is a customer only if it is named so."""
+_SHUFFLES = 15
+_BEYOND_CHANCE = 6.0
+"""Standard deviations above the mean of the shuffles."""
+
+
+class Guess(NamedTuple):
+    """A column, and how the data showed its role."""
+
+    column: str
+    reason: str
+
+
+Finder: TypeAlias = Callable[[Sample, Roles, list[str]], Guess | None]
+
+
+def with_circumstances(sample: Sample, roles: Roles, spare: Sequence[str]) -> Roles:
+    """The roles, with the time, place and customer that these columns plainly hold.
+
+    Without an id in ``roles``, each row is a basket.
+    """
+    finders: dict[str, Finder] = {"time": _time, "place": _place, "customer": _named_customer}
+    for role, finder in finders.items():
+        free = [name for name in spare if name not in roles.columns(*finders)]
+        if getattr(roles, role) is None and (guess := finder(sample, roles, free)):
+            roles = roles.guessing(role, *guess)
+    return roles
+
+
+def _describes_orders(sample: Sample, roles: Roles, name: str) -> bool:
+    return sample.kind(name) != "empty" and (not roles.id or sample.fixes(roles.id, name))
+
+
+def _time(sample: Sample, roles: Roles, free: list[str]) -> Guess | None:
+    for name in sample.times:
+        if name in free and (not roles.id or sample.within_a_day(roles.id, name) >= 0.9):
+            what = "holds dates" if sample.kind(name) == "date" else "numbers, named as a time"
+            return Guess(name, f"{what}; constant within an order")
+    return None
+
+
+def unreadable_time(name: str, cells: list[str]) -> str | None:
+    """A cell that shows that a column holds no times, if most of them are none."""
+    texts = pa.array(cells, pa.string())
+    unreadable = np.isnan(Calendar.of(name, texts).days(texts))
+    return cells[int(unreadable.argmax())] if 2 * unreadable.sum() > len(cells) else None
+
+
+def _place(sample: Sample, roles: Roles, free: list[str]) -> Guess | None:
+    named = [name for name in free if is_named(name, "place")]
+    for name in sorted(named, key=lambda name: -sample.distinct(name)):
+        one_place = sample.is_whole and sample.distinct(name) < 2
+        if not one_place and _describes_orders(sample, roles, name):
+            return Guess(name, "named as a place; constant within an order")
+    return None
+
+
+def _named_customer(sample: Sample, roles: Roles, free: list[str]) -> Guess | None:
+    """Of several, the one that recurs, is an id and not a name, and is seldom empty."""
+    named = [
+        name
+        for name in free
+        if is_named(name, "customer") and _may_be_customer(sample, roles, name)
+    ]
+
+    def merit(name: str) -> tuple[bool, bool, bool, int]:
+        recurs = sample.distinct(name) < sample.distinct(*roles.id, name) if roles.id else True
+        return recurs, "unique" in name.lower(), sample.has_digits(name), -sample.missing(name)
+
+    if not named:
+        return None
+    return Guess(max(named, key=merit), "named as a customer; constant within an order")
+
+
+def _may_be_customer(sample: Sample, roles: Roles, name: str) -> bool:
+    kinds = ("whole", "text") if sample.is_whole else ("whole", "text", "flag", "empty")
+    if sample.kind(name) not in kinds or name in sample.times or rounded_example(sample, name):
+        return False
+    # 'member' with the values 0 and 1 is a flag, unless the rows are sorted by it and only begin.
+    if sample.distinct(name) == 2 and (sample.is_whole or sample.together(name) < 1):
+        return column_names.is_code(name) and sample.kind(name) != "flag"
+    return not roles.id or sample.fixes(roles.id, name)
+
+
+def with_unnamed_customer(
+    sample: Sample, sampler: Sampler, roles: Roles, spare: Sequence[str]
+) -> Roles:
+    """The roles of order lines, with a customer that only the orders' items show."""
+    free = [name for name in spare if name not in roles.columns("time", "place", "quantity")]
+    possible = [name for name in free if _is_nameless_id(sample, roles, name)]
+    found = _with_habits(sample, roles, possible)
+    if not found and possible and not sample.is_whole:
+        columns = list(dict.fromkeys([*roles.columns("id", "items", "time"), *possible]))
+        found = _with_habits(sampler.spread(columns, by=roles.id), roles, possible)
+    if not found:
+        return roles
+    reason = "constant within an order; its values recur, each with items of its own"
+    return roles.guessing("customer", found, reason)
+
+
+def _is_nameless_id(sample: Sample, roles: Roles, name: str) -> bool:
+    """Whether a column could be a customer, as far as its name and the first rows can say."""
+    other = column_names.is_measure(name) or column_names.is_trait(name)
+    if other or is_named(name, "order", "place", "week", "day", "month"):
+        return False
+    # In a file that is sorted by customer, the first rows may show only a few.
+    only_begun = not sample.is_whole and sample.together(name) == 1 and sample.has_digits(name)
+    many = sample.distinct(name) >= _LEAST_CUSTOMERS or only_begun
+    return many and _may_be_customer(sample, roles, name) and not _measures(sample, roles, name)
+
+
+def _with_habits(sample: Sample, roles: Roles, possible: list[str]) -> str | None:
+    """Of the columns whose values have their own items, the one with the most values."""
+    for name in sorted(possible, key=lambda name: -sample.distinct(name)):
+        plausible = sample.distinct(name) >= _LEAST_CUSTOMERS and sample.fixes(roles.id, name)
+        if not plausible or _follows_time(sample, roles, name) or _measures(sample, roles, name):
+            continue
+        if habit_score(sample.codes(*roles.id), sample.codes(name), sample.codes(*roles.items)) > (
+            _BEYOND_CHANCE
+        ):
+            return name
+    return None
+
+
+def habit_score(orders: Ids, owners: Ids, items: Ids) -> float:
+    """How far two orders of one owner share more items than two of different owners.
+
+    The share of an owner's pairs of lines, from different orders, that have the same item is
+    compared with that share when the orders are dealt to the owners at random.
+
+    Args:
+        orders: Each line's order as a code, or -1 for none. Likewise ``owners`` and ``items``.
+
+    Returns:
+        Standard deviations above the random deals. 0 if the excess is too slight to matter.
+    """
+    known = (orders >= 0) & (owners >= 0) & (items >= 0)
+    width = int(items.max(initial=0)) + 1
+    lines, first = np.unique(orders[known] * width + items[known], return_index=True)
+    _, starts, order, sizes = np.unique(
+        lines // width, return_index=True, return_inverse=True, return_counts=True
+    )
+    owner = owners[known][first][starts]
+
+    def sharing(owner: Ids) -> float:
+        alike = np.unique(owner[order] * width + lines % width, return_counts=True)[1]
+        totals = np.bincount(owner, sizes)
+        return float(alike @ (alike - 1) / max(totals @ totals - sizes @ sizes, 1))
+
+    if len(owner) - len(np.unique(owner)) < 20:
+        return 0.0
+    rng = np.random.RandomState(0)
+    by_chance = np.array([sharing(rng.permutation(owner)) for _ in range(_SHUFFLES)])
+    excess = sharing(owner) - by_chance.mean()
+    if excess <= 0.02 * by_chance.mean():
+        return 0.0
+    return float(excess / max(by_chance.std(ddof=1), 1e-9))
+
+
+def _follows_time(sample: Sample, roles: Roles, name: str) -> bool:
+    """Whether orders next to each other in time, or in the time of day, mostly share a value."""
+    if roles.time not in sample.times:
+        return False
+    days = ends(sample.codes(*roles.id), sample.times[roles.time])[0]
+    value = ends(sample.codes(*roles.id), sample.codes(name).astype(np.float64))[0]
+    # Orders with the very same time are shuffled, or a file sorted by customer would pass.
+    ties = np.random.RandomState(0).permutation(len(days))
+    for moments in (days, days % 1):
+        in_turn = value[np.lexsort((ties, moments))]
+        in_turn = in_turn[in_turn >= 0]
+        if np.count_nonzero(in_turn[1:] == in_turn[:-1]) > 0.7 * len(in_turn):
+            return True
+    return False
+
+
+def _measures(sample: Sample, roles: Roles, name: str) -> bool:
+    """Whether a number is worked out from the order's lines, as a total or a count is."""
+    if sample.kind(name) != "whole":
+        return False
+    orders = sample.codes(*roles.id)
+    value = ends(orders, sample.numbers(name))[0]
+    amounts = [np.ones(sample.rows)] + [
+        np.nan_to_num(sample.numbers(other))
+        for other in sample.columns
+        if sample.kind(other) in ("whole", "decimal")
+        and other not in roles.items
+        and not sample.fixes(roles.id, other)
+    ]
+    # A mark of the order's set of items: orders with the same items get the same.
+    marks = np.random.RandomState(0).randint(1 << 30, size=sample.distinct(*roles.items) + 1)
+    amounts.append(marks[sample.codes(*roles.items)].astype(np.float64))
+    *sums, contents = (np.bincount(orders + 1, amount)[1:] for amount in amounts)
+    # An id's few values can go with the orders' sizes by chance, so many must, or very closely.
+    bound = min(0.85, max(0.2, 3.5 / np.sqrt(sample.distinct(name))))
+    if any(abs(_correlation(value, total)) > bound for total in sums):
+        return True
+    by_contents = np.argsort(contents, kind="stable")
+    twins = np.diff(contents[by_contents]) == 0
+    return bool(twins.sum() >= 10 and (np.diff(value[by_contents])[twins] == 0).mean() > 0.98)
+
+
+def _correlation(one: Floats, other: Floats) -> float:
+    known = ~np.isnan(one)
+    if known.sum() < 3:
+        return 0.0
+    one, other = one[known] - one[known].mean(), other[known] - other[known].mean()
+    return float(one @ other / max(np.sqrt((one @ one) * (other @ other)), 1e-300))
+
+
+def likely_quantity(sample: Sample, roles: Roles, spare: Sequence[str]) -> Guess | None:
+    """A column of numbers that is named as a quantity, or that shows returns as only one does."""
+    for name in spare:
+        if is_named(name, "quantity") and sample.kind(name) in ("whole", "decimal", "flag"):
+            return Guess(name, "named as a quantity")
+    nameless = (name for name in spare if not column_names.is_measure(name))
+    for name in nameless:
+        if is_small_count(sample, name) and _shows_returns(sample, roles, name):
+            return Guess(name, "small whole numbers, which are negative in a few whole orders")
+    return None
+
+
+def _shows_returns(sample: Sample, roles: Roles, name: str) -> bool:
+    numbers = sample.numbers(name)
+    least, most = ends(sample.codes(*roles.id), numbers)
+    returned, mixed = np.count_nonzero(most < 0), np.count_nonzero((least < 0) & (most > 0))
+    mostly_bought = (numbers > 0).mean() >= 0.8 and not sample.fixes(roles.id, name)
+    return bool(mostly_bought and returned > 10 * mixed)
+
+
+def likely_item_name(sample: Sample, roles: Roles, spare: Sequence[str]) -> Guess | None:
+    """The words that go with each item, where the items are codes."""
+    (item,) = roles.items
+    if not (sample.has_digits(item) or column_names.is_code(item)):
+        return None
+    worded = [name for name in spare if sample.kind(name) == "text"]
+    for name in worded:
+        named = is_named(name, "item name", "item") and not column_names.is_code(name)
+        if named and sample.agreement([item])[name] >= 0.8:
+            return Guess(name, f"named as an item's name; fixed by {excerpt(item)}")
+    for name in worded:
+        if not sample.has_digits(name) and determine_each_other(sample, item, name):
+            return Guess(name, f"a text for each value of {excerpt(item)}")
+    return None

@@ -1,0 +1,217 @@
+"""From the user's options and a sample of a table to its layout and the role of each column."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from posetra.errors import InputError, counted, excerpt, listing
+from posetra.readers.detect import spare_columns
+from posetra.readers.detect.basket_layout import baskets_are_columns, likely_separator
+from posetra.readers.detect.column_names import is_named
+from posetra.readers.detect.sample import Sample, Sampler, flat_columns
+from posetra.readers.scan import values
+from posetra.readers.scan.delimited import DELIMITERS
+from posetra.readers.scan.table_stream import TableStream
+from posetra.readers.transactions import line_plans
+from posetra.readers.transactions.basket_tables import ROW_LAYOUTS
+from posetra.readers.transactions.item_cells import holds_lists, with_cell_forms
+from posetra.readers.transactions.plan import Plan, Request, role_words
+from posetra.remedies import Remedy, flag
+from posetra.tables.names import same_name
+from posetra.tables.origin import Notice
+from posetra.tables.roles import CIRCUMSTANCES, ROLE_NAMES, Roles
+
+_SEVERAL = ("id", "items", "item_name", "keep")
+"""The roles that more than one column may have."""
+
+
+def plan_baskets(table: TableStream, request: Request, sampler: Sampler) -> Plan:
+    """How to read a table. What the user gave always wins over what the sample shows."""
+    if "ranks" in table.defaults or "ranking" in table.defaults:
+        raise InputError(f"{table.name} holds rankings. Use `rank` or `interactions` on it.")
+    roles = _given_roles(table, request)
+    if request.earlier:
+        roles = _following(table, roles, request.earlier)
+    plan = _with_separator(_choose_layout(table, request, roles, sampler), request.separator)
+    if plan.layout == "lines":
+        plan = line_plans.completed(table, request, plan, sampler)
+    else:
+        plan = _completed_rows(table, request, plan)
+    _check_time(table, plan.roles)
+    return with_cell_forms(table, plan)
+
+
+def layout_words(plan: Plan) -> str:
+    """A layout and its roles, for the line that says how the input was read."""
+    if plan.layout == "lines":
+        shown = ("id", "items", "item_name", *CIRCUMSTANCES, "quantity", "value")
+        return f"order lines ({role_words(plan.roles, *shown)})"
+    words, more = ROW_LAYOUTS[plan.layout].words(plan.roles), role_words(plan.roles, *CIRCUMSTANCES)
+    return f"{words} ({more})".replace(") (", "; ") if more else words
+
+
+def _given_roles(table: TableStream, request: Request) -> Roles:
+    found: dict[str, object] = {}
+    for role, wanted in request.columns.items():
+        if role == "weight" and wanted is None:
+            wanted = table.defaults.get(role)
+        option = {"items": flag("item"), "keep": f"{flag('keep')} or {flag('by')}"}.get(role)
+        if role in _SEVERAL:
+            found[role] = tuple(table.find(wanted, option or flag(role)))
+        else:
+            found[role] = next(iter(table.find_one(wanted, flag(role))), None)
+    return Roles.from_record(found)
+
+
+def _following(table: TableStream, roles: Roles, earlier: Roles) -> Roles:
+    """The given roles, and the rest as in an earlier log."""
+    for role in ROLE_NAMES:
+        wanted = earlier.columns(role)
+        own = tuple(same_name(name, table.columns) or name for name in wanted)
+        if not wanted or roles.columns(role) not in ((), own):
+            continue
+        absent = [name for name in own if name not in table.columns]
+        if absent and role in ("id", "items", "item_name", "target"):
+            continue  # These may come from elsewhere, or be found again.
+        if absent and not earlier.is_guessed(role):
+            table.find(absent, f"the {ROLE_NAMES[role]} column of the earlier orders")
+        elif absent:
+            text = f"{table.name} lacks the column {listing(absent)}, which was read as empty."
+            table.notices.append(Notice("absent_column", text))
+        columns = own if role in _SEVERAL else own[0]
+        if earlier.is_guessed(role):
+            roles = roles.guessing(role, columns, earlier.reasons[role])
+        else:
+            roles = roles.giving(role, columns)
+    return roles
+
+
+def _choose_layout(table: TableStream, request: Request, roles: Roles, sampler: Sampler) -> Plan:
+    layout = request.layout
+    free = list(roles.items) or table.others(roles.columns(*ROLE_NAMES))
+    if not free:
+        raise InputError(f"{table.name} has no column left for items. Check the flags' columns.")
+    listed = [name for name in free if layout in (None, "baskets") and holds_lists(table, name)]
+    if layout not in (None, "lines"):
+        return _as_rows(table, layout, roles, listed or free)
+    if layout is None and len(free) == 1 and (listed or request.separator):
+        return _as_rows(table, "baskets", roles, free)
+    if roles.id and len(free) == 1:
+        return Plan("lines", replace(roles, items=tuple(free)))
+
+    fitting = None if listed or layout else _fitting_layout(table, free)
+    lists_of_items = any(is_named(name, "item", "order") for name in listed)
+    search = line_plans.Search()
+    if fitting != "onehot" and not (lists_of_items or request.separator or len(roles.items) > 1):
+        search = line_plans.search(table, roles, free, sampler, widely=fitting != "baskets")
+    if search.plan:
+        return search.plan
+    if len(listed) == 1:
+        return _as_rows(table, "baskets", roles, listed)
+    if fitting and not (fitting == "categorical" and search.likely):
+        return _as_rows(table, fitting, roles, free)
+    raise _unclear(table, request, free, search.offers)
+
+
+def _fitting_layout(table: TableStream, free: list[str]) -> str | None:
+    """The first layout with a basket in each row that fits these columns."""
+    for name, layout in ROW_LAYOUTS.items():
+        if layout.fits(table, free[len(layout.leading_id(table, free)) :]):
+            return name
+    return None
+
+
+def _as_rows(table: TableStream, layout: str, roles: Roles, free: list[str]) -> Plan:
+    """The plan for a basket in each row. Leading columns that name the rows hold no items."""
+    if not roles.items and (leading := ROW_LAYOUTS[layout].leading_id(table, free)):
+        free = free[len(leading) :]
+        if not roles.id:
+            roles = roles.guessing("id", tuple(leading), "stands first, and differs in each row")
+    return Plan(layout, replace(roles, items=tuple(free)))
+
+
+def _with_separator(plan: Plan, separator: str | None) -> Plan:
+    if separator is None:
+        return plan
+    if not separator or len(plan.roles.items) > 1 or plan.layout != "baskets":
+        raise InputError(
+            f"{flag('separator')} splits the cells of one column. Name that with {flag('item')}."
+        )
+    return replace(plan, separator=DELIMITERS.get(separator, separator))
+
+
+def _completed_rows(table: TableStream, request: Request, plan: Plan) -> Plan:
+    """The plan of a table with a basket in each row, checked, and with its spare columns' roles."""
+    roles = plan.roles
+    if plan.layout == "onehot" and request.transpose is None:
+        _check_not_turned(table, roles)
+    table.notices.extend(_repeated_id(table, roles) + ROW_LAYOUTS[plan.layout].doubts(table, roles))
+    spare = flat_columns(table, table.others(roles.columns("id", "items", "weight", "target")))
+    if not spare or not request.spare_columns or request.earlier or plan.layout == "categorical":
+        return plan
+    sample = Sample.of_first_rows(table, spare)
+    found = spare_columns.with_circumstances(sample, replace(roles, id=()), spare)
+    return replace(plan, roles=replace(found, id=roles.id))
+
+
+def _check_not_turned(table: TableStream, roles: Roles) -> None:
+    names = roles.id[0] if roles.id else table.columns[0]
+    if names not in roles.items and baskets_are_columns(names, table.cells(names), roles.items):
+        raise InputError(
+            f"The columns of {table.name}, such as {listing(roles.items[:2])}, seem to be its "
+            f"baskets, and its rows, such as {listing(table.cells(names)[:2])}, the items. "
+            "Say which way round it is.",
+            Remedy(transpose=True),
+            Remedy(transpose=False),
+        )
+
+
+def _check_time(table: TableStream, roles: Roles) -> None:
+    if roles.time is None or roles.is_guessed("time"):
+        return
+    cells = [cell for cell in table.cells(roles.time) if cell.lower() not in values.MISSING]
+    if unreadable := spare_columns.unreadable_time(roles.time, cells):
+        raise InputError(
+            f"Column {excerpt(roles.time)} has {excerpt(unreadable)}, which is no date and no "
+            f"number of a day or week. Give such a column as {flag('time')}, or compare only "
+            f"baskets that agree in this one with {flag('by')}.",
+            Remedy(time=None, by=roles.time),
+        )
+
+
+def _unclear(
+    table: TableStream, request: Request, free: list[str], offers: Sequence[Remedy]
+) -> InputError:
+    names = table.columns
+    first = [cell for name in flat_columns(table, names) for cell in table.cells(name)[:1]]
+    heading = f"named {listing(names)}" if table.named else "without a header, so named 1, 2, …"
+    joined = [
+        Remedy(item=name, separator=request.separator or separator)
+        for name in flat_columns(table, free)
+        if (separator := likely_separator(table.cells(name)))
+    ]
+    listed = [Remedy(item=name) for name in free if holds_lists(table, name)]
+    offers = [*joined, *listed, *offers]
+    if request.layout is None and (not offers or not table.named):
+        kinds = ["categorical", "baskets"] if table.named else ["baskets", "categorical"]
+        offers += [Remedy(layout=name) for name in kinds]
+    return InputError(
+        f"The layout of {table.name} is not clear. It has {counted(len(names), 'column')} "
+        f"{heading}, and its first row is {listing(first)}. Order lines need {flag('id')} and one "
+        f"{flag('item')}. With a basket in each row, {flag('layout')} is "
+        + ", or ".join(f"{name} ({layout.summary})" for name, layout in ROW_LAYOUTS.items())
+        + ".",
+        *offers,
+    )
+
+
+def _repeated_id(table: TableStream, roles: Roles) -> list[Notice]:
+    if not roles.id or roles.is_guessed("id"):
+        return []
+    ids = values.joined(table.sample.select(roles.id).columns).drop_null()
+    if len(ids.unique()) == len(ids):
+        return []
+    text = (
+        f"The id {listing(roles.id)} repeats, but each row counts as a basket of its own. To merge "
+        f"rows, give one item in each, for example by unnest in {flag('sql')}."
+    )
+    return [Notice("repeated_id", text)]
