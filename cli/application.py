@@ -13,14 +13,13 @@ from typing import Annotated, Any, TypeVar
 
 import pyarrow as pa
 import typer
-from typer.core import TyperCommand
 
 import posetra
 from posetra import database
 from posetra.passwords import without_password
 from posetra.runtime import using
 
-from . import flags, retrying, stopping, terminal
+from . import flags, helping, retrying, stopping, terminal
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -105,7 +104,7 @@ def _options(
     """Typer takes the program's own options from here."""
 
 
-class _Strict(TyperCommand):
+class _Strict(helping.CommandWithTopics):
     """Names the remedy for two slips: a flag whose first value would be lost, and a bare glob."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
