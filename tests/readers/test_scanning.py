@@ -72,6 +72,14 @@ def test_printed_tables(write, content):
         assert baskets_of(read_transactions(write("a.md", content), **columns)) == BASKETS
 
 
+@pytest.mark.parametrize("form", ["{}|{}", "| {} | {} |"])
+def test_a_row_of_dashes_is_no_rule(write, form):
+    rule = [("---", "---")] if form.startswith("|") else []
+    content = lines(form, [("tea", "jam"), *rule, (1, "-"), ("-", "-"), ("-", 1)])
+    log = read_transactions(write("a.txt", content), layout="onehot")
+    assert baskets_of(log) == bag([["tea"], [], ["jam"]])
+
+
 @pytest.mark.parametrize("mark", [",", " ", ";"])
 def test_baskets_between_fences(write, mark):
     content = "```text\n" + "".join(RAGGED).replace(",", mark) + "```\n"

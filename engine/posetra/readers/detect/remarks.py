@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from posetra.readers.detect.header import usual_width
 from posetra.readers.scan import delimited, values
 from posetra.readers.scan.raw_rows import RawRows, Row, TextPlan
@@ -14,10 +17,10 @@ _REMARK = re.compile(r"# +[^\W\d]")
 """'# Exported today' is one. '#2 pencil' and '# 2 pencil' are items."""
 
 _FENCE = rb"^(?:```|~~~)[\w -]*\n"
-_RULE = rb"^[ |:+]*-[ |:+-]*\n"
+_RULE = rb"^(?=.*[|+])(?=.*(?:--|:-|-:)|\|-\|)[ |:+-]+\n"
+"""'|---|:-:|' and '---+---' are rules. '- | -' is a row whose cells are dashes."""
 _ROW_COUNT = rb"^\(\d+ rows?\)\n"
 _OUTER_BARS = rb"^ *\||\| *$"
-_RULE_WITH_BARS = re.compile(rb"(?m)^(?=.*[|+])" + _RULE)
 
 
 def with_markdown(plan: TextPlan, start: bytes) -> TextPlan:
@@ -30,8 +33,8 @@ def with_markdown(plan: TextPlan, start: bytes) -> TextPlan:
     # A fence below a quote may lie within a cell.
     if re.search(_FENCE, top.partition(b'"')[0], re.MULTILINE):
         patterns.append(_FENCE)
-    if plan.delimiter == "|" and (rule := _RULE_WITH_BARS.search(top)):
-        patterns += [rb"(?=.*[|+])" + _RULE, _ROW_COUNT]
+    if plan.delimiter == "|" and (rule := re.search(_RULE, top, re.MULTILINE)):
+        patterns += [_RULE, _ROW_COUNT]
         patterns += [_OUTER_BARS] if rule[0].lstrip().startswith((b"|", b"+")) else []
     return replace(plan, not_data=b"|".join(filter(None, [*patterns, plan.not_data])))
 
@@ -56,7 +59,7 @@ def without_remarks(rows: RawRows, note: Callable[[Notice], None]) -> RawRows:
             return True
 
         for chunk in rows.chunks():
-            if b"#" in chunk and re.search(rb'(?m)^"?# ', chunk):
+            if b"#" in chunk and b"# " in chunk and _has_line(chunk, '"?# +[^0-9 ]'):
                 yield delimited.without_rows(chunk, rows.delimiter, is_dropped)
             else:
                 in_title = False
@@ -68,7 +71,9 @@ def without_remarks(rows: RawRows, note: Callable[[Notice], None]) -> RawRows:
 def without_copies(rows: RawRows, header_at: int, note: Callable[[Notice], None]) -> RawRows:
     """The rows without the later copies of their header, as files that were joined have them."""
     header = rows.sample[header_at]
-    longest_word = max(re.findall(r"\w+", " ".join(header)), key=len, default="").encode()
+    # Quotes, spaces and accents may differ, so its first letters and digits pick out the chunks.
+    words = re.findall("[0-9A-Za-z]+", " ".join(header))[:8]
+    like_header = "".join(f"[^0-9A-Za-z\\n]*{word}" for word in words)
 
     def is_copy(row: Row) -> bool:
         if found := values.trimmed(row) == header:
@@ -78,10 +83,15 @@ def without_copies(rows: RawRows, header_at: int, note: Callable[[Notice], None]
     def chunks() -> Iterator[bytes]:
         yield delimited.as_text(rows.sample[: header_at + 1], rows.delimiter)
         for chunk in rows.after(header_at + 1):
-            has_copy = longest_word in chunk
+            has_copy = _has_line(chunk, like_header)
             yield delimited.without_rows(chunk, rows.delimiter, is_copy) if has_copy else chunk
 
     return replace(rows, chunks=chunks)
+
+
+def _has_line(chunk: bytes, start: str) -> bool:
+    """Whether any line starts with this pattern. Arrow searches several times faster than re."""
+    return bool(pc.match_substring_regex(pa.scalar(chunk), f"(?m)^{start}").as_py())
 
 
 def _table_width(rows: RawRows) -> int | None:
