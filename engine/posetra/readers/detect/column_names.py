@@ -69,6 +69,10 @@ _MEANINGS: dict[Meaning, re.Pattern[str]] = {
     "month": _named(MONTH_WORDS, _OF_SALE),
 }
 
+_NOUN = re.compile(
+    "order|invoice|basket|transaction|receipt|ticket|cart|bill|session|purchase|visit|trip|sample"
+    "|tumou?r|patient|subject|participant|respondent|customer|household|user|member"
+)
 _MEASURE = re.compile(
     "total|subtotal|sum|amount|amt|price|cost|value|revenue|sales|spend|spent|profit|tax|discount"
     "|disc|paid|count|size|weight|score|rating|points|age|cents|.*preis|.*betrag|.*summe|umsatz"
@@ -98,6 +102,11 @@ def is_named(name: str, *meanings: Meaning) -> bool:
     """Whether a column's name has any of these meanings."""
     letters = "".join(_words(name))
     return any(_MEANINGS[meaning].fullmatch(letters) for meaning in meanings)
+
+
+def counted_noun(name: str) -> str | None:
+    """The English word in an id's name for what it counts, as 'invoice' in 'InvoiceNo'."""
+    return next(filter(_NOUN.fullmatch, reversed(_words(name))), None)
 
 
 def is_code(name: str) -> bool:

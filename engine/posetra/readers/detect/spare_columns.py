@@ -134,18 +134,14 @@ def _with_habits(sample: Sample, roles: Roles, possible: list[str]) -> str | Non
         plausible = sample.distinct(name) >= _LEAST_CUSTOMERS and sample.fixes(roles.id, name)
         if not plausible or _follows_time(sample, roles, name) or _measures(sample, roles, name):
             continue
-        if habit_score(sample.codes(*roles.id), sample.codes(name), sample.codes(*roles.items)) > (
-            _BEYOND_CHANCE
-        ):
+        codes = sample.codes(*roles.id), sample.codes(name), sample.codes(*roles.items)
+        if _habit_score(*codes) > _BEYOND_CHANCE:
             return name
     return None
 
 
-def habit_score(orders: Ids, owners: Ids, items: Ids) -> float:
-    """How far two orders of one owner share more items than two of different owners.
-
-    The share of an owner's pairs of lines, from different orders, that have the same item is
-    compared with that share when the orders are dealt to the owners at random.
+def _habit_score(orders: Ids, owners: Ids, items: Ids) -> float:
+    """How far two orders of one owner share more items than when orders are dealt out at random.
 
     Args:
         orders: Each line's order as a code, or -1 for none. Likewise ``owners`` and ``items``.
@@ -153,27 +149,26 @@ def habit_score(orders: Ids, owners: Ids, items: Ids) -> float:
     Returns:
         Standard deviations above the random deals. 0 if the excess is too slight to matter.
     """
-    known = (orders >= 0) & (owners >= 0) & (items >= 0)
-    width = int(items.max(initial=0)) + 1
-    lines, first = np.unique(orders[known] * width + items[known], return_index=True)
-    _, starts, order, sizes = np.unique(
-        lines // width, return_index=True, return_inverse=True, return_counts=True
-    )
-    owner = owners[known][first][starts]
-
-    def sharing(owner: Ids) -> float:
-        alike = np.unique(owner[order] * width + lines % width, return_counts=True)[1]
-        totals = np.bincount(owner, sizes)
-        return float(alike @ (alike - 1) / max(totals @ totals - sizes @ sizes, 1))
-
+    known = np.flatnonzero((orders >= 0) & (owners >= 0) & (items >= 0))
+    lines = known[np.unique(orders[known] << 32 | items[known], return_index=True)[1]]
+    _, first_lines, order = np.unique(orders[lines], return_index=True, return_inverse=True)
+    owner, item = owners[lines[first_lines]], items[lines]
     if len(owner) - len(np.unique(owner)) < 20:
         return 0.0
     rng = np.random.RandomState(0)
-    by_chance = np.array([sharing(rng.permutation(owner)) for _ in range(_SHUFFLES)])
-    excess = sharing(owner) - by_chance.mean()
-    if excess <= 0.02 * by_chance.mean():
-        return 0.0
-    return float(excess / max(by_chance.std(ddof=1), 1e-9))
+    dealt = np.array([shared_items(order, item, rng.permutation(owner)) for _ in range(_SHUFFLES)])
+    excess = shared_items(order, item, owner) - dealt.mean()
+    return float(excess / max(dealt.std(ddof=1), 1e-9)) if excess > 0.02 * dealt.mean() else 0.0
+
+
+def shared_items(order: Ids, item: Ids, owner: Ids) -> float:
+    """Of the pairs of lines from two orders of one owner, the share that have the same item.
+
+    ``order`` and ``item`` are those of each distinct line, and ``owner`` is that of each order.
+    """
+    alike = np.unique(owner[order] << 32 | item, return_counts=True)[1]
+    by_order, by_owner = np.bincount(order), np.bincount(owner[order])
+    return float(alike @ (alike - 1) / max(by_owner @ by_owner - by_order @ by_order, 1))
 
 
 def _follows_time(sample: Sample, roles: Roles, name: str) -> bool:

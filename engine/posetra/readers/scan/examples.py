@@ -18,7 +18,9 @@ class Example(NamedTuple):
 EXAMPLES = {
     "two-items": Example("two_items.dat", {}),
     "ten-baskets": Example("ten_baskets.dat", {}),
-    "titanic": Example("titanic.csv", {"layout": "categorical", "weight": "people"}),
+    "titanic": Example(
+        "titanic.csv", {"layout": "categorical", "weight": "people", "noun": "passenger"}
+    ),
     "three-labels": Example("three_labels.csv", {"ranking": "ranking", "weight": "voters"}),
     "wine": Example("wine.csv", {"ranks": "cultivar_*"}),
 }

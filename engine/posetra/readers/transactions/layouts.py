@@ -20,7 +20,7 @@ from posetra.readers.transactions.item_cells import holds_lists
 from posetra.readers.transactions.leading_columns import leading_table
 from posetra.readers.transactions.order_lines import OrderLines
 from posetra.readers.transactions.plan import Plan, Request
-from posetra.readers.transactions.planning import layout_words, plan_baskets
+from posetra.readers.transactions.planning import layout_words, noun_of, plan_baskets
 from posetra.readers.transactions.targets import Outcomes
 from posetra.remedies import flag
 from posetra.tables.origin import Notice, Origin
@@ -134,7 +134,8 @@ def _from_table(source: Source, request: Request, table: TableStream, plan: Plan
         plan = settle_clashes(plan, lines.grouper.clashes, collector.rows, table.notices, may_drop)
     else:
         read_rows(table, plan, collector)
-    origin = Origin(source.name, notices=tuple(table.notices))
+    noun = source.defaults.get("noun") or noun_of(plan)
+    origin = Origin(source.name, notices=tuple(table.notices), noun=noun)
     data = collector.finish(origin, layout_words(plan), read_with, in_row_order)
     data = replace(data, roles=plan.roles, from_lines=lines is not None)
     kept = [*map(read_with.index, plan.roles.attributes), *[len(read_with) - 1] * len(last)]

@@ -48,8 +48,8 @@ def search(
     sparse = [name for name in columns if _stands_on_first_lines(sample, sampler, name)]
     sample = sample.filled_down(sparse)
     found = order_lines.readings(sample, free, roles.id, roles.items)
-    settled = order_lines.is_plain(sample, found) and sample.together(*found[0].order.columns) > 0.9
-    has_ids = any(sample.distinct(name) > _MANY_VALUES for name in columns)
+    settled = order_lines.is_plain(sample, found) and _shows_whole_orders(sample, found[0])
+    has_ids = any(sample.distinct(name) > min(_MANY_VALUES, sample.rows / 4) for name in columns)
     if widely and has_ids and not (settled or sample.is_whole or sparse):
         sample = sampler.spread(columns, by=roles.id)
         found = order_lines.readings(sample, free, roles.id, roles.items)
@@ -63,6 +63,12 @@ def search(
     if not roles.items:
         roles = roles.guessing("items", item.columns, item.reason)
     return Search(Plan("lines", roles))
+
+
+def _shows_whole_orders(sample: Sample, reading: Reading) -> bool:
+    """Whether the rows are sorted by a key against which little speaks."""
+    order = reading.order
+    return sample.together(*order.columns) > 0.9 and all(mark.points > -2 for mark in order.marks)
 
 
 def _sampled_columns(table: TableStream, roles: Roles) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from posetra.errors import InputError, counted, excerpt, listing
 from posetra.readers.detect import spare_columns
 from posetra.readers.detect.basket_layout import baskets_are_columns, likely_separator
-from posetra.readers.detect.column_names import is_named
+from posetra.readers.detect.column_names import counted_noun, is_named
 from posetra.readers.detect.sample import Sample, Sampler, flat_columns
 from posetra.readers.scan import values
 from posetra.readers.scan.delimited import DELIMITERS
@@ -47,6 +47,13 @@ def layout_words(plan: Plan) -> str:
         return f"order lines ({role_words(plan.roles, *shown)})"
     words, more = ROW_LAYOUTS[plan.layout].words(plan.roles), role_words(plan.roles, *CIRCUMSTANCES)
     return f"{words} ({more})".replace(") (", "; ") if more else words
+
+
+def noun_of(plan: Plan) -> str:
+    """What one basket is called: 'invoice' after the column InvoiceNo, or a table's 'row'."""
+    if plan.layout == "lines":
+        return counted_noun(plan.roles.id[-1]) or "order"
+    return "" if plan.layout == "baskets" else "row"
 
 
 def _given_roles(table: TableStream, request: Request) -> Roles:

@@ -20,7 +20,7 @@ from posetra.readers.transactions.basket_tables import ROW_LAYOUTS
 from posetra.readers.transactions.collector import Collector
 from posetra.readers.transactions.item_names import NameTally
 from posetra.readers.transactions.plan import Plan, Request
-from posetra.readers.transactions.planning import layout_words, plan_baskets
+from posetra.readers.transactions.planning import layout_words, noun_of, plan_baskets
 from posetra.readers.transactions.row_layout import Batch
 from posetra.readers.transactions.spark_orders import grouped_orders
 from posetra.tables.baskets import Baskets, itemset_schema
@@ -85,7 +85,7 @@ def read_spark(frame: Any, request: Request) -> SparkTransactions:
 
     for census in _from_executors(rows, functools.partial(_census, found, request.sequences)):
         collector.absorb(census)
-    origin = Origin(FRAME_NAME).noting(*found.notices)
+    origin = Origin(FRAME_NAME, noun=noun_of(plan)).noting(*found.notices)
     data = collector.finish(origin, layout_words(plan), plan.roles.attributes, in_row_order=False)
     if plan.layout == "lines" and plan.roles.item_name:
         data = _labelled(data, select(plan.roles.columns("items", "item_name")), plan)
