@@ -7,6 +7,11 @@ import pytest
 import surface
 
 RELEASES = sorted(Path(__file__).with_name("released").glob("*.json"))
+INTENDED = {
+    # The source may be left out, where a query stands in for it.
+    "read_transactions": {"source": [0, "None"]},
+    "read_rankings": {"source": [0, "None"]},
+}
 
 
 @pytest.mark.parametrize("part", ["names", "flags", "columns"])
@@ -15,4 +20,5 @@ def test_what_was_released_is_kept(part):
     assert RELEASES
     for release in RELEASES:
         for owner, promised in json.loads(release.read_text())[part].items():
-            assert {key: now[owner].get(key) for key in promised} == promised, owner
+            wanted = promised | INTENDED.get(owner, {})
+            assert {key: now[owner].get(key) for key in wanted} == wanted, owner

@@ -117,6 +117,15 @@ def test_a_second_header_among_baskets(write, small_batches, header, options):
     assert baskets_of(log) == BASKETS + BASKETS and "copies of the header" in notes(log)
 
 
+@pytest.mark.parametrize(
+    ("content", "wanted"),
+    [("\n,\n1,2\n\n,\n3,4\n", ["", "1", "", "3"]), ("x\n1\n\n3\n\n", ["1", "", "3"])],
+)
+def test_empty_rows_can_keep_their_places(write, content, wanted):
+    table = open_source(write("a.csv", content)).table(keep_empty_rows=True)
+    assert table.collect(table.columns[:1])[0].to_pylist() == wanted
+
+
 def test_json_in_a_fence_is_read_and_a_bad_line_is_named(write):
     records = lines('{{"order": {}, "item": "{}"}}')
     fenced = write("a.jsonl", f"```json\n{records}```\n")

@@ -55,6 +55,8 @@ def text_table(rows: RawRows, plan: TablePlan, keep_empty_rows: bool = False) ->
     if len(plan.header) > 1 and not all(map(str.isdecimal, names)):
         not_data.append(dict(zip(names, plan.header, strict=True)))
     if keep_empty_rows:
+        if not plan.header and not any(map(any, rows.sample[: plan.start])):
+            plan = replace(plan, start=0)  # With no title, empty rows at the top are data too.
         rows = _without_bare_lines(rows, plan)
 
     def parse(chunk: bytes, columns: list[str]) -> _Parsed:
