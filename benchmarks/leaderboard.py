@@ -1,12 +1,10 @@
-"""``rank leaderboard``: its false statements, its forecasts, and its time beside evalica's.
+"""``rank leaderboard``: its forecasts, its means on ASlib, and its time beside evalica's.
 
-Name the parts to run: errors, forecasts, speed. By default, all.
+Name the parts to run: forecasts, form, solvers, speed, boards. By default, all.
 """
 
 import sys
 import tempfile
-from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,14 +15,12 @@ from scipy.special import expit
 
 import posetra
 from common import POSETRA, data_file, show, time_and_peak
-from posetra.ranking.leaderboard.board import Board, BoardOptions
-from posetra.tables.placings import Placings
-from posetra.tables.rankings import Rankings
+from leaderboard_errors import winners
 
-RUNS = 200
-FOOTBALL_RUNS = 100
 RESAMPLES = 100
 FOOTBALL = {"sides": "home_team,away_team", "scores": "home_score,away_score"}
+CUTOFFS = {"ASP-POTASSCO": 600, "MAXSAT12-PMS": 2_100, "QBF-2011": 3_600}
+CUTOFFS |= dict.fromkeys(["CSP-2010", "SAT11-HAND", "SAT11-RAND"], 5_000)
 EVALICA = """
 import evalica, pandas, sys
 games = pandas.read_csv(sys.argv[1])
@@ -37,117 +33,6 @@ if resamples := int(sys.argv[2]):
 else:
     evalica.bradley_terry(*columns)
 """
-
-Draw = Callable[[np.random.Generator], Rankings]
-
-
-def outcomes(rng: np.random.Generator, logits: np.ndarray, ties: float) -> np.ndarray:
-    """1, 0 or -1 for each game. ``ties`` is the share of ties between equal labels."""
-    share = expit(logits)
-    tie = ties * 4 * share * (1 - share)
-    luck = rng.random(len(logits))
-    return np.select([luck < tie, luck < share + tie / 2], [0.0, 1.0], -1.0)
-
-
-def replayed(
-    schedule: Rankings,
-    strengths: np.ndarray,
-    ties: float,
-    shifts: Callable[[np.random.Generator, int], np.ndarray] | None = None,
-) -> Draw:
-    """The same games with new outcomes. ``shifts`` draws each group's change to each strength."""
-    first, second = schedule.placings.label.reshape(-1, 2).T
-    group = schedule.units()
-
-    def draw(rng: np.random.Generator) -> Rankings:
-        logits = strengths[first] - strengths[second]
-        if shifts is not None:
-            shift = shifts(rng, group.max() + 1)
-            logits = logits + shift[group, first] - shift[group, second]
-        places = np.column_stack([np.zeros(len(first)), outcomes(rng, logits, ties)])
-        return replace(schedule, placings=replace(schedule.placings, place=places.ravel()))
-
-    return draw
-
-
-def judges(rows: int, strengths: np.ndarray) -> Draw:
-    """Whole rankings from the Plackett-Luce model, whose pairs depend on each other."""
-    labels = tuple(f"L{label}" for label in range(len(strengths)))
-    return lambda rng: Rankings(
-        labels, placings=Placings.of_ranks(-strengths - rng.gumbel(size=(rows, len(labels))))
-    )
-
-
-def rate(name: str, draw: Draw, strengths: np.ndarray, runs: int = RUNS) -> list[object]:
-    """How often a run states a ≻ b where a is no stronger."""
-    rng, wrong, stated = np.random.default_rng(1), 0, 0
-    for run in range(runs):
-        games = draw(rng)
-        better = Board.of(games, games.units(), [], BoardOptions(seed=run)).better
-        wrong += (better & (strengths[:, None] <= strengths)).any()
-        stated += better.sum()
-    print(f"{name}: {wrong} of {runs}", file=sys.stderr, flush=True)
-    return [name, runs, f"{wrong / runs:.1%}", f"{stated / runs:,.1f}"]
-
-
-def fitted(games: Rankings) -> np.ndarray:
-    return Board.of(games, None, [], BoardOptions(per_pair=True)).estimates
-
-
-def errors() -> None:
-    prompts = posetra.read_rankings(
-        data_file("battles/llmfao.csv"), sides="left,right", outcome="winner", groups="prompt"
-    )
-    votes = replace(prompts, groups=None)
-    size = len(votes.labels)
-    equal, real = np.zeros(size), fitted(votes)
-    rows = [
-        rate("LLMFAO, equal", replayed(votes, equal, 0.39), equal),
-        rate("LLMFAO, fitted", replayed(votes, real, 0.42), real),
-        rate("LLMFAO, fitted and rounded", replayed(votes, real.round(), 0.42), real.round()),
-    ]
-    shifts = {
-        "no shifts": None,
-        "shifts of 0.5": lambda rng, n: rng.normal(0, 0.5, (n, size)),
-        "shifts of 1.5": lambda rng, n: rng.normal(0, 1.5, (n, size)),
-        "shifts of unlike sizes": lambda rng, n: rng.normal(
-            0, rng.lognormal(-0.7, 0.7, size), (n, size)
-        ),
-        "a tenth of the labels shift": lambda rng, n: rng.normal(
-            0, 1.5 * (rng.random(size) < 0.1), (n, size)
-        ),
-        "all shift along one trait": lambda rng, n: np.outer(
-            rng.normal(size=n), rng.normal(size=size)
-        ),
-    }
-    for name, shift in shifts.items():
-        rows.append(
-            rate(f"13 prompts, equal, {name}", replayed(prompts, equal, 0.39, shift), equal)
-        )
-    usual = shifts["shifts of 0.5"]
-    rows.append(
-        rate("13 prompts, fitted, shifts of 0.5", replayed(prompts, real, 0.42, usual), real)
-    )
-    for groups in (6, 13, 40, 200):
-        even = replace(
-            votes, groups=pa.array(np.random.default_rng(0).integers(groups, size=len(votes)))
-        )
-        name = f"{groups} even groups, equal, shifts of 1.5"
-        rows.append(rate(name, replayed(even, equal, 0.39, shifts["shifts of 1.5"]), equal))
-    for count, labels in ((10, 2), (30, 2), (8, 5), (50, 10)):
-        level = np.zeros(labels)
-        rows.append(
-            rate(
-                f"{count} rankings of {labels} equal labels", judges(count, level), level, 2 * RUNS
-            )
-        )
-
-    matches = posetra.read_rankings(data_file("battles/football.csv"), **FOOTBALL, features="")
-    for name, strengths in (("equal", np.zeros(len(matches.labels))), ("fitted", fitted(matches))):
-        draw = replayed(matches, strengths, 0.28)
-        rows.append(rate(f"Football, {name}", draw, strengths, FOOTBALL_RUNS))
-    head = ["Schedule and strengths", "Runs", "With a false statement", "Statements in a run"]
-    show("False statements at α = 0.05", head, rows)
 
 
 def forecasts() -> None:
@@ -171,15 +56,69 @@ def forecasts() -> None:
     show(title, ["Statements", "Matches covered", "Right"], rows)
 
 
-def write_games(path: Path, games: int = 1_000_000, labels: int = 200) -> None:
+def form() -> None:
+    """Each year's matches, foretold by the board of all the years before it."""
+    matches = pyarrow.csv.read_csv(data_file("battles/football.csv"))
+    year, rows = pc.year(pc.field("date")), []
+    for half_life in (None, "6y"):
+        losses = []
+        for coming in range(2015, 2025):
+            board = posetra.leaderboard(matches.filter(year < coming), half_life=half_life)
+            strength = {row["label"]: row["strength"] for row in board["leaderboard"].to_pylist()}
+            home, neutral = board["effects"]["effect"].to_pylist()
+            for match in matches.filter(year == coming).to_pylist():
+                lead = strength.get(match["home_team"], 0) - strength.get(match["away_team"], 0)
+                chance = expit(lead + home + neutral * match["neutral"])
+                share = (np.sign(match["home_score"] - match["away_score"]) + 1) / 2
+                losses.append(-share * np.log(chance) - (1 - share) * np.log1p(-chance))
+        rows.append([half_life or "none", len(losses), f"{np.mean(losses):.4f}"])
+    show("Next year's football, 2015 to 2024", ["Half-life", "Matches", "Log loss"], rows)
+
+
+def solvers() -> None:
+    """The statements about each scenario's solvers that oppose the order of their mean PAR10."""
+    rows = []
+    for name, cutoff in CUTOFFS.items():
+        runs = posetra.read_rankings(
+            data_file(f"selection/{name}/algorithm_runs.arff"),
+            id="instance_id",
+            label="algorithm",
+            score="runtime",
+            lower_is_better=True,
+            cutoff=cutoff,
+            status="runstatus",
+        )
+        mean = dict(zip(runs.labels, np.mean(np.asarray(runs.scores), axis=0), strict=True))
+        for measure in ("mean", "wins"):
+            board = posetra.leaderboard(runs, measure=measure)
+            stated = board["comparisons"].to_pylist()
+            opposed = sum(mean[row["better"]] > mean[row["worse"]] for row in stated)
+            same = board["leaderboard"]["label"].to_pylist() == sorted(mean, key=mean.__getitem__)
+            rows.append([name, measure, len(stated), opposed, "yes" if same else "no"])
+    show("ASlib", ["Scenario", "Measure", "Stated", "Against the means", "In their order"], rows)
+
+
+def write_games(path: Path, games: int = 1_000_000, labels: int = 200, boards: int = 0) -> None:
     rng = np.random.default_rng(0)
     strengths, left = rng.normal(size=labels), rng.integers(labels, size=games)
     right = (left + rng.integers(1, labels, size=games)) % labels
-    outcome = outcomes(rng, strengths[left] - strengths[right], 0.2).astype(int)
     names = pa.array([f"model-{label}" for label in range(labels)])
-    winner = pa.array(["right", "tie", "left"]).take(outcome + 1)
-    table = pa.table({"left": names.take(left), "right": names.take(right), "winner": winner})
-    pyarrow.csv.write_csv(table, path)
+    winner = winners(rng, strengths[left] - strengths[right], 0.2)
+    columns = {"left": names.take(left), "right": names.take(right), "winner": winner}
+    league = {"league": rng.integers(boards, size=games)} if boards else {}
+    pyarrow.csv.write_csv(pa.table(columns | league), path)
+
+
+def boards() -> None:
+    measured = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for count in (100, 1_000):
+            write_games(games := Path(folder, "games.csv"), 300 * count, 10, count)
+            measured[count] = time_and_peak(POSETRA, "rank", "leaderboard", games, "--by", "league")
+    rows = [
+        [n, seconds, seconds / measured[100][0], peak] for n, (seconds, peak) in measured.items()
+    ]
+    show("Boards of 300 games among 10 labels", ["Boards", "Seconds", "Ratio", "Peak GB"], rows)
 
 
 def speed() -> None:
@@ -205,6 +144,6 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"errors": errors, "forecasts": forecasts, "speed": speed}
+    parts = {part.__name__: part for part in (forecasts, form, solvers, speed, boards)}
     for part in sys.argv[1:] or parts:
         parts[part]()

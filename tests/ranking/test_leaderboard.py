@@ -14,11 +14,11 @@ from posetra import PosetraError
 from posetra.present.registry import presenter_of
 from posetra.ranking.leaderboard import statements
 from posetra.ranking.leaderboard.games import Schedule, pair_counts
+from posetra.ranking.leaderboard.model import Promise
 from posetra.ranking.leaderboard.next_games import next_games
 from posetra.ranking.leaderboard.pooling import pooled
-from posetra.ranking.leaderboard.sandwich import spread_of_units
-from posetra.ranking.leaderboard.strengths import fit_strengths
 from posetra.ranking.leaderboard.uncertainty import Uncertainty
+from posetra.ranking.leaderboard.wins import WinsModel
 from posetra.tables import placings
 
 GAMES = {"sides": "home,away", "outcome": "won"}
@@ -100,13 +100,14 @@ def test_the_sandwich_against_a_loop_over_units(monkeypatch, groups):
     monkeypatch.setattr(placings, "_PAIRS_AT_ONCE", 50)
     table, names = season(), ["home", "rest"]
     rankings = posetra.read_rankings(table, groups=groups, weight="n", **GAMES)
-    schedule = Schedule(rankings, names)
-    fit = fit_strengths(6, schedule.meetings(pair_counts(rankings)), names)
-    spread, freedom, _ = spread_of_units(fit, schedule, rankings.units())
+    model = WinsModel(Schedule.of(rankings, np.ones(300), names))
+    fit, sums = model.fit, model.rows.within(rankings.units()) if groups else model.rows
+    spread, freedom = sums.spread(fit.drawn_information), sums.freedom()
 
     design, share, judge = (
         np.repeat(a, table["n"], 0) for a in (*literal_design(table), table["judge"])
     )
+    design[:, 7] /= np.sqrt(np.mean(design[:, 7] ** 2))
     chance, unit = expit(design @ fit.parameters), judge if groups else np.arange(len(share))
     each = design**2 * (chance * (1 - chance))[:, None]
     wanted, squares = np.zeros((8, 8)), np.zeros(8)
@@ -116,14 +117,19 @@ def test_the_sandwich_against_a_loop_over_units(monkeypatch, groups):
         wanted += np.outer(score, score)
         squares += (each[own].sum(0) / each.sum(0)) ** 2
     assert spread == pytest.approx(wanted)
-    assert freedom == pytest.approx(1 / squares - 1 if groups else [np.inf] * 8)
+    assert freedom == pytest.approx(1 / squares - 1)
 
 
 def test_the_first_critical_value_is_tukeys_and_later_ones_are_lower():
     tukey, tested = studentized_range.ppf(0.95, 5, np.inf) / np.sqrt(2), ~np.eye(5, dtype=bool)
 
+    def simulate(draws):
+        errors = statements.normal_draws(np.eye(5) / 2, np.arange(5), draws, 0)
+        return lambda a, others, chosen: (errors[a] - errors[others])[:, chosen]
+
     def count(*z):
-        return statements.step_down(np.subtract.outer(z, z), tested, np.eye(5), 0.05, 0).sum()
+        z = np.subtract.outer(z, z)
+        return statements.stated(z, tested, Promise(), np.ones((5, 5)), simulate).sum()
 
     assert (count(tukey - 0.04, 0, 0, 0, 0), count(tukey + 0.04, 0, 0, 0, 0)) == (0, 4)
     assert count(90, 60, 30, tukey - 0.1, 0) == 10
@@ -193,8 +199,8 @@ def test_a_few_judges_count_as_few_however_often_they_vote(judges, states):
 def test_groups_stop_the_false_statements_of_clustered_votes():
     tables = [season(s, games=2_000, labels=12, spread=0, groups=13, shift=1) for s in range(20)]
     wrong = [
-        sum(bool(stated(posetra.leaderboard(table, groups=groups, **GAMES))) for table in tables)
-        for groups in (None, "judge")
+        sum(bool(stated(posetra.leaderboard(table, adjust=adjust, **GAMES))) for table in tables)
+        for adjust in ("none", "auto")
     ]
     assert wrong[0] >= 15 and wrong[1] <= 2
 
@@ -239,16 +245,17 @@ def test_by_gives_each_subgroup_its_own_board():
     assert result.sql("SELECT * EXCLUDE (board) FROM leaderboard WHERE board = '1'") == alone
 
 
-def test_the_advice_on_a_side_and_on_thin_labels_works():
-    table = season(games=2_000, home=0.8)
-    table["home"][0] = "guest"
+def test_a_thin_label_is_set_apart_and_the_advice_on_it_works(cli):
+    table = season(games=2_000)
+    table["home"][0], table["won"][0] = "guest", "home"
     plain = posetra.leaderboard(table, **GAMES)
-    advice = {notice.code: notice for notice in plain.notices}
-    assert "'home' to `covariates`" in advice["side_advantage"]
-    least = int(advice["thin_contenders"].rstrip(".").split("min_games=")[1])
-    mended = posetra.leaderboard(table, covariates="home", min_games=least, **GAMES)
+    assert [name for name, row in by_label(plain).items() if row["little_known"]] == ["guest"]
+    told = presenter_of(plain)
+    assert told.view("leaderboard", 9).cells[-1][:2] == ["?", "guest"]
+    assert "guest" in told.findings()[-1] and "guest" not in " ".join(told.headlines())
+    (advice,) = (notice for notice in plain.notices if notice.code == "thin_contenders")
+    mended = posetra.leaderboard(table, **advice.remedies[0].options, **GAMES)
     assert codes(mended) == {"no_games"} and by_label(mended)["t0"]["worst_rank"] <= 2
-    assert mended["effects"].to_pylist()[0]["lower"] > 0.4
 
 
 def test_every_layout_of_the_same_rankings_gives_one_board():
@@ -313,11 +320,11 @@ def test_pictures_and_report_keep_users_text_as_text(tmp_path, by):
 def test_the_public_boards(data):
     games = data / "battles"
     models = posetra.leaderboard(games / "llmfao.csv", sides="left,right", outcome="winner")
-    assert models.summary["stated"] >= 600
+    assert models.summary["stated"] + models.summary["these_groups"] >= 600
+    assert models.summary["units"] == "prompt, worker"
     assert presenter_of(models).headlines()[0].startswith("GPT 4 leads")
-    teams = posetra.leaderboard(
-        games / "football.csv", sides="*_team", scores="*_score", covariates="home_team,neutral"
-    )
+    teams = posetra.leaderboard(games / "football.csv", sides="*_team", scores="*_score")
+    assert teams.summary["units"] is None and by_label(teams)["Darfur"]["little_known"]
     home, neutral = teams["effects"].to_pylist()
     assert home["lower"] > 0.5 and neutral["upper"] < -0.3
     beans = posetra.leaderboard(games / "beans.csv", sides="variety_*", best="best", worst="worst")

@@ -7,13 +7,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra import database
-from posetra.errors import check_choice, check_range, listing
+from posetra.errors import listing
 from posetra.numerics.arrays import Counts, Floats, Mask, blocks
 from posetra.numerics.intervals import USUAL_BETA
-from posetra.ranking.evidence import RULES, PairEvidence
+from posetra.options.boards import ConsensusOptions
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.leaderboard.games import Meetings, games_table, pair_counts
 from posetra.ranking.leaderboard.strengths import fit_strengths
 from posetra.ranking.verdicts import tables_of, verdict_notices
+from posetra.remedies import Remedy
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
 from posetra.tables.rankings import Rankings, check_size, pair_index, pairs
@@ -22,12 +24,11 @@ from posetra.tables.result import Result, summary_table
 _MANY_PAIRS = 20
 
 
-def consensus_of(rankings: Rankings, *, beta: float | None, rule: str, complete: bool) -> Result:
+def consensus_of(rankings: Rankings, options: ConsensusOptions) -> Result:
     """LPC for one query, whose neighbours are all the rows. Ties count for neither label."""
-    check_range("beta", beta, 0, 1)
-    check_choice("rule", rule, RULES)
     check_size(0, len(rankings.labels))
-    rankings, cut = rankings.with_sorted_labels(), USUAL_BETA if beta is None else float(beta)
+    rankings, rule, complete = rankings.with_sorted_labels(), options.rule, options.complete
+    cut = USUAL_BETA if options.beta is None else float(options.beta)
     size, rows = len(rankings.labels), int(rankings.weights.sum())
     units = rankings.units()
     groups = None if units is None else int(units.max()) + 1
@@ -60,8 +61,7 @@ def consensus_of(rankings: Rankings, *, beta: float | None, rule: str, complete:
         complete=complete,
         groups=groups,
     )
-    parameters = {"beta": beta, "rule": rule, "complete": complete}
-    return Result("consensus", tables, parameters, rankings.origin.noting(*notices))
+    return Result("consensus", tables, options.parameters(), rankings.origin.noting(*notices))
 
 
 def by_strength(pairs_table: pa.Table) -> list[str]:
@@ -73,7 +73,7 @@ def by_strength(pairs_table: pa.Table) -> list[str]:
     a, b = (to_numpy(pc.index_in(pairs_table[end], labels)) for end in "ab")
     wins, total = to_numpy(pairs_table["wins"]), to_numpy(pairs_table["total"])
     meetings = Meetings(a, b, wins / np.maximum(total, 1), total, np.empty((len(total), 0)))
-    strengths = fit_strengths(len(labels), [meetings], []).parameters
+    strengths = fit_strengths(len(labels), [meetings]).parameters
     names: list[str] = labels.take(np.argsort(-strengths.round(9), kind="stable")).to_pylist()
     return names
 
@@ -87,7 +87,9 @@ def _votes(rankings: Rankings) -> tuple[Floats, Counts]:
         a, b, own_wins, _, losses = pair_counts(rankings)
         votes = own_wins + losses
     else:
-        shared = database.run("leaderboard/group_votes", {"games": games_table(rankings)})
+        shared = database.run(
+            "leaderboard/group_votes", {"games": games_table(rankings, rankings.units())}
+        )
         a, b, own_wins, votes = map(to_numpy, shared.columns)
     wins, total = np.zeros((2, size * (size - 1) // 2), dtype=own_wins.dtype)
     pair = pair_index(a, b, size)
@@ -119,10 +121,10 @@ def _pointers(rule: str, completeness: float, tests: int, *, sparse: bool) -> It
             f"Each of the {tests:,} pairs is judged alone, so some statements may be chance. For "
             "statements that hold together, use rank leaderboard."
         )
-        yield Notice("pairs_alone", text)
+        yield Notice("pairs_alone", text, Remedy("rank leaderboard"))
     elif sparse and completeness < 0.5:
         text = (
             "The rows compare few of the pairs, and a consensus counts only direct meetings. "
             "For games like these, use rank leaderboard, which also weighs common opponents."
         )
-        yield Notice("sparse_games", text)
+        yield Notice("sparse_games", text, Remedy("rank leaderboard"))

@@ -1,7 +1,7 @@
 """Rankings as stored tables, and back."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from posetra.numerics.arrays import offsets_of
 from posetra.store.entry import Entry, Packed
 from posetra.tables.columns import floats, free_names, to_numpy, whole
+from posetra.tables.context import Context
 from posetra.tables.origin import Origin
 from posetra.tables.placings import Placings
 from posetra.tables.rankings import Rankings
@@ -41,6 +42,7 @@ def pack_rankings(data: Rankings) -> Packed:
             a, b = labels.take(tied.first), labels.take(tied.second)
             yield pa.table({"instance": tied.row.astype(np.int64), "a": a, "b": b})
 
+    context = data.context
     details = {
         "features": data.features.column_names,
         "id_columns": data.id_columns,
@@ -50,14 +52,22 @@ def pack_rankings(data: Rankings) -> Packed:
         "sides": data.sides,
         "tie_tolerance": float(data.placings.tolerance),
         "equal_is_tie": data.placings.equal_is_tie,
+        "context": list(context.codes),
+        "group_columns": context.groups,
+        "time": context.time,
     }
-    return details, {
+    tables: dict[str, Iterable[pa.Table]] = {
         "instances": [pa.table(columns, free_names(names))],
         "labels": [pa.table({"id": np.arange(len(labels)), "name": labels})],
         "preferences": preferences(),
         "ties": ties(),
         "places": [_places(data, labels)],
     }
+    circumstances = [*context.codes.values(), *([] if context.days is None else [context.days])]
+    if circumstances:
+        headers = free_names([*context.codes, "days"])[: len(circumstances)]
+        tables["context"] = [pa.table(circumstances, headers)]
+    return details, tables
 
 
 def _places(data: Rankings, labels: pa.Array) -> pa.Table:
@@ -100,6 +110,18 @@ def unpack_rankings(entry: Entry, origin: Origin) -> Rankings:
         score_name=details.get("score_name", ""),
         by=whole(instances.columns[-1]) if details.get("by") else None,
         sides=tuple(details.get("sides", ())),
+        context=_context(entry) if "context" in entry.record["tables"] else None,
+    )
+
+
+def _context(entry: Entry) -> Context:
+    details = entry.record["details"]
+    columns = [to_numpy(column) for column in entry.read("context").columns]
+    return Context(
+        codes=dict(zip(details["context"], columns, strict=False)),
+        groups=tuple(details["group_columns"]),
+        time=details["time"],
+        days=None if details["time"] is None else columns[-1],
     )
 
 

@@ -1,6 +1,7 @@
 """The one way in which an option's value is matched to the names of columns."""
 
 import fnmatch
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
@@ -13,6 +14,12 @@ def same_name(wanted: str, known: Sequence[str]) -> str | None:
     if wanted in known:
         return wanted
     return next((name for name in known if name.casefold() == wanted.casefold()), None)
+
+
+def words_of(name: str) -> list[str]:
+    """The words and numbers of a name, in lower case: ``HomeTeam_2`` has home, team and 2."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
+    return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
 
 
 def match_columns(
@@ -56,4 +63,12 @@ def _matches(part: str, known: Sequence[str], positions: bool) -> list[str]:
     if positions and part.isdecimal() and 1 <= int(part) <= len(known):
         return [known[int(part) - 1]]
     globbed = [name for name in known if fnmatch.fnmatchcase(name, part)]
-    return globbed or [n for n in known if fnmatch.fnmatchcase(n.casefold(), part.casefold())]
+    loosely = [name for name in known if fnmatch.fnmatchcase(name.casefold(), part.casefold())]
+    # 'rank*' takes Rank2 along with rank1, but 'L*' does not take length along with L1.
+    families = {_unnumbered(name) for name in globbed}
+    return [name for name in loosely if not globbed or _unnumbered(name) in families]
+
+
+def _unnumbered(name: str) -> str:
+    """What the columns of a numbered family share. A name without a number is its own family."""
+    return re.sub(r"\d+", "0", name.casefold()) if re.search(r"\d", name) else name

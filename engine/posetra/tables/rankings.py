@@ -12,6 +12,7 @@ from posetra import limits
 from posetra.errors import InputError, LimitError
 from posetra.numerics.arrays import Array, Counts, Floats, Ids, Mask, Outcomes
 from posetra.remedies import flag
+from posetra.tables.context import Context
 from posetra.tables.origin import Origin
 from posetra.tables.placings import Games, Placings, outcomes_of, pair_index, pairs
 from posetra.tables.queries import group_rows
@@ -90,6 +91,8 @@ class Rankings:
     """Each row's subgroup, as text."""
     sides: tuple[str, ...]
     """For games: the columns that held each row's labels, in the order of its entries."""
+    context: Context
+    """What a board needs to know of each row: its prompt or judge, and its time."""
 
     def __init__(
         self,
@@ -107,6 +110,7 @@ class Rankings:
         score_name: str = "",
         by: pa.Array | None = None,
         sides: tuple[str, ...] = (),
+        context: Context | None = None,
     ) -> None:
         if outcomes is not None:
             placings, lower_is_better, sides = Placings.of_outcomes(len(labels), outcomes), None, ()
@@ -125,6 +129,7 @@ class Rankings:
             score_name=score_name,
             by=by,
             sides=sides,
+            context=context or Context(),
         )
 
     def __len__(self) -> int:
@@ -178,6 +183,7 @@ class Rankings:
             ids=None if self.ids is None else self.ids.take(rows),
             groups=None if self.groups is None else self.groups.take(rows),
             by=None if self.by is None else self.by.take(rows),
+            context=self.context.take(rows),
         )
 
     def hiding(self, hidden: Mask) -> Self:

@@ -1,138 +1,162 @@
-"""``leaderboard_of``: a board for all the rows, or for each subgroup."""
+"""``leaderboard_of``: one design, and a board for all the rows or for each subgroup."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import replace
 from itertools import compress
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra import limits
-from posetra.errors import (
-    InputError,
-    check_range,
-    check_seed,
-    check_whole,
-    counted,
-    excerpt,
-    listing,
-)
-from posetra.numerics.arrays import Ids
-from posetra.ranking.leaderboard.board import Board, BoardOptions
-from posetra.ranking.leaderboard.cautions import cautions
-from posetra.ranking.leaderboard.games import covariate_names
-from posetra.remedies import flag
+from posetra.errors import InputError, counted, excerpt, listing
+from posetra.options.boards import BoardOptions
+from posetra.ranking.leaderboard import preparing
+from posetra.ranking.leaderboard.board import Board
+from posetra.ranking.leaderboard.cautions import cautions, design_cautions
+from posetra.ranking.leaderboard.covariates import check_distinct, covariate_names
+from posetra.ranking.leaderboard.design import BoardDesign, choose_design
+from posetra.ranking.leaderboard.games import Schedule
+from posetra.ranking.leaderboard.profile import BoardProfile
+from posetra.remedies import Remedy, flag
 from posetra.runtime import progress
-from posetra.tables.columns import to_numpy
-from posetra.tables.names import Columns
 from posetra.tables.origin import Notice
-from posetra.tables.rankings import Rankings, check_size, natural_order
+from posetra.tables.rankings import Rankings, check_size
 from posetra.tables.result import Result, summary_table
 
-_EMPTY = "(empty)"
+_BOARDS_PROFILED = 20
+"""The design of many boards is chosen from the largest."""
+_DESIGN = pa.schema(
+    {
+        "column": pa.string(),
+        "role": pa.string(),
+        "groups": pa.int64(),
+        "given": pa.bool_(),
+        "reason": pa.string(),
+    }
+)
 
 
-def leaderboard_of(rankings: Rankings, covariates: Columns, options: BoardOptions) -> Result:
-    """The rankings' ``groups`` are the independent units, and their ``by`` divides the boards."""
-    check_range("alpha", options.alpha, 0, 1, ends="()")
-    check_whole("min_games", options.min_games, 1)
-    check_seed(options.seed)
+def leaderboard_of(rankings: Rankings, options: BoardOptions) -> Result:
+    """The rankings' context has the possible units, and their ``by`` divides the boards."""
     check_size(0, len(rankings.labels), limits.BOARD_LABELS)
     rankings = rankings.with_sorted_labels()
-    names = covariate_names(rankings, covariates)
+    covariates = covariate_names(rankings, options.covariates)
+    by_mean = preparing.ranks_by_mean(rankings, options)
+    rows = preparing.subgroups(rankings)
+    preparing.check_memory(rankings, rows, by_mean=by_mean)
+    discount = preparing.discounts(rankings, options.half_life)
+    bare = replace(rankings, ids=None, by=None, groups=None)
 
-    parts: list[dict[str, pa.Table]] = []
-    notices: dict[str, list[tuple[str | None, Notice]]] = {}
-    skipped: list[str | None] = []
-    played: set[str] = set()
-    games = ties = 0
-    subgroups = _subgroups(rankings)
-    with progress("Fitting boards", len(subgroups)) as advance:
-        for value, rows in subgroups.items():
-            own = rankings if value is None else rankings.take(rows)
+    def schedule_of(name: str | None) -> Schedule | None:
+        own = bare if name is None else bare.take(rows[name])
+        schedule = Schedule.of(own, discount[rows[name]], covariates)
+        try:
+            return schedule and check_distinct(schedule)
+        except InputError as error:
+            raise error.after("" if name is None else f"On the board {excerpt(name)}: ") from None
+
+    largest = sorted(rows, key=lambda name: -len(rows[name]))[:_BOARDS_PROFILED]
+    profiled = {name: schedule_of(name) for name in largest}
+    profile = BoardProfile(rankings, [own for own in profiled.values() if own], by_mean)
+    design = choose_design(profile, covariates, options)
+
+    boards = _Boards()
+    with progress("Fitting boards", len(rows)) as advance:
+        for name in rows:
+            schedule = profiled[name] if name in profiled else schedule_of(name)
+            board = None
+            if schedule is not None:
+                board = Board.of(profile.model(schedule, design.added), design, options)
+            boards.add(name, board, design, options)
             advance(1)
-            board = _board(own, value, names, options)
-            if board is None or board.ranked.sum() < 2:
-                skipped.append(value)
-                continue
-            played.update(compress(board.labels, board.ranked))
-            games += int(board.wins.sum() + board.ties.sum() // 2)
-            ties += int(board.ties.sum() // 2)
-            parts.append({k: _with_board(table, value) for k, table in board.tables().items()})
-            for notice in cautions(board):
-                notices.setdefault(notice.code, []).append((value, notice))
-    if not parts:
+    if not boards.parts:
         raise InputError(
             f"No two labels of a board have {counted(options.min_games, 'game')}. Lower "
-            f"{flag('min_games')}, or check the flags that describe the rankings."
+            f"{flag('min_games')}, or check the flags that describe the rankings.",
+            *([Remedy(min_games=None)] if options.min_games > 1 else []),
         )
 
-    tables = {name: pa.concat_tables([part[name] for part in parts]) for name in parts[0]}
-    tables["summary"] = _summary(
-        rankings, tables, options, boards=len(parts), games=games, ties=ties
-    )
-    origin = rankings.origin.noting(*map(_merged, notices.values()))
-    origin = origin.noting(*_left_out([n for n in rankings.labels if n not in played], skipped))
-    return Result("leaderboard", tables, asdict(options) | {"covariates": names}, origin)
+    tables = boards.tables() | {"design": _design_table(design, rankings, options)}
+    tables["summary"] = _summary(rankings, tables, boards, design, options, by_mean=by_mean)
+    origin = rankings.origin.noting(*design_cautions(design, options), *boards.notices(rankings))
+    return Result("leaderboard", tables, options.parameters() | {"covariates": covariates}, origin)
 
 
-def _subgroups(rankings: Rankings) -> dict[str | None, Ids]:
-    """Each board's rows. The one board of all the rows has no name."""
-    if rankings.by is None:
-        return {None: np.zeros(0, dtype=np.int64)}
-    coded = pc.dictionary_encode(rankings.by.fill_null(_EMPTY))
-    codes, values = to_numpy(coded.indices), coded.dictionary.to_pylist()
-    rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-    return {values[code]: rows[code] for code in natural_order(values)}
+class _Boards:
+    """The tables, notices and totals of the boards so far."""
+
+    def __init__(self) -> None:
+        self.parts: list[dict[str, pa.Table]] = []
+        self.games = self.ties = 0
+        self._cautions: dict[str, list[tuple[str | None, Notice]]] = {}
+        self._skipped: list[str | None] = []
+        self._played: set[str] = set()
+
+    def add(
+        self, name: str | None, board: Board | None, design: BoardDesign, options: BoardOptions
+    ) -> None:
+        if board is None or board.ranked.sum() < 2:
+            self._skipped.append(name)
+            return
+        counts = board.schedule.counts
+        self._played.update(compress(board.labels, board.ranked))
+        self.games += int((counts.wins + counts.ties + counts.losses).sum())
+        self.ties += int(counts.ties.sum())
+        self.parts.append({key: _with_board(table, name) for key, table in board.tables().items()})
+        for notice in cautions(board, design, options):
+            self._cautions.setdefault(notice.code, []).append((name, notice))
+
+    def tables(self) -> dict[str, pa.Table]:
+        joined = {key: pa.concat_tables(part[key] for part in self.parts) for key in self.parts[0]}
+        return {key: table.combine_chunks() for key, table in joined.items()}
+
+    def notices(self, rankings: Rankings) -> Iterator[Notice]:
+        """One notice for all the boards that have one of its kind, and what was left out."""
+        for (name, notice), *others in self._cautions.values():
+            more = f" (and likewise on {len(others):,} more)" if others else ""
+            yield notice if name is None else notice.after(f"On the board {excerpt(name)}{more}: ")
+        if labels := [label for label in rankings.labels if label not in self._played]:
+            text = f"Left {listing(labels, 6)} off the board, for having too few games."
+            yield Notice("no_games", text)
+        if self._skipped:
+            boards = counted(len(self._skipped), "board")
+            text = f"Left out {boards} with too few games: {listing(self._skipped, 6)}."
+            yield Notice("empty_boards", text)
 
 
-def _board(
-    rankings: Rankings, value: str | None, covariates: list[str], options: BoardOptions
-) -> Board | None:
-    if not any(len(games.row) for games in rankings.games()):
-        return None
-    try:
-        return Board.of(rankings, rankings.units(), covariates, options)
-    except InputError as error:
-        if value is None:
-            raise
-        raise error.after(f"On the board {excerpt(value)}: ") from None
-
-
-def _with_board(table: pa.Table, value: str | None) -> pa.Table:
-    if value is None:
+def _with_board(table: pa.Table, name: str | None) -> pa.Table:
+    if name is None:
         return table
-    return table.add_column(0, "board", pa.repeat(pa.scalar(value, pa.string()), table.num_rows))
+    return table.add_column(0, "board", pa.repeat(pa.scalar(name, pa.string()), table.num_rows))
 
 
-def _merged(found: list[tuple[str | None, Notice]]) -> Notice:
-    """One notice for all the boards that have one of its kind."""
-    value, notice = found[0]
-    if value is None:
-        return notice
-    others = f" (and likewise on {len(found) - 1:,} more)" if len(found) > 1 else ""
-    return notice.after(f"On the board {excerpt(value)}{others}: ")
-
-
-def _left_out(labels: list[str], boards: list[str | None]) -> Iterator[Notice]:
-    if labels:
-        text = f"Left {listing(labels, 6)} off the board, for having too few games."
-        yield Notice("no_games", text)
-    if boards:
-        text = f"Left out {counted(len(boards), 'board')} with too few games: {listing(boards, 6)}."
-        yield Notice("empty_boards", text)
+def _design_table(design: BoardDesign, rankings: Rankings, options: BoardOptions) -> pa.Table:
+    rows = [vars(own) | {"role": "unit"} for own in design.units]
+    rows += [vars(own) | {"role": "advantage"} for own in design.advantages]
+    if options.half_life is not None:
+        reason = f"a game counts half for each {options.half_life} of its age"
+        time = {"column": rankings.context.time, "given": options.time is not None}
+        rows.append(time | {"role": "time", "reason": reason})
+    return pa.Table.from_pylist(rows, _DESIGN)
 
 
 def _summary(
-    rankings: Rankings, tables: dict[str, pa.Table], options: BoardOptions, **sizes: int
+    rankings: Rankings,
+    tables: dict[str, pa.Table],
+    boards: _Boards,
+    design: BoardDesign,
+    options: BoardOptions,
+    *,
+    by_mean: bool,
 ) -> pa.Table:
-    units = rankings.units()
+    scarcest = min(design.units, key=lambda unit: unit.groups or 0, default=None)
     return summary_table(
         labels=pc.count_distinct(tables["leaderboard"]["label"]).as_py(),
         rows=int(rankings.weights.sum()),
-        **sizes,
-        groups=None if units is None else int(units.max()) + 1,
+        boards=len(boards.parts),
+        games=boards.games,
+        ties=boards.ties,
+        groups=scarcest and scarcest.groups,
         pairs=tables["pairs"].num_rows,
         stated=tables["comparisons"].num_rows,
         alpha=float(options.alpha),
@@ -140,4 +164,14 @@ def _summary(
         min_games=int(options.min_games),
         seed=int(options.seed),
         counts="sql",
+        these_groups=pc.sum(pc.equal(tables["pairs"]["verdict"], "these_groups")).as_py(),
+        little_known=pc.sum(tables["leaderboard"]["little_known"]).as_py(),
+        units=", ".join(unit.column for unit in design.units) or None,
+        needed_counts=scarcest.column if scarcest else "items" if by_mean else "games",
+        adjust=options.adjust,
+        measure="mean" if by_mean else "wins",
+        score=rankings.score_name or None,
+        lower_is_better=bool(by_mean and rankings.lower_is_better),
+        live=bool(options.live),
+        half_life=options.half_life,
     )

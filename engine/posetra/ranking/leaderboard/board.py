@@ -1,212 +1,172 @@
-"""One board: from its games to its strengths, its statements and its tables."""
+"""One board: what its model finds under the design, and the tables of that."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.numerics.arrays import Counts, Floats, Ids, Mask
-from posetra.numerics.intervals import logistic
+from posetra.numerics.arrays import Counts, Ids, Mask, run_starts
+from posetra.options.boards import BoardOptions
 from posetra.ranking.leaderboard import statements
-from posetra.ranking.leaderboard.games import PairCounts, Schedule, pair_counts
-from posetra.ranking.leaderboard.next_games import next_games
-from posetra.ranking.leaderboard.pooling import pooled
-from posetra.ranking.leaderboard.strengths import Fit, fit_strengths
-from posetra.ranking.leaderboard.uncertainty import Errors, centred, uncertainty_of
-from posetra.tables.rankings import Rankings
+from posetra.ranking.leaderboard.design import BoardDesign
+from posetra.ranking.leaderboard.games import Schedule
+from posetra.ranking.leaderboard.model import Findings, Model, Promise
+from posetra.ranking.leaderboard.profile import groups_of
 
-_MANY_UNITS = 30
-"""With fewer, each difference's standard error is so noisy that normal draws understate the
-largest standardised one."""
-_UNKNOWN_VARIANCE = 10.0
-_VERDICTS = ("stated", "unsettled", "too_few", "unconnected")
-
-
-@dataclass(frozen=True)
-class BoardOptions:
-    """What ``leaderboard`` was asked for."""
-
-    alpha: float = 0.05
-    per_pair: bool = False
-    min_games: int = 1
-    seed: int = 0
+_VERDICTS = ("stated", "these_groups", "unconnected", "too_few", "unsettled")
+_STATED, _THESE_GROUPS, _UNCONNECTED, _TOO_FEW, _UNSETTLED = range(5)
+_LITTLE_KNOWN = 8
+"""A label is set apart if the typical one has this many times its information."""
+_HOPELESS = 10**9
 
 
 @dataclass(frozen=True)
 class Board:
     """Matrices are [a, b], over the labels that played."""
 
-    schedule: Schedule
-    options: BoardOptions
-    fit: Fit
-    wins: Counts
-    ties: Counts
+    model: Model
     ranked: Mask
     """The labels with enough games to be on the board. The others only inform the fit."""
-    component: Ids
-    """Each label's connected set, from 0 for the largest."""
-    estimates: Floats
-    """The strengths, whose mean is 0 in each connected set, and then the effects."""
-    errors: Errors
-    covariance: Floats
-    """Of the strengths, by the model."""
-    z: Floats
-    """The standardised differences."""
-    enough: Mask
-    """Whether enough units bear on a difference."""
-    better: Mask
+    general: Findings
+    """What holds for other units than these: other prompts, say, and other judges."""
+    here: Mask
+    """Where a is better than b at least for these units."""
 
     @classmethod
-    def of(
-        cls, rankings: Rankings, groups: Ids | None, covariates: list[str], options: BoardOptions
-    ) -> Self:
-        """Fit and test. The rankings must hold a game, and ``groups`` numbers their units."""
-        rankings, counts = _only_players(rankings, pair_counts(rankings))
-        size, schedule = len(rankings.labels), Schedule(rankings, covariates)
-        wins, ties = counts.matrices(size)
-        component = _components(wins + wins.T + ties > 0)
-        connected = component[:, None] == component
-        fit = fit_strengths(size, schedule.meetings(counts), covariates)
-        uncertainty = uncertainty_of(fit, schedule, groups, component, int(counts.ties.sum()))
-        few_units = np.median(uncertainty.freedom[:size]) < _MANY_UNITS
-        if few_units:
-            uncertainty = pooled(uncertainty)
-
-        estimates = centred(fit.parameters, component)
-        differences = uncertainty.of_differences()
-        z = differences.standardised(estimates[:size, None] - estimates[:size], options.alpha)
+    def of(cls, model: Model, design: BoardDesign, options: BoardOptions) -> Self:
+        """Test the pairs of labels that games connect."""
+        schedule = model.schedule
+        wins, ties = schedule.record
         ranked = (wins + wins.T + ties).sum(1) >= options.min_games
-        tested = connected & np.outer(ranked, ranked) & ~np.eye(size, dtype=bool)
-        z *= tested
-        if options.per_pair:
-            better = statements.per_pair(z, options.alpha)
-        else:
-            covariance = None if few_units else uncertainty.model[:size, :size]
-            better = statements.step_down(z, tested, covariance, options.alpha, options.seed)
-        return cls(
-            schedule=schedule,
-            options=options,
-            fit=fit,
-            wins=wins,
-            ties=ties,
-            ranked=ranked,
-            component=component,
-            estimates=estimates,
-            errors=uncertainty.of_parameters(),
-            covariance=uncertainty.model[:size, :size],
-            z=z,
-            enough=differences.enough(options.alpha),
-            better=better,
-        )
+        tested = (schedule.component[:, None] == schedule.component) & np.outer(ranked, ranked)
+        np.fill_diagonal(tested, False)
+        promise = Promise(options.alpha, options.per_pair, options.live, options.seed)
+        units = [groups_of(schedule.rankings, unit.column) for unit in design.units]
+        general = model.findings(units, tested, promise)
+        here = general.better
+        if units:
+            here = statements.closed(here | model.findings([], tested, promise).better)
+        return cls(model, ranked, general, here)
+
+    @property
+    def schedule(self) -> Schedule:
+        """The games."""
+        return self.model.schedule
 
     @property
     def labels(self) -> tuple[str, ...]:
         """Those that played."""
         return self.schedule.rankings.labels
 
+    @cached_property
+    def little_known(self) -> Mask:
+        """The labels of which the games tell far less than of most, unless their place is sure."""
+        information = self.model.rows.total()[: len(self.labels)]
+        thin = information * _LITTLE_KNOWN < np.median(information[self.ranked])
+        sure = (self.here | self.here.T).sum(1) >= self.ranked.sum() - 1
+        known_best = self.here.sum(1) >= self.ranked.sum() / 2
+        little: Mask = self.ranked & thin & ~sure & ~known_best
+        return little
+
     def tables(self) -> dict[str, pa.Table]:
         """The result's tables, each in the order of the board."""
-        size, names = len(self.labels), pa.array(self.labels, pa.string())
-        strength, margin = self.estimates[:size], self.errors.margin(self.options.alpha)
-        order = np.lexsort((-np.round(strength, 9), self.component))
-        order = order[self.ranked[order]]
-        above, below = self.better.sum(0), self.better.sum(1)
-        leaderboard = {
-            "label": names,
-            "strength": strength,
-            "lower": strength - margin[:size],
-            "upper": strength + margin[:size],
-            "best_rank": 1 + above,
-            "worst_rank": len(order) - below,
-            "could_be_best": above == 0,
-            "tier": statements.tiers(self.better, order, self.component),
-            "wins": self.wins.sum(1),
-            "ties": self.ties.sum(1),
-            "losses": self.wins.sum(0),
-            "component": self.component + 1,
-        }
-        effect = self.estimates[size:]
-        effects = {
-            "covariate": pa.array(self.schedule.covariates, pa.string()),
-            "effect": effect,
-            "lower": effect - margin[size:],
-            "upper": effect + margin[size:],
-            "significant": np.abs(effect) > margin[size:],
-            "side": np.isin(self.schedule.covariates, self.schedule.rankings.sides),
-        }
-        pairs = self._pairs(*(order[side] for side in np.triu_indices(len(order), 1)))
+        pairs = self._pairs(*(self._order[side] for side in np.triu_indices(len(self._order), 1)))
         stated = pairs.filter(pc.equal(pairs["verdict"], "stated"))
         comparisons = stated.select(["a", "b", "difference", "chance"])
         return {
-            "leaderboard": pa.table(leaderboard).take(order),
+            "leaderboard": self._leaderboard(),
             "comparisons": comparisons.rename_columns({"a": "better", "b": "worse"}),
             "pairs": pairs,
-            "next": self._next(order),
-            "effects": pa.table(effects),
+            "next": self._next(),
+            "effects": self._effects(),
         }
 
+    @cached_property
+    def _names(self) -> pa.Array:
+        return pa.array(self.labels, pa.string())
+
+    @cached_property
+    def _order(self) -> Ids:
+        """The ranked labels, by connected set and then the best first."""
+        order = np.lexsort((-self.model.merit, self.schedule.component))
+        return order[self.ranked[order]]
+
+    def _leaderboard(self) -> pa.Table:
+        order, (wins, ties) = self._order, self.schedule.record
+        strength, margin = self.model.strengths[order], self.general.margin[order]
+        better, here = (stated[np.ix_(order, order)] for stated in (self.general.better, self.here))
+        component = self.schedule.component[order]
+        starts = run_starts(self.model.merit[order]) | run_starts(component)
+        place: Counts = np.maximum.accumulate(np.arange(1, len(order) + 1) * starts)
+        columns = {
+            "label": self._names.take(order),
+            "strength": strength,
+            "lower": strength - margin,
+            "upper": strength + margin,
+            "best_rank": 1 + better.sum(0),
+            "worst_rank": len(order) - better.sum(1),
+            "could_be_best": ~better.any(0),
+            "tier": statements.tiers(better, place, component),
+            "wins": wins.sum(1)[order],
+            "ties": ties.sum(1)[order],
+            "losses": wins.sum(0)[order],
+            "component": component + 1,
+            "place": place,
+            "little_known": self.little_known[order],
+            "best_rank_here": 1 + here.sum(0),
+            "worst_rank_here": len(order) - here.sum(1),
+        }
+        return pa.table(columns)
+
+    def _effects(self) -> pa.Table:
+        size, names, scales = len(self.labels), self.schedule.covariates, self.schedule.scales
+        effect, margin = self.model.effects / scales, self.general.margin[size:] / scales
+        columns = {
+            "covariate": pa.array(names, pa.string()),
+            "effect": effect,
+            "lower": effect - margin,
+            "upper": effect + margin,
+            "significant": np.abs(effect) > margin,
+            "side": pa.array([name in self.schedule.rankings.sides for name in names], pa.bool_()),
+        }
+        return pa.table(columns)
+
     def _pairs(self, a: Ids, b: Ids) -> pa.Table:
-        names = pa.array(self.labels, pa.string())
-        apart = self.component[a] != self.component[b]
-        difference = self.estimates[a] - self.estimates[b]
-        verdict = np.select([self.better[a, b], apart, ~self.enough[a, b]], [0, 3, 2], 1)
-        return pa.table(
-            {
-                "a": names.take(a),
-                "b": names.take(b),
-                "wins": self.wins[a, b],
-                "ties": self.ties[a, b],
-                "losses": self.wins[b, a],
-                "difference": pa.array(difference, mask=apart),
-                "chance": pa.array(logistic(difference), mask=apart),
-                "z": pa.array(self.z[a, b], mask=verdict >= 2),
-                "verdict": pa.array(_VERDICTS).take(verdict),
-            }
+        general, (wins, ties) = self.general, self.schedule.record
+        apart = self.schedule.component[a] != self.schedule.component[b]
+        untested = apart | ~general.enough[a, b]
+        conditions = [general.better[a, b], self.here[a, b], apart, untested]
+        verdict = np.select(
+            conditions, [_STATED, _THESE_GROUPS, _UNCONNECTED, _TOO_FEW], _UNSETTLED
         )
+        needed = np.ceil(np.clip(np.nan_to_num(general.needed[a, b], nan=np.inf), 1, _HOPELESS))
+        chance = self.model.chances(a, b)
+        columns = {
+            "a": self._names.take(a),
+            "b": self._names.take(b),
+            "wins": wins[a, b],
+            "ties": ties[a, b],
+            "losses": wins[b, a],
+            "difference": pa.array(self.model.strengths[a] - self.model.strengths[b], mask=apart),
+            "chance": pa.array(chance, mask=apart | np.isnan(chance)),
+            "z": pa.array(general.z[a, b], mask=untested),
+            "verdict": pa.array(_VERDICTS).take(verdict),
+            "needed": pa.array(
+                needed.astype(np.int64),
+                mask=untested | (verdict == _STATED) | (needed == _HOPELESS),
+            ),
+        }
+        return pa.table(columns)
 
-    def _next(self, order: Ids) -> pa.Table:
-        board = np.ix_(order, order)
-        strength, component = self.estimates[order], self.component[order]
-        # Nothing is known of the levels of unconnected sets, which a game between them would show.
-        levels = _UNKNOWN_VARIANCE * (component[:, None] == component)
-        first, second, gain = next_games(
-            covariance=self.covariance[board] + levels,
-            chance=logistic(strength[:, None] - strength),
-            settled=(self.better | self.better.T)[board],
-        )
-        a, b = order[first], order[second]
-        played = self.wins[a, b] + self.ties[a, b] + self.wins[b, a]
-        games = self._pairs(a, b).select(["a", "b", "chance"])
-        return games.append_column("played", pa.array(played)).append_column("gain", pa.array(gain))
-
-
-def _only_players(rankings: Rankings, counts: PairCounts) -> tuple[Rankings, PairCounts]:
-    """The same without the labels that have no game."""
-    plays = np.zeros(len(rankings.labels), dtype=bool)
-    plays[counts.a] = plays[counts.b] = True
-    if plays.all():
-        return rankings, counts
-    # A label without a game has no entry that is compared, so any number will do for it.
-    number = np.maximum(np.cumsum(plays) - 1, 0).astype(np.int32)
-    placings = replace(
-        rankings.placings, labels=int(plays.sum()), label=number[rankings.placings.label]
-    )
-    labels = tuple(name for name, played in zip(rankings.labels, plays, strict=True) if played)
-    return (
-        replace(rankings, labels=labels, placings=placings),
-        counts._replace(a=number[counts.a], b=number[counts.b]),
-    )
-
-
-def _components(met: Mask) -> Ids:
-    """Number the sets of labels that chains of games connect, the largest first."""
-    least = np.arange(len(met))
-    while True:
-        reached = np.minimum(least, np.where(met, least, len(met)).min(1))
-        if (reached == least).all():
-            break
-        least = reached[reached]
-    _, component, sizes = np.unique(least, return_inverse=True, return_counts=True)
-    return np.argsort(np.argsort(-sizes, kind="stable"))[component]
+    def _next(self) -> pa.Table:
+        order, (wins, ties) = self._order, self.schedule.record
+        settled = self.general.better | self.general.better.T
+        # Games of an obscure label would teach the most, and are not what a reader came for.
+        a, b, gain = self.model.plan(order[~self.little_known[order]], settled)
+        pairs = self._pairs(a, b)
+        columns = {name: pairs[name] for name in ("a", "b", "chance")}
+        played = wins[a, b] + ties[a, b] + wins[b, a]
+        return pa.table(columns | {"played": played, "gain": gain, "needed": pairs["needed"]})

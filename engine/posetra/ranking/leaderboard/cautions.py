@@ -5,82 +5,70 @@ from collections.abc import Iterator
 import numpy as np
 
 from posetra.errors import counted, excerpt, listing
-from posetra.numerics.intervals import logistic
+from posetra.options.boards import BoardOptions
 from posetra.ranking.leaderboard.board import Board
-from posetra.ranking.leaderboard.games import sides_give_the_outcome
-from posetra.ranking.leaderboard.strengths import logits_of
-from posetra.ranking.leaderboard.uncertainty import fewest_units
-from posetra.remedies import flag
+from posetra.ranking.leaderboard.design import BoardDesign
+from posetra.ranking.leaderboard.units import fewest_units
+from posetra.ranking.leaderboard.wins import WinsModel
+from posetra.remedies import Remedy, flag
+from posetra.tables.context import plural_of
 from posetra.tables.origin import Notice
 
-_CLEAR_ADVANTAGE = 4
-"""Standard errors."""
+
+def design_cautions(design: BoardDesign, options: BoardOptions) -> Iterator[Notice]:
+    """The notices for a whole run."""
+    if design.kinds:
+        text = (
+            f"The strengths differ with {listing(design.kinds)}, and the board holds for the mix "
+            f"in these data. For a board of each value, add {flag('by', design.kinds[0])}."
+        )
+        yield Notice("mixed_kinds", text, Remedy(by=(*options.by, design.kinds[0])))
+    if options.time is not None and options.half_life is None:
+        text = f"Old and new games count alike. To rank by present form, add {flag('half_life')}."
+        yield Notice("no_half_life", text)
 
 
-def cautions(board: Board) -> Iterator[Notice]:
+def cautions(board: Board, design: BoardDesign, options: BoardOptions) -> Iterator[Notice]:
     """The notices for one board."""
-    names = np.array(board.labels, dtype=object)
-    if (apart := board.ranked & (board.component > 0)).any():
+    names, (wins, ties) = np.array(board.labels, dtype=object), board.schedule.record
+    if (apart := board.ranked & (board.schedule.component > 0)).any():
         text = (
             f"No chain of games links {listing(names[apart], 6)} to the largest set "
             "of labels. Labels are compared, and strengths comparable, only within a set: see the "
             "column 'component'."
         )
         yield Notice("disconnected", text)
-    never_tied = board.ranked & (board.ties.sum(1) == 0)
-    if (unbeaten := never_tied & (board.wins.sum(0) == 0)).any():
+    shown = board.ranked & ~board.little_known
+    never_tied = shown & (ties.sum(1) == 0) & isinstance(board.model, WinsModel)
+    if (unbeaten := never_tied & (wins.sum(0) == 0)).any():
         text = (
             f"{listing(names[unbeaten], 6)} won every game, which sets no upper limit on strength. "
             "The figure shown is held finite by one added draw."
         )
         yield Notice("unbeaten", text)
-    if (winless := never_tied & (board.wins.sum(1) == 0)).any():
+    if (winless := never_tied & (wins.sum(1) == 0)).any():
         text = (
             f"{listing(names[winless], 6)} lost every game, which sets no lower limit on strength."
         )
         yield Notice("winless", text)
-    if (thin := board.ranked & ~board.errors.enough(board.options.alpha)[: len(names)]).any():
-        unit = "rows" if board.schedule.rankings.groups is None else "groups"
+    if (thin := shown & np.isinf(board.general.margin[: len(names)])).any():
+        columns = " or ".join(plural_of(unit.column) for unit in design.units) or "rows"
         text = (
-            f"The games of {counted(int(thin.sum()), 'label')}, such as {excerpt(names[thin][0])}, "
-            f"lie in too few {unit} to give an interval. It takes "
-            f"{fewest_units(board.options.alpha)}, none of which outweighs the rest."
+            f"The results of {counted(int(thin.sum()), 'label')}, such as "
+            f"{excerpt(names[thin][0])}, lie in too few {columns} "
+            f"to give an interval. It takes {fewest_units(options.alpha)}, none of which outweighs "
+            "the rest."
         )
         yield Notice("few_units", text)
-    yield from _thin_contenders(board)
-    yield from _side_advantage(board)
-
-
-def _thin_contenders(board: Board) -> Iterator[Notice]:
-    """A notice if labels with very few games could be the best, which widens every range."""
-    games = (board.wins + board.wins.T + board.ties).sum(1)
-    enough = int(np.median(games[board.ranked]) / 5)
-    thin = board.ranked & (games < enough) & ~board.better.any(0)
-    if thin.any():
+    if (contenders := board.little_known & ~board.here.any(0)).any():
+        games = (wins + wins.T + ties).sum(1)
+        enough = int(games[contenders].max()) + 1
         text = (
-            f"Too little is known of {counted(int(thin.sum()), 'label')} with under {enough:,} "
-            "games to rule out first place, which widens the others' ranges of rank. To rank only "
-            f"the others, add {flag('min_games', enough)}."
+            f"Too little is known of {counted(int(contenders.sum()), 'label')} to rule out first "
+            "place, which widens the others' ranges of rank."
         )
-        yield Notice("thin_contenders", text)
-
-
-def _side_advantage(board: Board) -> Iterator[Notice]:
-    """A notice if the first side wins more, or less, than the fit explains."""
-    rankings = board.schedule.rankings
-    sides = rankings.sides
-    if not sides or set(sides) & set(board.schedule.covariates) or sides_give_the_outcome(rankings):
-        return
-    excess = played = 0.0
-    for games, meetings in board.schedule.each_game():
-        chance = logistic(logits_of(board.fit.parameters, meetings))
-        weights = meetings.games * (games.first_side == 0)
-        excess += weights @ (meetings.share - chance)
-        played += weights.sum()
-    if abs(excess) > _CLEAR_ADVANTAGE * np.sqrt(played) / 2:
-        text = (
-            f"The side {excerpt(sides[0])} wins {'more' if excess > 0 else 'less'} often than the "
-            f"strengths explain, by {abs(excess) / played * 100:.1f} games in 100. To allow for "
-            f"that, add {excerpt(sides[0])} to {flag('covariates')}."
-        )
-        yield Notice("side_advantage", text)
+        if enough <= np.median(games[board.ranked]):
+            text += f" To leave such labels off the board, add {flag('min_games', enough)}."
+            yield Notice("thin_contenders", text, Remedy(min_games=enough))
+        else:
+            yield Notice("thin_contenders", text)

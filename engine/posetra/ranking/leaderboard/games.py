@@ -1,18 +1,18 @@
 """The games of one board: their counts by pair, and their covariates."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 
 from posetra import database
-from posetra.errors import InputError, excerpt, listing
 from posetra.numerics.arrays import Counts, Floats, Ids
-from posetra.remedies import flag
 from posetra.tables.columns import to_numpy
-from posetra.tables.names import Columns, match_columns
+from posetra.tables.context import TRUE
 from posetra.tables.placings import Games
 from posetra.tables.rankings import Rankings
 
@@ -44,9 +44,8 @@ class PairCounts(NamedTuple):
         return wins, ties
 
 
-def games_table(rankings: Rankings) -> pa.RecordBatchReader:
+def games_table(rankings: Rankings, units: Ids | None = None) -> pa.RecordBatchReader:
     """The table ``games`` of the named queries, as a stream. A unit is a group, or else a row."""
-    units = rankings.units()
 
     def batches() -> Iterator[pa.RecordBatch]:
         for games in rankings.games():
@@ -75,83 +74,147 @@ class Meetings(NamedTuple):
     """(entries, covariates): how far each one favours the first label."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Schedule:
-    """Rankings as games, with the names of the covariates: features, or columns of sides."""
+    """The rows of one board, as games. Every label has at least one."""
 
     rankings: Rankings
-    covariates: Sequence[str] = ()
+    counts: PairCounts
+    discount: Floats
+    """What each row counts for: 1, or less for an old one under ``--half-life``."""
+    covariates: tuple[str, ...] = ()
+    """Columns of sides, numeric features, or true-or-false columns of the context."""
+
+    @classmethod
+    def of(
+        cls, rankings: Rankings, discount: Floats, covariates: Sequence[str] = ()
+    ) -> Self | None:
+        """The schedule of the labels that played. None if there was no game."""
+        counts = pair_counts(rankings)
+        if not len(counts.a):
+            return None
+        plays = np.zeros(len(rankings.labels), dtype=bool)
+        plays[counts.a] = plays[counts.b] = True
+        if plays.all():
+            return cls(rankings, counts, discount, tuple(covariates))
+        # A label without a game is compared with nothing, so any number will do for its entries.
+        number = np.maximum(np.cumsum(plays) - 1, 0).astype(np.int32)
+        placings = rankings.placings
+        placings = replace(
+            placings,
+            labels=int(plays.sum()),
+            label=number[placings.label],
+            place=np.where(plays[placings.label], placings.place, np.nan),
+        )
+        labels = tuple(compress(rankings.labels, plays))
+        counts = counts._replace(a=number[counts.a], b=number[counts.b])
+        return cls(
+            replace(rankings, labels=labels, placings=placings), counts, discount, tuple(covariates)
+        )
+
+    def adding(self, *covariates: str) -> Self:
+        """The same games with more covariates."""
+        return replace(self, covariates=(*self.covariates, *covariates)) if covariates else self
+
+    @cached_property
+    def record(self) -> tuple[Counts, Counts]:
+        """``wins[a, b]``, how often a beat b, and ``ties[a, b]``."""
+        return self.counts.matrices(len(self.rankings.labels))
+
+    @cached_property
+    def component(self) -> Ids:
+        """Number the sets of labels that chains of games connect, from 0 for the largest."""
+        wins, ties = self.record
+        met, least = wins + wins.T + ties > 0, np.arange(len(wins))
+        while True:
+            reached = np.minimum(least, np.where(met, least, len(met)).min(1))
+            if (reached == least).all():
+                break
+            least = reached[reached]
+        _, component, sizes = np.unique(least, return_inverse=True, return_counts=True)
+        games = np.bincount(component, (2 * wins + ties).sum(1))
+        return np.argsort(np.lexsort((-games, -sizes)))[component]
+
+    @property
+    def one_game_in_a_row(self) -> bool:
+        """Whether no row holds several games."""
+        if np.diff(self.rankings.placings.offsets).max() <= 2:
+            return True
+        return all((np.diff(games.row) > 0).all() for games in self.rankings.games())
+
+    @cached_property
+    def scales(self) -> Floats:
+        """Each covariate's root mean square, by which the fit sees it divided."""
+        if not self.covariates:
+            return np.zeros(0)
+        # The largest value is taken out first, since a square may overflow.
+        largest = np.max([np.abs(terms).max(0) for _, terms in self._terms()], axis=0)
+        largest[largest == 0] = 1
+        squares, played = np.zeros(len(largest)), 0
+        for games, terms in self._terms():
+            weights = self.rankings.weights[games.row]
+            squares, played = squares + weights @ (terms / largest) ** 2, played + weights.sum()
+        scales: Floats = largest * np.sqrt(squares / played)
+        return scales
+
+    def has_distinct_covariates(self) -> bool:
+        """Whether no covariate is always 0, or follows from the others."""
+        if not self.covariates or not self.scales.all():
+            return not self.covariates
+        products = sum(m.covariates.T @ m.covariates for _, m in self.each_game())
+        values = np.linalg.eigvalsh(products)
+        return bool(values[0] > 1e-10 * values[-1])
 
     def each_game(self) -> Iterator[tuple[Games, Meetings]]:
         """Every game on its own, in blocks of whole rows."""
-        for games in self.rankings.games():
-            terms = np.empty((len(games.row), len(self.covariates)))
-            for column, name in enumerate(self.covariates):
-                terms[:, column] = self._term(name, games)
-            weights = self.rankings.weights[games.row].astype(np.float64)
-            yield (
-                games,
-                Meetings(games.first, games.second, (games.outcome + 1) / 2, weights, terms),
-            )
+        weights = self.rankings.weights * self.discount
+        for games, terms in self._terms():
+            share = (games.outcome + 1) / 2
+            scaled = terms / np.where(self.scales > 0, self.scales, 1)
+            yield games, Meetings(games.first, games.second, share, weights[games.row], scaled)
 
-    def meetings(self, counts: PairCounts) -> list[Meetings]:
+    def meetings(self) -> list[Meetings]:
         """The fewest entries that the fit needs: without covariates, one for each pair."""
         if self.covariates:
             return [meetings for _, meetings in self.each_game()]
-        games = (counts.wins + counts.ties + counts.losses).astype(np.float64)
-        share = (counts.wins + counts.ties / 2) / games
-        return [Meetings(counts.a, counts.b, share, games, np.empty((len(games), 0)))]
+        a, b, wins, ties, losses = self.counts
+        own, other = wins + ties / 2, losses + ties / 2
+        if (self.discount < 1).any():
+            points = np.zeros((len(self.rankings.labels),) * 2)
+            for _, m in self.each_game():
+                np.add.at(points, (m.first, m.second), m.games * m.share)
+                np.add.at(points, (m.second, m.first), m.games * (1 - m.share))
+            own, other = points[a, b], points[b, a]
+        return [Meetings(a, b, own / (own + other), own + other, np.empty((len(a), 0)))]
 
-    def _term(self, name: str, games: Games) -> Floats:
-        """A side's column favours that side by 1, and a number favours the first side by itself."""
-        sides = self.rankings.sides
-        side = sides.index(name) if name in sides else 0
-        favours: Floats = (games.first_side == side).astype(np.float64) - (
-            games.second_side == side
-        )
-        if name not in sides:
-            favours *= to_numpy(self.rankings.features[name])[games.row]
-        return favours
+    def discounted_ties(self) -> float:
+        """The tied games, each counted as the fit counts it."""
+        if (self.discount == 1).all():
+            return float(self.counts.ties.sum())
+        return float(sum(m.games @ (games.outcome == 0) for games, m in self.each_game()))
 
+    def _terms(self) -> Iterator[tuple[Games, Floats]]:
+        """The blocks of games, with how far each covariate favours their first labels.
 
-def covariate_names(rankings: Rankings, wanted: Columns) -> list[str]:
-    """The sides and features that ``--covariates`` names, once they are seen to be usable."""
-    if wanted is None:
-        return []
-    if not rankings.sides:
-        raise InputError(
-            f"{flag('covariates')} favour a side of a game. Read the games with {flag('sides')}, "
-            f"or as pairs without {flag('id')}."
-        )
-    known = [*rankings.sides, *rankings.features.column_names]
-
-    def missing(name: str) -> InputError:
-        return InputError(
-            f"{excerpt(name)} is no side and no feature, and so cannot be one of "
-            f"{flag('covariates')}. Those that were read are {listing(known)}."
-        )
-
-    names = match_columns(wanted, known, missing, positions=False)
-    for name in names:
-        if name in rankings.sides:
-            if sides_give_the_outcome(rankings):
-                raise InputError(
-                    f"{excerpt(name)} holds the outcome. Leave it out of {flag('covariates')}."
-                )
-        elif not pa.types.is_floating(rankings.features[name].type):
-            raise InputError(
-                f"The covariate {excerpt(name)} holds text. Turn it into a number with "
-                f"{flag('sql')}."
-            )
-        elif empty := rankings.features[name].null_count:
-            raise InputError(
-                f"The covariate {excerpt(name)} is empty in {empty:,} of the rows. Write 0 where "
-                f"it favours neither side, or leave those rows out with {flag('sql')}."
-            )
-    return names
+        A side's column favours that side by 1, and a number favours the first side by itself.
+        """
+        rankings = self.rankings
+        favoured = [rankings.sides.index(n) if n in rankings.sides else 0 for n in self.covariates]
+        amounts = [_amounts(rankings, name) for name in self.covariates]
+        for games in rankings.games():
+            terms = np.empty((len(games.row), len(amounts)))
+            for column, (side, amount) in enumerate(zip(favoured, amounts, strict=True)):
+                sign = (games.first_side == side).astype(np.int8) - (games.second_side == side)
+                terms[:, column] = sign * amount[games.row]
+            if len(terms):
+                yield games, terms
 
 
-def sides_give_the_outcome(rankings: Rankings) -> bool:
-    """Whether the first side always wins, as in a table of winners and losers."""
-    places = rankings.placings.place.reshape(len(rankings), -1)
-    return bool((places[:, 0] < places[:, 1]).all())
+def _amounts(rankings: Rankings, covariate: str) -> Floats:
+    """A covariate's value in each row."""
+    if covariate in rankings.sides:
+        return np.ones(len(rankings))
+    features = rankings.features
+    if covariate in features.column_names and pa.types.is_floating(features[covariate].type):
+        return to_numpy(features[covariate].fill_null(0.0))
+    return (rankings.context.codes[covariate] == TRUE).astype(np.float64)

@@ -4,18 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from posetra.errors import InputError, listing
 from posetra.numerics.arrays import Floats
 from posetra.numerics.intervals import logistic
 from posetra.ranking.leaderboard.games import Meetings
-from posetra.remedies import flag
 
 _MOST_STEPS = 100
 _CLOSE_ENOUGH = 1e-9
 
 
 @dataclass(frozen=True)
-class Fit:
+class StrengthFit:
     """The parameters are the labels' strengths, and then the covariates' effects."""
 
     labels: int
@@ -36,55 +34,39 @@ def logits_of(parameters: Floats, meetings: Meetings) -> Floats:
     return logits
 
 
-def fit_strengths(labels: int, blocks: list[Meetings], covariates: list[str]) -> Fit:
+def fit_strengths(labels: int, blocks: list[Meetings], covariates: int = 0) -> StrengthFit:
     """Newton's method. Each label also draws one game against a label of strength 0.
 
-    That keeps an unbeaten label finite. Each effect gets such a game too, at its covariate's
-    typical size.
+    That keeps an unbeaten label finite. Each effect gets such a game too, in which its covariate
+    is 1.
     """
-    scale = np.concatenate([np.ones(labels), _typical_sizes(blocks, covariates)])
 
     def loss(parameters: Floats) -> float:
-        total = _log_loss(parameters * scale, 0.5).sum()
+        total = _log_loss(parameters, 0.5).sum()
         return float(
             total + sum(m.games @ _log_loss(logits_of(parameters, m), m.share) for m in blocks)
         )
 
-    parameters = np.zeros(len(scale))
+    parameters = np.zeros(labels + covariates)
     current = loss(parameters)
     for _ in range(_MOST_STEPS):
         slope, information, variance = _derivatives(labels, parameters, blocks)
-        drawn = logistic(parameters * scale)
-        slope += (0.5 - drawn) * scale
-        drawn_information = drawn * (1 - drawn) * scale**2
+        drawn = logistic(parameters)
+        slope += 0.5 - drawn
+        drawn_information = drawn * (1 - drawn)
         step = np.linalg.solve(information + np.diag(drawn_information), slope)
-        if np.abs(step * scale).max() < _CLOSE_ENOUGH or slope @ step < current * 1e-20:
+        if np.abs(step).max() < _CLOSE_ENOUGH or slope @ step < current * 1e-20:
             break
         # A full step can overshoot far from the optimum. The margin allows for rounding.
         while (following := loss(parameters + step)) > current * (1 + 1e-12):
             step /= 2
         parameters, current = parameters + step, following
-    return Fit(labels, parameters, information, drawn_information, variance)
+    return StrengthFit(labels, parameters, information, drawn_information, variance)
 
 
 def _log_loss(logits: Floats, share: Floats | float) -> Floats:
     losses: Floats = np.logaddexp(0, logits) - share * logits
     return losses
-
-
-def _typical_sizes(blocks: list[Meetings], names: list[str]) -> Floats:
-    """Each covariate's root mean square. Covariates that repeat each other are refused."""
-    if not names:
-        return np.zeros(0)
-    products = np.sum([m.covariates.T * m.games @ m.covariates for m in blocks], axis=0)
-    products /= sum(m.games.sum() for m in blocks)
-    sizes: Floats = np.sqrt(np.diag(products))
-    if not sizes.all() or np.linalg.eigvalsh(products / np.outer(sizes, sizes))[0] < 1e-10:
-        raise InputError(
-            f"Of the covariates {listing(names)}, one is always 0 or follows from the others. "
-            f"Leave it out of {flag('covariates')}."
-        )
-    return sizes
 
 
 def _derivatives(
@@ -100,19 +82,19 @@ def _derivatives(
         variance = meetings.games * chance * (1 - chance)
         total += variance.sum()
 
-        slope[:labels] += _net(labels, meetings, residual)
+        slope[:labels] += net(labels, meetings, residual)
         slope[labels:] += residual @ terms
         met = np.bincount(first * labels + second, variance, labels**2).reshape(labels, labels)
         met = met + met.T
         information[:labels, :labels] += np.diag(met.sum(1)) - met
         information[labels:, labels:] += terms.T * variance @ terms
         for column, term in enumerate(terms.T, labels):
-            information[:labels, column] += _net(labels, meetings, variance * term)
+            information[:labels, column] += net(labels, meetings, variance * term)
     information[labels:, :labels] = information[:labels, labels:].T
     return slope, information, total
 
 
-def _net(labels: int, meetings: Meetings, values: Floats) -> Floats:
+def net(labels: int, meetings: Meetings, values: Floats) -> Floats:
     """For each label, the values where it came first, less those where it came second."""
     first, second = meetings.first, meetings.second
     return np.bincount(first, values, labels) - np.bincount(second, values, labels)

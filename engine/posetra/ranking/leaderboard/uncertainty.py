@@ -1,24 +1,16 @@
-"""How far the fitted strengths may be off, by two estimates of which the larger counts.
+"""How far fitted strengths may be off, by two estimates of which the larger counts.
 
 The sandwich takes rows, or groups of rows, as the independent units. It sees dependence, but is
 too small where residuals vanish, as in a sweep. The model's own covariance is the floor.
 """
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
 from posetra.numerics.arrays import Floats, Ids, Mask
-from posetra.ranking.leaderboard.games import Schedule
-from posetra.ranking.leaderboard.sandwich import spread_of_units
-from posetra.ranking.leaderboard.strengths import Fit
-
-
-def fewest_units(alpha: float) -> int:
-    """The fewest units that a sign test finds significant if they all agree: six at 0.05."""
-    return math.floor(2 - math.log2(alpha))
+from posetra.ranking.leaderboard.units import fewest_units
 
 
 @dataclass(frozen=True)
@@ -48,15 +40,15 @@ class Errors:
         standardised = np.minimum(size / np.maximum(self.model, 1e-300), robust)
         return np.where(self.enough(alpha), np.sign(estimate) * standardised, 0.0)
 
-    def margin(self, alpha: float) -> Floats:
-        """Half of each estimate's own 1 - α interval. Infinite where units are too few."""
-        normal = -NormalDist().inv_cdf(alpha / 2)
-        robust = normal * self.sandwich
+    def margin(self, z: Floats, alpha: float) -> Floats:
+        """The distances that ``standardised`` turns into z. Infinite where units are too few."""
+        robust = z
         if np.isfinite(self.freedom).any():
-            from scipy.special import stdtrit
+            from scipy.special import ndtr, stdtrit
 
-            robust = -stdtrit(np.clip(self.freedom, 1, 1e9), alpha / 2) * self.sandwich
-        return np.where(self.enough(alpha), np.maximum(normal * self.model, robust), np.inf)
+            robust = -stdtrit(np.clip(self.freedom, 1, 1e9), ndtr(-np.minimum(z, 30)))
+        margin = np.maximum(z * self.model, robust * self.sandwich)
+        return np.where(self.enough(alpha), margin, np.inf)
 
 
 @dataclass(frozen=True)
@@ -71,18 +63,32 @@ class Uncertainty:
 
     def of_parameters(self) -> Errors:
         """The errors of each strength and effect."""
-        model, sandwich = _root(np.diag(self.model)), _root(np.diag(self.sandwich))
+        model, sandwich = root(np.diag(self.model)), root(np.diag(self.sandwich))
         return Errors(model=model, sandwich=sandwich, freedom=self.freedom, units=self.units)
 
     def of_differences(self) -> Errors:
         """The errors of strength a - strength b. A pair has the freedom of its poorer label."""
         own = slice(self.labels)
         return Errors(
-            model=_root(difference_variances(self.model[own, own])),
-            sandwich=_root(difference_variances(self.sandwich[own, own])),
+            model=root(difference_variances(self.model[own, own])),
+            sandwich=root(difference_variances(self.sandwich[own, own])),
             freedom=np.minimum.outer(self.freedom[own], self.freedom[own]),
             units=np.minimum.outer(self.units[own], self.units[own]),
         )
+
+
+def multi_way(rows: Uncertainty, groupings: Sequence[Uncertainty]) -> Uncertainty:
+    """The uncertainty of independent rows, plus what each of several groupings adds to it.
+
+    The degrees of freedom and the number of units are those of the poorest grouping.
+    """
+    return Uncertainty(
+        rows.labels,
+        model=sum((own.model - rows.model for own in groupings), rows.model),
+        sandwich=sum((own.sandwich - rows.sandwich for own in groupings), rows.sandwich),
+        freedom=np.min([own.freedom for own in groupings], axis=0),
+        units=np.min([own.units for own in groupings], axis=0),
+    )
 
 
 def centred(values: Floats, component: Ids) -> Floats:
@@ -101,28 +107,7 @@ def difference_variances(covariance: Floats) -> Floats:
     return variances
 
 
-def _root(variances: Floats) -> Floats:
+def root(variances: Floats) -> Floats:
+    """Standard errors. A variance that has come out below 0 gives 0."""
     roots: Floats = np.sqrt(np.maximum(variances, 0))
     return roots
-
-
-def uncertainty_of(
-    fit: Fit, schedule: Schedule, groups: Ids | None, component: Ids, ties: int
-) -> Uncertainty:
-    """``groups`` numbers each row's unit, and ``component`` each label's connected set."""
-    # The drawn games were never played. Together they count as two in each connected set, or
-    # they would seem to fix the level of a large set that few games link to the rest.
-    drawn = fit.drawn_information.copy()
-    drawn[: fit.labels] *= 2 / np.bincount(component)[component]
-    inverse = np.linalg.inv(fit.information + np.diag(drawn))
-    # A tie takes 1/4 from a game's variance. One more decisive game keeps the rest above 0.
-    dispersion = (max(fit.variance - ties / 4, 0) + 0.25) / (fit.variance + 0.25)
-    spread, freedom, units = spread_of_units(fit, schedule, groups)
-    bread = centred(inverse, component)
-    return Uncertainty(
-        fit.labels,
-        model=dispersion * centred(bread.T, component),
-        sandwich=bread @ spread @ bread.T,
-        freedom=freedom,
-        units=units,
-    )

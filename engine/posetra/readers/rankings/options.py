@@ -20,6 +20,7 @@ class Options:
     weight: Columns = None
     groups: Columns = None
     covariates: Columns = None
+    time: Columns = None
     separator: str | None = None
     unranked: str = "unknown"
     lower_is_better: bool = False

@@ -14,6 +14,7 @@ from posetra.readers.rankings.instances import Instances, Rows, all_columns
 from posetra.readers.rankings.layout import find_form
 from posetra.readers.rankings.notices import described
 from posetra.readers.rankings.options import Options
+from posetra.readers.rankings.spare import SpareColumns
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import Columns, TableStream
 from posetra.readers.source import Source, SourceOptions, open_source
@@ -51,6 +52,7 @@ def read_rankings(
     groups: Columns = None,
     by: Columns = None,
     covariates: Columns = None,
+    time: Columns = None,
     unranked: str = "unknown",
     lower_is_better: bool = False,
     tie_tolerance: float = 0.0,
@@ -101,6 +103,7 @@ def read_rankings(
         weight=weight,
         groups=groups,
         covariates=covariates,
+        time=time,
         separator=separator,
         unranked=unranked,
         lower_is_better=lower_is_better,
@@ -149,7 +152,10 @@ def _read(source: Source, given: Mapping[str, Columns], options: Options, by: Co
     names = _feature_names(stream, everything, options.features, answering, key, weight + groups)
     covariates = everything.find(options.covariates, flag("covariates"))
     names += [name for name in covariates if name not in names + answering]
-    needed = dict.fromkeys(answering + key + weight + groups + subgroups + names)
+    time = everything.find_one(options.time, flag("time"))
+    own_id = key if form.long and len(key) == 1 else []
+    spare = SpareColumns.of(stream, answering + weight + covariates + own_id, time)
+    needed = dict.fromkeys(answering + key + weight + groups + subgroups + names + spare.names)
     table = stream.collect([name for name in needed if name in stream.columns])
     rows, ids, notices = _rows(stream, table, key, form)
     answers = Answers(
@@ -191,6 +197,7 @@ def _read(source: Source, given: Mapping[str, Columns], options: Options, by: Co
         score_name=scored[0] if len(scored) == 1 else "",
         by=instances.texts(subgroups),
         sides=tuple(found.sides),
+        context=spare.context(instances, groups),
     )
     if len(found.dropped):
         rankings = rankings.take(np.delete(np.arange(len(rankings)), found.dropped))
