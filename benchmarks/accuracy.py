@@ -1,8 +1,8 @@
 """Kendall's τ on the 16 label ranking sets, beside Destercke's table and the best known figures.
 
 Ten-fold cross-validation, repeated three times on sets under 1,000 rows. Name the sections to run:
-published (lpc, rpc, lrt), auto, missing, others, curves. By default, all. The default ranker's
-table in docs/benchmarks.md is auto and missing.
+published (lpc, rpc, lrt), default, auto, missing, others, curves. By default, all. The default
+ranker's table in docs/benchmarks.md is default, auto and missing.
 """
 
 import argparse
@@ -61,6 +61,12 @@ def published() -> None:
     print("\nFriedman's test on the published columns:", friedman(PAPER, "abc", 0.05)[1])
 
 
+def default() -> None:
+    found = run("tau", "error_rate", "completeness")
+    by_set("auto, with no caution given", ["τ", "error rate", "completeness"], found)
+    print(f"\nError rate at most 0.12: {(found[:, 1] <= 0.12).sum()} sets")
+
+
 def auto() -> None:
     found = run("tau", "error_rate", "completeness", max_error=0.05)
     best = np.array([BEST_KNOWN[name] for name in PUBLISHED])
@@ -97,7 +103,8 @@ def curves() -> None:
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (published, auto, missing, others, curves)}
+    every = published, default, auto, missing, others, curves
+    sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("section", nargs="*", help="by default, all")
     parser.add_argument("--threads", type=int)

@@ -1,8 +1,8 @@
 """Picks and shortlists, beside scikit-learn's forests on the same folds.
 
-Name the parts to run: selection (--pick 1 on six ASlib scenarios), cover (--cover 0.9 on the 16
-label ranking sets), yields (the same, with whole halides held out) and simulation (the stated
-rates). By default, all.
+Name the parts to run: selection (--pick 1 on the nine ASlib scenarios that its rule was designed
+with), unseen (the same on three others), cover (--cover 0.9 on the 16 label ranking sets), yields
+(the same, with whole halides held out) and simulation (the stated rates). By default, all.
 """
 
 import csv
@@ -19,7 +19,11 @@ from sklearn.model_selection import GroupKFold, GroupShuffleSplit
 import posetra
 from common import data_file, show
 from posetra.ranking.folds import units_of
+from posetra.ranking.picks.chances import couple
+from posetra.ranking.picks.learning import PickerTraining
+from posetra.ranking.settings import Settings
 from posetra.ranking.space import Space
+from posetra.ranking.training import Training
 from posetra.runtime import using
 
 SEED = 1
@@ -27,13 +31,22 @@ COVER = 0.9
 MOST_ROWS = 1_000
 """Larger label ranking sets are sampled."""
 COVER_HEAD = ["set", "hit rate", "list size", "extra-trees' hit rate", "extra-trees' list size"]
-CUTOFFS = {
-    "SAT11-HAND": 5000,
-    "SAT11-RAND": 5000,
-    "MAXSAT12-PMS": 2100,
-    "QBF-2011": 3600,
-    "ASP-POTASSCO": 600,
-    "CSP-2010": 5000,
+DESIGNED_WITH = {
+    "selection/SAT11-HAND": 5000,
+    "selection/SAT11-RAND": 5000,
+    "selection/MAXSAT12-PMS": 2100,
+    "selection/QBF-2011": 3600,
+    "selection/ASP-POTASSCO": 600,
+    "selection/CSP-2010": 5000,
+    "selection-more/CSP-Minizinc-Time-2016": 1200,
+    "selection-more/MAXSAT-WPMS-2016": 1800,
+    "selection-more/MIP-2016": 7200,
+}
+"""Each scenario's folder and time limit."""
+UNSEEN = {
+    "selection-more/QBF-2016": 1800,
+    "selection-more/SAT15-INDU": 3600,
+    "selection-more/SAT16-MAIN": 5000,
 }
 
 
@@ -47,35 +60,68 @@ def with_mean(rows: list[list]) -> list[list]:
     return [*rows, ["**mean**", *np.mean([row[1:] for row in rows], axis=0)]]
 
 
-def selection() -> None:
+def scenario(name: str, cutoff: float) -> posetra.Rankings:
+    """The run times, with the scenario's own folds as the groups."""
+    folder = data_file(name)
+    runs = folder / "algorithm_runs.arff"
+    header = runs.read_text().upper().partition("@DATA")[0]
+    return posetra.read_rankings(
+        runs,
+        id="instance_id",
+        label="algorithm",
+        score="PAR10" if "@ATTRIBUTE PAR10" in header else "runtime",
+        lower_is_better=True,
+        cutoff=cutoff,
+        feature_file=[folder / "feature_values.arff", folder / "cv.arff"],
+        groups="fold",
+    ).with_sorted_labels()
+
+
+def picks_of(train: posetra.Rankings, test: posetra.Rankings) -> tuple[np.ndarray, np.ndarray]:
+    """(rows, 4) labels by the four ways of picking, and the expected losses of the first way."""
+    training = Training(train, Settings(pick=1))
+    known, new = matrices(train, test)
+    points = training.space.points(test.features, len(test))
+    evidence = training.fit.learner.evidence(points)
+    ours = PickerTraining(training).picker.outlook(points, couple(evidence))
+    # The learner saw only the ranks, so the same fit serves for a picker without scores.
+    training.rankings = replace(training.rankings, lower_is_better=None)
+    by_ranks = PickerTraining(training).picker.outlook(points, couple(evidence))
+    forest = RandomForestRegressor(100, max_features="sqrt", random_state=SEED)
+    times = forest.fit(known, train.scores).predict(new)
+    ways = ours.risks, times, by_ranks.risks, evidence.ranks()
+    return np.column_stack([way.argmin(1) for way in ways]), ours.expected_losses.min(1)
+
+
+def one_pick(scenarios: dict[str, int]) -> None:
     """(picked − best possible) / (best single solver − best possible), on the official folds."""
     rows = []
-    for name, cutoff in CUTOFFS.items():
-        folder = data_file(f"selection/{name}")
-        data = posetra.read_rankings(
-            folder / "algorithm_runs.arff",
-            id="instance_id",
-            label="algorithm",
-            score="runtime",
-            lower_is_better=True,
-            cutoff=cutoff,
-            feature_file=[folder / "feature_values.arff", folder / "cv.arff"],
-            groups="fold",
-        )
+    for name, cutoff in scenarios.items():
+        data = scenario(name, cutoff)
         # The folds were dealt at random, so they are no groups to the ranker.
         folds, data = np.array(data.groups), replace(data, groups=None)
-        losses, totals = data.scores - data.scores.min(1, keepdims=True), np.zeros(2)
+        losses = data.scores - data.scores.min(1, keepdims=True)
+        lost, expected = np.zeros((len(data), 4)), 0.0
         for fold in np.unique(folds):
             rest, own = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            train, test = data.take(rest), data.take(own)
-            ours = posetra.evaluate(train, test=test, pick=1, beta=1)["evaluation"]["loss"]
-            known, new = matrices(train, test)
-            forest = RandomForestRegressor(100, max_features="sqrt", random_state=SEED)
-            picked = forest.fit(known, train.scores).predict(new).argmin(1)
-            totals += ours[0].as_py() * len(own), losses[own, picked].sum()
-        rows.append([name, *(totals / losses.sum(0).min())])
+            picked, said = picks_of(data.take(rest), data.take(own))
+            lost[own], expected = losses[own[:, None], picked], expected + said.sum()
+        totals = lost.sum(0)
+        error = lost[:, 0].std() * len(data) ** 0.5 / totals[0]
+        normalised = totals / losses.sum(0).min()
+        rows.append([name.partition("/")[2], *normalised, expected / totals[0], error])
         print(rows[-1], file=sys.stderr, flush=True)
-    show("Normalised loss of one pick", ["scenario", "--pick 1", "random forest"], with_mean(rows))
+    head = ["scenario", "--pick 1", "random forest", "--pick 1 from ranks", "first of the ranking"]
+    head += ["expected / real loss", "real loss's relative standard error"]
+    show("Normalised loss of one pick", head, with_mean(rows))
+
+
+def selection() -> None:
+    one_pick(DESIGNED_WITH)
+
+
+def unseen() -> None:
+    one_pick(UNSEEN)
 
 
 def best_labels(data: posetra.Rankings) -> np.ndarray:
@@ -189,7 +235,7 @@ def simulation(runs: int = 100) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (selection, cover, yields, simulation)}
+    parts = {part.__name__: part for part in (selection, unseen, cover, yields, simulation)}
     for chosen in sys.argv[1:] or parts:
         start = time.process_time()
         with using(threads=1):

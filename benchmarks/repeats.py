@@ -11,7 +11,7 @@ import numpy as np
 
 import posetra
 from common import show
-from posetra.ranking.settings import METHODS
+from posetra.options.ranking import METHODS
 from posetra.tables.rankings import outcomes_of, pair_index
 
 LABELS, NEW_ROWS, MAX_ERROR = 4, 1_000, 0.05

@@ -47,6 +47,13 @@ def test_caution_raises_correctness_and_the_baseline_stays_level(data, name):
     assert np.ptp(baseline, axis=1).max() < 0.06
 
 
+def test_caution_lowers_the_error_of_generated_rows_and_random_abstention_does_not():
+    data = posetra.read_rankings(table(*utility_rankings(200, 2, 6, noise=0.7)), ranks="L*")
+    result = posetra.evaluate(data, radius=0.4, beta=[1, 0.5, 0.1], folds=3, counts="tiles")
+    ours, at_random = (result[t]["error_rate"].to_numpy() for t in ("evaluation", "baseline"))
+    assert (np.diff(ours) < 0).all() and ours[2] < 0.7 * ours[0] and np.ptp(at_random) < 0.04
+
+
 def test_groups_keep_copies_out_of_their_own_training():
     X, Y = (np.repeat(a, 4, axis=0) for a in utility_rankings(40, 3, 4, noise=1e6))
     X += np.random.default_rng(0).normal(0, 1e-4, X.shape)
@@ -69,6 +76,15 @@ def test_friedman_on_the_published_columns(data):
     facts = friedman(scores, ["lpc", "rpc", "lrt"], 0.05)[1]
     assert (facts["statistic"], round(facts["p_value"], 2)) == (1.125, 0.57)
     assert facts["critical_difference"] == pytest.approx(2.343 * (12 / 96) ** 0.5, abs=1e-3)
+
+
+def test_friedman_and_nemenyi_on_ranks_worked_by_hand():
+    scores = np.array([[3, 2, 1]] * 6 + [[2, 3, 1]] * 2)
+    tables, facts = friedman(scores, [*"abc"], 0.05)
+    assert tables["friedman"]["average_rank"].to_pylist() == [1.25, 1.75, 3]
+    assert (facts["statistic"], facts["p_value"]) == pytest.approx((13, np.exp(-13 / 2)))
+    assert facts["critical_difference"] == pytest.approx(2.343 * (12 / 48) ** 0.5, abs=1e-3)
+    assert tables["posthoc"]["significant"].to_pylist() == [False, True, True]
 
 
 def test_friedman_with_ties_matches_scipy():

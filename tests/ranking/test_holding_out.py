@@ -7,11 +7,11 @@ import pytest
 import posetra
 from helpers import assert_same
 from posetra import LabelRanker, read_rankings
+from posetra.options.ranking import METHODS
 from posetra.ranking import repeats
 from posetra.ranking.learners import kernel, utility
 from posetra.ranking.learners.lpc import Lpc
 from posetra.ranking.neighbourhoods import Rows
-from posetra.ranking.settings import METHODS
 
 
 def two_labels(first_wins):
@@ -39,7 +39,8 @@ def test_the_estimate_holds_where_many_rows_are_alike(method):
     rng = np.random.default_rng(0)
     segment = rng.integers(0, 3, 600)
     Y = two_labels(rng.random(600) < np.array([0.75, 0.25, 0.75])[segment])
-    ranker = LabelRanker(method).fit({"segment": np.array(["x", "y", "z"])[segment]}, Y)
+    ranker = LabelRanker(method, max_error=0.4 if method == "auto" else None)
+    ranker.fit({"segment": np.array(["x", "y", "z"])[segment]}, Y)
     assert ranker.summary_["estimated_error_rate"] == pytest.approx(0.25, abs=0.06)
 
 

@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 import posetra
 from helpers import HOSTILE, assert_same
+from posetra.options.ranking import METHODS
 from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.picks import choice
 from posetra.ranking.picks.chances import couple
@@ -17,7 +18,6 @@ from posetra.ranking.picks.cover import CoverCalibration
 from posetra.ranking.picks.discount import Discount
 from posetra.ranking.picks.forest import Grove
 from posetra.ranking.picks.truth import Truth
-from posetra.ranking.settings import METHODS
 
 
 @pytest.fixture(scope="module")
@@ -50,17 +50,6 @@ def test_the_chosen_list_has_the_least_expected_loss(size, power, monkeypatch):
     assert found() == pytest.approx(least)
     monkeypatch.setattr(choice, "_LISTS_TRIED", 0)
     assert np.mean(found()) <= 1.03 * np.mean(least)
-
-
-@pytest.mark.parametrize("power", [0, 0.5, 2])
-def test_the_discount_recovers_how_losses_follow_the_chances(power):
-    rng = np.random.default_rng(0)
-    expected, chances = rng.uniform(1, 3, (3000, 4)), rng.dirichlet(np.full(4, 0.5), 3000)
-    losses = rng.exponential(3 * expected * (1.02 - chances) ** power)
-    found = Discount.fit(expected, chances, losses, np.ones(3000))
-    assert found.power == pytest.approx(power, abs=0.1)
-    assert (expected * found(chances)).sum() == pytest.approx(losses.sum())
-    assert Discount.fit(expected, chances, 0 * losses, np.ones(3000)) == Discount()
 
 
 def test_coupling_recovers_a_luce_model():

@@ -11,9 +11,9 @@ import literal
 import posetra
 from helpers import assert_same, preferences_of
 from posetra._datasets.generators import utility_rankings
+from posetra.options.ranking import METHODS
 from posetra.ranking.calibration import error_bound
 from posetra.ranking.evidence import PairEvidence
-from posetra.ranking.settings import METHODS
 
 
 def frames(part=slice(120), rows=270):
@@ -124,18 +124,16 @@ def test_max_error_holds_on_new_rows(method, rule):
 
 def test_the_bound_counts_rows_and_not_pairs():
     rows = np.ones(20)
-    assert error_bound(0 * rows, 55 * rows, rows) == pytest.approx(1 - 0.1 ** (1 / 20))
+    assert error_bound(0 * rows, 55 * rows) == pytest.approx(1 - 0.1 ** (1 / 20))
     wrong = (np.arange(200) < 12) * 1.0
     truth = stats.beta.ppf(0.9, 13, 188)
-    assert error_bound(wrong, np.ones(200), np.ones(200)) == pytest.approx(truth, rel=1e-3)
-    assert error_bound(6 * wrong, np.full(200, 6), np.ones(200)) == pytest.approx(truth, rel=1e-3)
+    assert error_bound(wrong, np.ones(200)) == pytest.approx(truth, rel=1e-3)
+    assert error_bound(6 * wrong, np.full(200, 6)) == pytest.approx(truth, rel=1e-3)
 
 
 def test_the_bound_covers_the_true_rate():
     rng, rows = np.random.default_rng(0), np.ones(60)
-    bounds = [
-        error_bound(rng.binomial(10, rng.beta(0.3, 2.7, 60)), 10 * rows, rows) for _ in range(400)
-    ]
+    bounds = [error_bound(rng.binomial(10, rng.beta(0.3, 2.7, 60)), 10 * rows) for _ in range(400)]
     assert np.mean(np.array(bounds) >= 0.1) >= 0.88
 
 

@@ -12,7 +12,7 @@ import pytest
 import posetra
 from helpers import assert_same, baskets_of, preferences_of
 from posetra import PosetraError, Store
-from posetra.ranking.settings import METHODS
+from posetra.options.ranking import METHODS
 from posetra.store.models import _PARTS
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -226,6 +226,10 @@ def test_format_version_2_opens_whole():
 
 def test_the_rarer_parts_of_format_version_2_predict_as_they_did():
     assert_predicts_as_it_did(*opened_whole("v2-parts"))
+
+
+def test_a_model_with_calibrated_losses_predicts_as_it_did():
+    assert_predicts_as_it_did(*opened_whole("v2-losses"))
 
 
 def test_every_part_of_a_model_is_in_a_fixture():

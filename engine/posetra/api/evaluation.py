@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from posetra.errors import InputError
+from posetra.options.ranking import CompareOptions, EvaluateOptions
 from posetra.ranking.comparison import compare_methods
 from posetra.ranking.evaluation import (
     Grid,
-    Several,
     cross_validate,
     dataset_name,
     validate_model,
@@ -20,12 +20,17 @@ from posetra.ranking.settings import Settings
 from posetra.ranking.space import Space
 from posetra.readers.rankings.features import read_queries
 from posetra.readers.rankings.read import read_rankings
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 from posetra.runtime import using
 from posetra.tables.columns import free_names
 from posetra.tables.names import Columns
 from posetra.tables.rankings import Rankings
 from posetra.tables.result import Result
+
+Several: TypeAlias = float | Iterable[float] | None
+
+_TRIED = ("radius", "beta", "max_error", "pick", "cover")
+"""The settings of a ranker for which ``evaluate`` takes several values."""
 
 
 def evaluate(
@@ -40,8 +45,8 @@ def evaluate(
     cover: Several = None,
     test: object = None,
     by: Columns = None,
-    folds: int = 10,
-    repeats: int = 1,
+    folds: int = EvaluateOptions.folds,
+    repeats: int = EvaluateOptions.repeats,
     k: int | None = None,
     metric: str | Callable[..., float] = "euclidean",
     estimator: Any = None,
@@ -66,21 +71,14 @@ def evaluate(
         The tables ``evaluation``, ``baseline`` (the complete ranking, with each comparison kept at
         random with probability β) and ``summary``. A chosen radius or β is the folds' median.
     """
-    settings = Settings(
-        method=method, k=k, metric=metric, estimator=estimator, rule=rule, counts=counts, seed=seed
-    )
-    grid = Grid.of(
-        settings,
-        radii=radius,
-        betas=beta,
-        max_errors=max_error,
-        missing=missing,
-        picks=pick,
-        covers=cover,
-    )
-    if test is not None and (folds, repeats) != (10, 1):
+    arguments = locals()
+    settings = Settings.among(arguments | dict.fromkeys(_TRIED))
+    grid = Grid(settings, EvaluateOptions.among(arguments))
+    by = grid.asked.by or None
+    if test is not None and (folds, repeats) != (EvaluateOptions.folds, EvaluateOptions.repeats):
         raise InputError(
-            f"{flag('test')} replaces the folds. Leave out {flag('folds')} and {flag('repeats')}."
+            f"{flag('test')} replaces the folds. Leave out {flag('folds')} and {flag('repeats')}.",
+            Remedy(folds=None, repeats=None),
         )
     with using(threads, memory_limit):
         if hasattr(data, "predict_partial"):
@@ -89,7 +87,7 @@ def evaluate(
             unseen = _unseen(read_rankings(test, by=by), model.labels, data.labels_, model.space)
             return validate_model(model, grid, unseen)
         if test is None:
-            return cross_validate(read_rankings(data, by=by), grid, folds=folds, repeats=repeats)
+            return cross_validate(read_rankings(data, by=by), grid)
         given = read_rankings(data)
         train, space = given.with_sorted_labels(), Space.of(given.features, "euclidean")
         unseen = _unseen(read_rankings(test, by=by), train.labels, given.labels, space)
@@ -102,18 +100,20 @@ def _fitted_grid(model: Model, grid: Grid, test: object) -> Grid:
         raise InputError(
             f"A fitted model has seen its training rows. Give new ones with {flag('test')}."
         )
-    refits = grid.radii or grid.max_errors or any(grid.missing)
-    if refits or grid.settings != Settings(seed=grid.settings.seed):
+    asked, own, seed = grid.asked, model.settings, grid.settings.seed
+    refitting = [name for name in ("radius", "max_error") if getattr(asked, name)]
+    refitting += ["missing"] * any(asked.missing) + grid.settings.changed(but=("seed",))
+    if refitting:
         raise InputError(
             f"The model is already fitted, so only {flag('beta')}, {flag('pick')} and "
             f"{flag('cover')} can change. Leave the other settings out, or give the training data "
-            "instead."
+            "instead.",
+            Remedy(**dict.fromkeys(refitting)),
         )
-    own = model.settings
     if not grid.wishes:
-        grid = replace(grid, picks=[own.pick] if own.pick else [])
-        grid = replace(grid, covers=[own.cover] if own.cover else [])
-    return replace(grid, settings=replace(own, pick=None, cover=None, seed=grid.settings.seed))
+        asked = replace(asked, pick=(own.pick,) if own.pick else ())
+        asked = replace(asked, cover=(own.cover,) if own.cover else ())
+    return Grid(replace(own, pick=None, cover=None, seed=seed), asked)
 
 
 def _unseen(
@@ -133,9 +133,9 @@ def compare(
     max_error: float | None = None,
     rule: str | None = None,
     missing: float = 0.0,
-    folds: int = 10,
-    repeats: int = 1,
-    alpha: float = 0.05,
+    folds: int = EvaluateOptions.folds,
+    repeats: int = EvaluateOptions.repeats,
+    alpha: float = CompareOptions.alpha,
     seed: int = 0,
     threads: int | None = None,
     memory_limit: int | str | None = None,
@@ -149,6 +149,7 @@ def compare(
         The tables ``evaluation``, ``friedman`` (each method's average rank), ``posthoc`` (Nemenyi's
         test of each two methods) and ``summary``.
     """
+    options = CompareOptions.among(locals())
     if not isinstance(data, list | tuple | set | Iterator | Mapping):
         data = [data]
     with using(threads, memory_limit):
@@ -157,17 +158,4 @@ def compare(
             raise InputError("There is no data set to compare on. Give at least one.")
         own_names = (dataset_name(one.origin) for one in sets)
         names = free_names(map(str, data) if isinstance(data, Mapping) else own_names)
-        return compare_methods(
-            sets,
-            names,
-            method=method,
-            radius=radius,
-            beta=beta,
-            max_error=max_error,
-            rule=rule,
-            missing=missing,
-            folds=folds,
-            repeats=repeats,
-            alpha=alpha,
-            seed=seed,
-        )
+        return compare_methods(sets, names, options)

@@ -1,7 +1,7 @@
 """``LabelRanker``: the scikit-learn face of every method."""
 
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -29,8 +29,6 @@ from posetra.tables.queries import Queries
 from posetra.tables.rankings import Rankings
 from posetra.tables.result import Result
 
-_SETTINGS = [field.name for field in fields(Settings)]
-
 
 class NotFitted(PosetraError, NotFittedError):  # type: ignore[misc]
     """The ranker was used before ``fit``."""
@@ -48,7 +46,8 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
             ``tanimoto`` or ``cosine``; or a function of two rows that returns their distance.
         estimator: Instead of ``method``: a scikit-learn classifier, which learns each pair.
         beta: The caution, from 1 (none) to 0 (abstain always). By default 0.1465 under the
-            pairwise rule, and 0.5 under dominance.
+            pairwise rule, and 0.5 under dominance. ``auto`` lowers that where more than 10% of
+            what it states on held-out rows would be wrong.
         max_error: Instead of ``beta``: the share of stated comparisons that may be wrong. It is an
             estimate for data like the training data, not a guarantee.
         rule: ``dominance`` (the default for LPC) or ``pairwise`` (for the other methods).
@@ -105,7 +104,7 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
         ``sample_weight`` says how many times each row occurred, and rows that share a value of
         ``groups`` are held out together. To learn from scores, give what ``read_rankings`` reads.
         """
-        settings = Settings(**{name: getattr(self, name) for name in _SETTINGS})
+        settings = Settings.among(vars(self))
         with using(self.threads, self.memory_limit):
             rankings = _rankings(X, _either(Y, y))
             if rankings.ids is None:
@@ -117,7 +116,7 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
 
     @classmethod
     def _from_model(cls, model: Model, labels: tuple[str, ...]) -> Self:
-        ranker = cls(**{name: getattr(model.settings, name) for name in _SETTINGS})
+        ranker = cls(**model.settings.keywords())
         return ranker._adopt(model, labels, None)
 
     def _adopt(self, model: Model, labels: tuple[str, ...], rankings: Rankings | None) -> Self:

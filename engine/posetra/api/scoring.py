@@ -13,7 +13,7 @@ _ERROR_COST = 4.0
 
 @dataclass(frozen=True)
 class Scorer:
-    """What ``scorer`` returns."""
+    """What ``scorer`` returns. It finds the ranker inside any pipelines and searches."""
 
     measure: str
     error_cost: float
@@ -30,6 +30,10 @@ class Scorer:
             raise InputError("This scorer needs a LabelRanker, or a pipeline that ends in one.")
         value: float = estimator._measure(self.measure, X, y, sample_weight, self.error_cost)
         return -value if self.measure in _LOWER_IS_BETTER else value
+
+    def _accept_sample_weight(self) -> bool:
+        """A search with several metrics and no metadata routing asks each of its scorers this."""
+        return True
 
     def get_metadata_routing(self) -> Any:
         """Under metadata routing, it takes ``sample_weight``."""

@@ -2,7 +2,7 @@
 
 from posetra.errors import counted
 from posetra.present import views
-from posetra.present.evaluate import setting_columns
+from posetra.present.evaluate import ORDER_KEY, setting_columns, wrong_column
 from posetra.present.presenter import Presenter
 
 
@@ -11,7 +11,7 @@ class ComparePresenter(Presenter):
 
     title = "Comparison of methods"
     question = "Which method ranks best, and is its lead more than chance?"
-    key = "τ is Kendall's correlation between the predicted and the true ranking."
+    key = f"{ORDER_KEY} A method that states less has an easier task, so only τ is compared."
 
     def headlines(self) -> list[str]:
         leader = self.result["friedman"]["method"][0].as_py()
@@ -46,9 +46,8 @@ class ComparePresenter(Presenter):
                 views.plain("method"),
                 *setting_columns(self.result[name]),
                 views.figures("tau", ".3f", "τ"),
-                views.figures("correctness", ".3f"),
-                views.figures("completeness", ".3f"),
-                views.figures("error_rate", ".3f", "error rate"),
+                views.figures("completeness", ".1%", "stated"),
+                wrong_column(compares=lambda _: False),
             ]
         if name == "friedman":
             return [

@@ -1,5 +1,7 @@
 """The words and tables of ``evaluate``."""
 
+import math
+from collections.abc import Callable
 from typing import Any
 
 import pyarrow as pa
@@ -8,13 +10,15 @@ import pyarrow.compute as pc
 from posetra.errors import counted
 from posetra.present import views
 from posetra.present.cells import number
-from posetra.present.fit import list_words
+from posetra.present.fit import fixed_list_compares, list_words
 from posetra.present.presenter import Presenter
 from posetra.tables.result import Result
 
-_ORDER_KEY = "τ scores the complete ranking and correctness the stated comparisons, from -1 to 1."
+ORDER_KEY = (
+    "τ scores the complete ranking, from -1 to 1. Stated is the share of the pairs that it is sure "
+    "enough of, and wrong is the share of those that it gets wrong."
+)
 _LIST_KEY = "Hit rate is how often a list holds the best label."
-_OF_ORDERS = ("correctness", "completeness", "error_rate")
 _SMALL_GAIN = 0.02
 _SMALL_SUBGROUP = 20
 
@@ -35,13 +39,11 @@ class EvaluatePresenter(Presenter):
         self._has_plain = self._rows[0].get("tau_without_features") is not None
         if self.facts.get("test") is not None:
             self.title = "Test on new rows"
-        keys = [_LIST_KEY if self._has_lists else _ORDER_KEY]
+        keys = [_LIST_KEY if self._has_lists else ORDER_KEY]
         if self._rows[0].get("loss") is not None:
             keys.append("Loss is the mean gap from a list's best score to the best of all.")
         if self._has_plain:
-            keys.append("In brackets is what ignoring the features gives.")
-        if not self._has_lists:
-            keys.append("baseline is the correctness of dropping comparisons at random.")
+            keys.append("In brackets is what ignoring the features gives, where that compares.")
         self.key = " ".join(keys)
 
     def headlines(self) -> list[str]:
@@ -54,9 +56,9 @@ class EvaluatePresenter(Presenter):
         return lines + self._weakest_subgroup()
 
     def _list_lines(self) -> list[str]:
-        lines = [list_words(row, self.facts["score"]) for row in self._lists]
+        lines = [list_words(row, self.facts["score"], self.facts["labels"]) for row in self._lists]
         lines = [line[0].upper() + line[1:] for line in lines[:3]]
-        picks = [row for row in self._lists if row["pick"] is not None]
+        picks = [row for row in self._lists if (row["pick"] or math.inf) < self.facts["labels"]]
         if picks and not any(map(_beats_fixed_list, picks)):
             lines.append("The features add little here: one fixed list does about as well.")
         return lines
@@ -87,33 +89,33 @@ class EvaluatePresenter(Presenter):
             repeats = f", repeated {facts['repeats']} times" if facts["repeats"] > 1 else ""
             where = f"over {facts['folds']} folds{repeats}"
         method = f"{facts['method']}, k {facts['k']}," if facts.get("k") else facts["method"]
-        lines = [f"Method {method} has τ = {self._spread('tau')} {where}."]
+        line = f"Method {method} puts {self._right('tau')} of the pairs in the right order {where}."
         if self._has_plain:
-            lines[0] += f" Ignoring the features gives {self._spread('tau_without_features')}."
-        return lines
+            line += f" Ignoring the features gives {self._right('tau_without_features')}."
+        return [line]
 
-    def _spread(self, measure: str) -> str:
-        values = pc.unique(self.result["evaluation"][measure]).to_pylist()
-        return " to ".join(dict.fromkeys(f"{end:.3f}" for end in (min(values), max(values))))
+    def _right(self, measure: str) -> str:
+        """The share of the pairs that a τ stands for, as a range if the settings differ in it."""
+        shares = [(1 + row[measure]) / 2 for row in self._rows]
+        return " to ".join(dict.fromkeys(f"{end:.1%}" for end in (min(shares), max(shares))))
 
     def leading_tables(self) -> list[str]:
         return [name for name in ("evaluation", "subgroups") if name in self.result]
 
-    def rows(self, name: str) -> pa.Table:
-        if name != "evaluation":
-            return self.result[name]
-        return self.result[name].append_column("baseline", self.result["baseline"]["correctness"])
-
     def columns(self, name: str) -> list[views.Column] | None:
-        if name not in ("evaluation", "subgroups"):
+        if name not in ("evaluation", "subgroups", "baseline"):
             return None
-        table = self.result[name]
-        columns = [*setting_columns(table), *measure_columns(table, self._has_lists)]
-        if name == "subgroups":
-            varying = [c for c in setting_columns(table) if len(pc.unique(table[c.key])) > 1]
-            own = [views.plain("subgroup"), views.figures("rows", ",.0f")]
-            return [*own, *varying, *measure_columns(table, self._has_lists)]
-        return columns if self._has_lists else [*columns, views.figures("baseline", ".3f")]
+        table, asked = self.result[name], self.result.parameters
+        of_lists = self._has_lists and name != "baseline"
+        of_orders = bool(not of_lists or asked.get("max_error") or asked.get("beta"))
+        settings = setting_columns(table, of_orders)
+        measures = measure_columns(
+            table, self.facts["labels"], of_lists=of_lists, of_orders=of_orders
+        )
+        if name != "subgroups":
+            return [*settings, *measures]
+        varying = [column for column in settings if len(pc.unique(table[column.key])) > 1]
+        return [views.plain("subgroup"), views.figures("rows", ",.0f"), *varying, *measures]
 
 
 def first_of_each_list(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -121,36 +123,66 @@ def first_of_each_list(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return rows[: len({(row.get("pick"), row.get("cover")) for row in rows})]
 
 
-def setting_columns(table: pa.Table) -> list[views.Column]:
-    """The settings that an evaluation used."""
-    optional = ("pick", "cover", "radius", "max_error")
+def setting_columns(table: pa.Table, of_orders: bool = True) -> list[views.Column]:
+    """The settings that an evaluation used. The caution concerns only the orders."""
+    optional = ["pick", "cover", "radius", *["max_error"] * of_orders]
     columns = [views.plain(name) for name in optional if _is_filled(table, name)]
     if pc.max(table["missing"]).as_py():
         columns.append(views.figures("missing", "g"))
-    if len(pc.unique(table["beta"])) > 1 or not _is_filled(table, "hit_rate"):
+    if of_orders:
         columns.append(views.figures("beta", ".4g", "β"))
     return columns
 
 
-def measure_columns(table: pa.Table, of_lists: bool = False) -> list[views.Column]:
-    """The measures of the shortlists or of the orders, each beside its value without features."""
-    measures = [("tau", ".3f", "τ")]
+def measure_columns(
+    table: pa.Table, labels: int, *, of_lists: bool, of_orders: bool
+) -> list[views.Column]:
+    """The measures of the shortlists or of the orders, beside those without features.
+
+    ``correctness`` is never shown. It scores an abstention as 1, so it rises as less is said.
+    """
+
+    def like_lists(row: views.Row) -> bool:
+        return fixed_list_compares(row, labels)
+
+    columns = [_beside("tau", ".3f", "τ")]
     if of_lists:
-        lists = [("hit_rate", ".3f", "hit rate"), ("shortlist_size", ".2f", "size")]
-        measures = [*lists, ("loss", "", "loss"), *measures]
-    if not of_lists or len(pc.unique(table["beta"])) > 1 or _is_filled(table, "max_error"):
-        measures += [(name, ".3f", name.replace("_", " ")) for name in _OF_ORDERS]
-    return [_beside(*measure) for measure in measures if _is_filled(table, measure[0])]
+        hits = _beside("hit_rate", ".1%", "hit rate", like_lists)
+        size, loss = (
+            _beside("shortlist_size", ".2f", "size"),
+            _beside("loss", "", "loss", like_lists),
+        )
+        columns = [hits, size, loss, *columns]
+    if of_orders:
+        columns += [_beside("completeness", ".1%", "stated"), wrong_column(_states_as_much)]
+    return [column for column in columns if _is_filled(table, column.key)]
+
+
+def wrong_column(compares: Callable[[views.Row], bool]) -> views.Column:
+    """The error rate. Where nothing is stated it is left empty, as 0% would look like success."""
+    beside = _beside("error_rate", ".1%", "wrong", compares)
+    return views.Column(
+        "wrong", beside.key, lambda row: beside.text(row) * bool(row["completeness"])
+    )
+
+
+def _states_as_much(row: views.Row) -> bool:
+    """Whether the two error rates compare. Stating only the few easiest pairs lowers the rate."""
+    return bool((row.get("completeness_without_features") or 0) >= 0.8 * row["completeness"])
 
 
 def _is_filled(table: pa.Table, name: str) -> bool:
     return name in table.column_names and table[name].null_count < table.num_rows
 
 
-def _beside(key: str, form: str, heading: str) -> views.Column:
+def _beside(
+    key: str, form: str, heading: str, compares: Callable[[views.Row], bool] | None = None
+) -> views.Column:
+    """A measure, with its value without features in brackets wherever that ``compares``."""
+
     def text(row: views.Row) -> str:
-        plain = number(row.get(f"{key}_without_features"), form)
-        return f"{number(row[key], form)} ({plain})" if plain else number(row[key], form)
+        own, plain = number(row[key], form), number(row.get(f"{key}_without_features"), form)
+        return f"{own} ({plain})" if own and plain and (compares is None or compares(row)) else own
 
     return views.Column(heading, key, text)
 

@@ -34,9 +34,9 @@ class ImportancePresenter(Presenter):
     def findings(self) -> list[str]:
         facts = self.facts
         return [
-            f"Method {facts['method']} has τ = {facts['tau']:.3f} on "
-            f"{counted(facts['held_out_rows'], 'held-out row')}. Ignoring the features gives "
-            f"{facts['tau_without_features']:.3f}."
+            f"Method {facts['method']} puts {(1 + facts['tau']) / 2:.1%} of the pairs in the right "
+            f"order on {counted(facts['held_out_rows'], 'held-out row')}. Ignoring the features "
+            f"gives {(1 + facts['tau_without_features']) / 2:.1%}."
         ]
 
     def leading_tables(self) -> list[str]:

@@ -1,51 +1,67 @@
-"""Choosing β for ``--max-error`` from held-out predictions."""
+"""Error rates of held-out rows, and the search for the β that keeps one within a limit."""
 
 import math
 from collections.abc import Callable
 
 import numpy as np
 
-from posetra.numerics.arrays import Array
+from posetra.numerics.arrays import Floats
 
 CONFIDENCE = 0.9
-_LEVELS = (0.0, *np.geomspace(1e-3, 700, 48))
-"""The values of -ln β that are tried, from the least cautious. A double holds no smaller β."""
+_BETAS = np.exp(-np.geomspace(1e-3, 700, 48)).tolist()
+"""The values that are tried, from the least cautious. A double holds no smaller β."""
+_HALVINGS = 5
 
 
-def error_bound(wrong: Array, stated: Array, weights: Array) -> float:
-    """An upper confidence bound on Σ wrong / Σ stated, with rows as the independent units.
+def padded_error(wrong: Floats, stated: Floats) -> float:
+    """Σ wrong / Σ stated over independent units, as if one more unit were wholly wrong.
+
+    The made-up unit states as much as the unit of a typical statement. It keeps a few lucky
+    statements from passing for a low rate. With nothing stated, the rate is 1.
+    """
+    if not (total := float(stated.sum())):
+        return 1.0
+    extra = float(stated @ stated) / total
+    return (float(wrong.sum()) + extra) / (total + extra)
+
+
+def error_bound(wrong: Floats, stated: Floats) -> float:
+    """An upper confidence bound on Σ wrong / Σ stated, from each independent unit's counts.
 
     It is Clopper and Pearson's, on the sample size that would give the ratio's variance. That
-    variance is estimated as if one more row had been seen and were wholly wrong. So error-free rows
-    count as one trial each, however many pairs they state, and a few of them prove little.
+    variance includes the made-up unit of ``padded_error``. So error-free units count as one trial
+    each, however many pairs they state, and a few of them prove little.
     """
     from scipy.special import betaincinv
 
-    total = float(weights @ stated)
-    if total == 0 or (rate := float(weights @ wrong) / total) == 1:
+    total = float(stated.sum())
+    if total == 0 or (rate := float(wrong.sum()) / total) == 1:
         return 1.0
-    extra = float(weights @ stated**2) / total
-    padded = (rate * total + extra) / (total + extra)
-    squares = float(weights @ (wrong - padded * stated) ** 2) + (extra * (1 - padded)) ** 2
+    extra, padded = float(stated @ stated) / total, padded_error(wrong, stated)
+    squares = float(((wrong - padded * stated) ** 2).sum()) + (extra * (1 - padded)) ** 2
     trials = min(padded * (1 - padded) * total * (total + extra) / squares, total)
     return float(betaincinv(rate * trials + 1, (1 - rate) * trials, CONFIDENCE))
 
 
-def least_cautious(bound_at: Callable[[float], float], max_error: float) -> tuple[float, float]:
-    """The largest β whose bound is at most ``max_error``, or else 0; and the best bound seen."""
-    failing, best = None, 1.0
-    for level in _LEVELS:
-        bound = bound_at(math.exp(-level))
-        if bound <= max_error:
-            for _ in range(0 if failing is None else 5):
-                assert failing is not None
-                middle = (failing + level) / 2
-                if (closer := bound_at(math.exp(-middle))) <= max_error:
-                    level, bound = middle, closer
+def least_cautious(
+    error_at: Callable[[float], float], max_error: float, at_most: float = 1.0
+) -> tuple[float, float]:
+    """The largest β up to ``at_most`` whose error is within ``max_error``, and that error.
+
+    ``error_at`` gives 1 where nothing is stated. If no β will do: 0, and the least error seen.
+    """
+    failing, least = None, 1.0
+    for beta in [at_most, *(beta for beta in _BETAS if beta < at_most)]:
+        error = error_at(beta)
+        if error <= max_error:
+            for _ in range(_HALVINGS if failing else 0):
+                middle = math.sqrt(failing or 0) * math.sqrt(beta)
+                if (closer := error_at(middle)) <= max_error:
+                    beta, error = middle, closer
                 else:
                     failing = middle
-            return math.exp(-level), bound
-        if bound == 1 and best < 1:
+            return beta, error
+        if error == 1 and least < 1:
             break
-        failing, best = level, min(best, bound)
-    return 0.0, best
+        failing, least = beta, min(least, error)
+    return 0.0, least

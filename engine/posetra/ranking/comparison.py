@@ -2,69 +2,35 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from posetra.errors import InputError, check_choice, check_range
 from posetra.numerics.arrays import Floats
 from posetra.numerics.pvalues import chi2_log_tail
+from posetra.options.ranking import CompareOptions, EvaluateOptions
 from posetra.ranking.evaluation import Grid, cross_validate
-from posetra.ranking.settings import METHODS, Settings
-from posetra.remedies import flag
+from posetra.ranking.settings import Settings
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.rankings import Rankings
 from posetra.tables.result import Result, summary_table
 
-_USUAL = ("lpc", "rpc", "lrt", "auto")
 
+def compare_methods(sets: list[Rankings], names: list[str], asked: CompareOptions) -> Result:
+    """The tables of ``posetra.compare``, for the data sets called ``names``."""
+    methods, alpha = asked.methods, asked.alpha
+    shared = {name: getattr(asked, name) for name in ("beta", "max_error", "missing")}
+    shared |= {"folds": asked.folds, "repeats": asked.repeats}
+    options = shared | {"rule": asked.rule, "seed": asked.seed}
 
-def compare_methods(
-    sets: list[Rankings],
-    names: list[str],
-    *,
-    method: Iterable[str] | None,
-    radius: float | None,
-    beta: float | None,
-    max_error: float | None,
-    rule: str | None,
-    missing: float,
-    folds: int,
-    repeats: int,
-    alpha: float,
-    seed: int,
-) -> Result:
-    """The tables of ``posetra.compare``."""
-    methods = list(dict.fromkeys([method] if isinstance(method, str) else method or _USUAL))
-    for name in methods:
-        check_choice("method", name, METHODS)
-    if len(methods) < 2:
-        raise InputError(f"A comparison needs two methods. Give {flag('method')} once for each.")
-    if beta is not None and max_error is not None:
-        raise InputError(
-            f"{flag('beta')} and {flag('max_error')} both set the caution. Give one of them."
-        )
-    if radius is not None and "lpc" not in methods:
-        raise InputError(f"Only lpc has a radius. Leave it out, or add {flag('method', 'lpc')}.")
-    check_range("alpha", alpha, 0, 1, ends="()")
-    options: dict[str, Any] = {"beta": beta, "max_error": max_error, "missing": missing}
-    options |= {"rule": rule, "folds": folds, "repeats": repeats, "seed": seed}
+    def grid(method: Any) -> Grid:
+        tried: dict[str, Any] = shared | {"radius": asked.radius if method == "lpc" else None}
+        settings = Settings(method=method, rule=asked.rule, seed=asked.seed)
+        return Grid(settings, EvaluateOptions(**tried))
 
-    def grid(name: str) -> Grid:
-        return Grid.of(
-            Settings(method=name, rule=rule, seed=seed),
-            radii=radius if name == "lpc" else None,
-            betas=beta,
-            max_errors=max_error,
-            missing=missing,
-        )
-
-    runs = [
-        cross_validate(one, grid(name), folds=folds, repeats=repeats)
-        for one, name in itertools.product(sets, methods)
-    ]
+    runs = [cross_validate(one, grid(method)) for one, method in itertools.product(sets, methods)]
     evaluation = pa.concat_tables(run["evaluation"] for run in runs)
     for position, column in enumerate(zip(*itertools.product(names, methods), strict=True)):
         evaluation = evaluation.set_column(position, evaluation.field(position), [column])
@@ -84,7 +50,7 @@ def compare_methods(
         notices=tuple(dict.fromkeys(notices)),
         inputs=tuple(path for one in sets for path in one.origin.inputs),
     )
-    parameters = {"method": methods, "radius": radius, "alpha": alpha, **options}
+    parameters = {"method": methods, "radius": asked.radius, "alpha": alpha, **options}
     return Result(
         "compare", {"evaluation": evaluation, **tables, "summary": summary}, parameters, origin
     )

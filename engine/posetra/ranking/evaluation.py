@@ -2,18 +2,20 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from posetra.errors import InputError, check_range, check_whole, counted
+from posetra.errors import InputError, counted
 from posetra.numerics.arrays import Mask
 from posetra.numerics.blas import single_blas
+from posetra.options.ranking import EvaluateOptions
 from posetra.ranking.baseline import Baseline
+from posetra.ranking.caution import Caution
 from posetra.ranking.evaluation_tables import Run, Trial, evaluation_tables
 from posetra.ranking.folds import deal, units_of
 from posetra.ranking.judging import Unseen, judge
@@ -24,21 +26,12 @@ from posetra.ranking.picks.shortlist import cover_notices, picker_of
 from posetra.ranking.repeats import as_units
 from posetra.ranking.settings import Settings
 from posetra.ranking.training import Training
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 from posetra.runtime import parallel, progress
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.queries import Queries
 from posetra.tables.rankings import Rankings
 from posetra.tables.result import Result, summary_table
-
-Several: TypeAlias = float | Iterable[float] | None
-
-
-class Caution(NamedTuple):
-    """A β, a maximum error, or neither for the default."""
-
-    beta: float | None = None
-    max_error: float | None = None
 
 
 @dataclass(frozen=True)
@@ -46,58 +39,48 @@ class Grid:
     """The settings to try. Each radius and missing rate takes a fit, which the rest share."""
 
     settings: Settings
-    radii: list[float] = field(default_factory=list)
-    betas: list[float] = field(default_factory=list)
-    max_errors: list[float] = field(default_factory=list)
-    missing: list[float] = field(default_factory=list)
-    picks: list[int] = field(default_factory=list)
-    covers: list[float] = field(default_factory=list)
+    """The learner, without a radius, a caution or a shortlist."""
+    asked: EvaluateOptions
 
     def __post_init__(self) -> None:
-        # Settings check themselves.
-        for (radius, rate), caution in itertools.product(self.fits, self.cautions):
-            replace(self.settings, radius=radius, **caution._asdict())
-            check_range("missing", rate, 0, 1, ends="[)")
+        for radius in self.asked.radius:
+            replace(self.settings, radius=radius)  # Settings refuse a radius that cannot apply.
 
-    @classmethod
-    def of(cls, settings: Settings, **options: Several) -> Self:
-        """From one value or several for each of the other fields."""
-        return cls(settings, **{name: _values(given) for name, given in options.items()})
+    def values(self, option: str) -> list[Any]:
+        """The different values that were given for an option, in their order."""
+        return list(dict.fromkeys(getattr(self.asked, option)))
 
     @property
     def fits(self) -> list[tuple[float | None, float]]:
         """Each radius with each missing rate."""
-        radii: list[float | None] = [*self.radii] or [None]
-        return list(itertools.product(radii, self.missing or [0.0]))
+        radii, rates = self.values("radius") or [None], self.values("missing") or [0.0]
+        return list(itertools.product(radii, rates))
 
     @property
     def cautions(self) -> list[Caution]:
-        """The βs, then the maximum errors."""
-        given = [Caution(beta=beta) for beta in self.betas]
-        return given + [Caution(max_error=error) for error in self.max_errors] or [Caution()]
+        """The βs, then the maximum errors. Without either, the default caution."""
+        given = [Caution(beta=beta) for beta in self.values("beta")]
+        given += [Caution(max_error=error) for error in self.values("max_error")]
+        return given or [Caution()]
 
     @property
     def wishes(self) -> list[Wish]:
         """The picks, then the covers."""
-        return [Wish(pick=k) for k in self.picks] + [Wish(cover=p) for p in self.covers]
+        picks = [Wish(pick=size) for size in self.values("pick")]
+        return picks + [Wish(cover=share) for share in self.values("cover")]
 
     def parameters(self) -> dict[str, Any]:
         """The options, for a result's record."""
-        given = self.settings.parameters()
-        return {name: given[name] for name in ("method", "k", "metric", "estimator", "seed")} | {
-            "radius": self.radii,
-            "beta": self.betas,
-            "max_error": self.max_errors,
-            "missing": self.missing or [0.0],
-            "pick": self.picks,
-            "cover": self.covers,
-        }
+        learner = self.settings.parameters()
+        found = {name: learner[name] for name in ("method", "k", "metric", "estimator", "seed")}
+        for name in ("radius", "beta", "max_error", "missing", "pick", "cover"):
+            found[name] = self.values(name)
+        return found | {"missing": found["missing"] or [0.0]}
 
 
-def cross_validate(data: Rankings, grid: Grid, *, folds: int, repeats: int) -> Result:
+def cross_validate(data: Rankings, grid: Grid) -> Result:
     """Fit on all folds but one, and test on that one."""
-    check_whole("folds", folds, 2)
-    check_whole("repeats", repeats, 1)
+    folds, repeats = grid.asked.folds, grid.asked.repeats
     rankings = as_units(data.with_sorted_labels())
     everything = Unseen.of(rankings, Queries(rankings.features, len(rankings)))
     tested = _splits(rankings, folds, repeats, grid.settings.seed)
@@ -121,7 +104,7 @@ def validate_model(model: Model, grid: Grid, test: Unseen) -> Result:
     """Test a fitted model, at its own caution unless the grid has βs."""
     models = [
         replace(model, summary=model.summary | {"beta": float(beta), "max_error": None})
-        for beta in grid.betas
+        for beta in grid.values("beta")
     ] or [model]
     notices = []
     for wish in grid.wishes:
@@ -135,8 +118,8 @@ def validate_model(model: Model, grid: Grid, test: Unseen) -> Result:
     with single_blas():
         trial = _trial(models, grid, test, np.random.RandomState(grid.settings.seed), [])
     origin = model.origin.without("lists_everything")
-    if grid.betas:
-        origin = origin.without("abstains")
+    if grid.asked.beta:
+        origin = origin.without("abstains", "error_unchecked")
     origin = _with_test(origin.noting(*notices), test)
     facts = {name: model.summary[name] for name in ("rows", "labels", "features")}
     return _result([Run(0.0, [trial])], grid, test, origin, facts | _tested(test))
@@ -148,20 +131,15 @@ def dataset_name(origin: Origin) -> str:
     return re.sub(r"(?<=.)\.\w+(\.gz|\.zst)?$", "", name)
 
 
-def _values(given: Several) -> list[Any]:
-    if given is None:
-        return []
-    return list(dict.fromkeys(given)) if isinstance(given, Iterable) else [given]
-
-
 def _splits(rankings: Rankings, folds: int, repeats: int, seed: int) -> list[Mask]:
     """Which rows each fold tests."""
     units = units_of(rankings)
     if (count := int(units.max()) + 1) < folds:
-        raise InputError(
-            f"{counted(count, 'row' if rankings.groups is None else 'group')} cannot fill "
-            f"{folds} folds. " + (f"Lower {flag('folds')}." if count > 1 else "Give more data.")
-        )
+        noun = "row" if rankings.groups is None else "group"
+        text = f"{counted(count, noun)} cannot fill {folds} folds."
+        if count < 2:
+            raise InputError(f"{text} Give more data.")
+        raise InputError(f"{text} Lower {flag('folds')}.", Remedy(folds=count))
     rng = np.random.RandomState(seed)
     dealt = [deal(units, folds, rng) for _ in range(repeats)]
     return [fold == number for fold in dealt for number in range(folds)]
@@ -185,10 +163,13 @@ def _fit_and_judge(
             notices = fit.notices + [n for w in grid.wishes for n in cover_notices(fit.picker, w)]
         baseline = Baseline.of(training.rows)
         models = [
-            replace(training.model(*caution, estimate=False), baseline=baseline, picker=picker)
+            replace(training.model(caution, estimate=False), baseline=baseline, picker=picker)
             for caution in grid.cautions
         ]
         notices += [n for m in models for n in m.origin.notices if n not in train.origin.notices]
+        if grid.wishes and grid.cautions == [Caution()]:
+            # Only shortlists were asked for, and the caution does not touch them.
+            notices = [n for n in notices if n.code not in ("abstains", "error_unchecked")]
         return _trial(models, grid, test, rng, notices)
 
     trials = []

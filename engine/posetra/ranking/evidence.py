@@ -10,7 +10,6 @@ from posetra.numerics import intervals
 from posetra.numerics.arrays import Counts, Floats, Mask, Outcomes, blocks
 from posetra.tables.rankings import pairs, square
 
-RULES = ("dominance", "pairwise")
 _VALUES_AT_ONCE = 1 << 18
 
 

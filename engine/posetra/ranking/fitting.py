@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from posetra.numerics.blas import single_blas
 from posetra.ranking.baseline import Baseline
+from posetra.ranking.caution import Caution
 from posetra.ranking.model import Model
 from posetra.ranking.picks.learning import PickerTraining
 from posetra.ranking.picks.picker import Wish
@@ -19,7 +20,8 @@ def fit_ranker(rankings: Rankings, settings: Settings) -> Model:
     wish.check(len(rankings.labels))
     with single_blas():
         training = Training(rankings.with_sorted_labels(), settings)
-        model = training.model(settings.beta, settings.max_error, estimate=settings.beta is None)
+        asked = Caution(settings.beta, settings.max_error)
+        model = training.model(asked, estimate=settings.beta is None)
         model = replace(model, baseline=Baseline.of(training.rows))
         if not settings.wants_shortlist:
             return model

@@ -8,6 +8,7 @@ import pyarrow as pa
 from posetra.errors import InputError
 from posetra.numerics.arrays import Floats, Ids, blocks
 from posetra.ranking.baseline import Baseline
+from posetra.ranking.caution import Caution
 from posetra.ranking.evidence import order_of, stated_outcomes
 from posetra.ranking.folds import deal, units_of
 from posetra.ranking.measures import Agreement
@@ -49,7 +50,7 @@ def feature_importance(rankings: Rankings, settings: Settings) -> tuple[pa.Table
     def run(fold: int) -> tuple[Ids, Floats, str]:
         own = judged[folds[judged] == fold]
         training = Training(rankings.take(np.flatnonzero(folds != fold)), settings)
-        model, test = training.model(1.0, None, estimate=False), rankings.take(own)
+        model, test = training.model(Caution(beta=1), estimate=False), rankings.take(own)
         plain = Agreement.of(
             Baseline.of(training.rows).complete(), test.outcomes, test.weights
         ).taus

@@ -10,7 +10,6 @@ from posetra.numerics.arrays import Counts, Floats
 
 NORMS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": np.inf}
 """The metrics that are the length of a difference, each with its exponent."""
-METRICS = (*NORMS, "tanimoto", "cosine")
 
 EXACT_UP_TO = 2_000
 _SAMPLED_PAIRS = 100_000

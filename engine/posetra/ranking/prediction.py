@@ -99,8 +99,8 @@ def _tables(
 
 
 def _at_beta(model: Model, beta: float) -> Model:
-    """The model without what it says of its own caution."""
+    """The model at another β, without the estimates and notices that held for its own."""
     stale = ("error_bound", "estimated_error_rate", "estimated_completeness")
     kept = {key: value for key, value in model.summary.items() if key not in stale}
-    origin = model.origin.without("abstains")
+    origin = model.origin.without("abstains", "error_unchecked")
     return replace(model, summary=kept | {"beta": beta, "max_error": None}, origin=origin)

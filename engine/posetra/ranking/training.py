@@ -1,47 +1,44 @@
-"""Fitting a learner, and setting its caution from held-out predictions."""
+"""Fitting a learner once, and making models of any caution from it."""
 
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from posetra.errors import InputError, counted, listing
+from posetra.errors import InputError, listing
 from posetra.numerics.arrays import Floats, Ids, scramble
-from posetra.numerics.intervals import USUAL_BETA
-from posetra.ranking import calibration
-from posetra.ranking.evidence import PairEvidence, stated_outcomes
+from posetra.ranking.caution import Caution, HeldOut, choose_caution, estimates
+from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.folds import across_folds, deal, units_of
 from posetra.ranking.learners.base import checking_sample
 from posetra.ranking.learners.registry import LEARNERS
-from posetra.ranking.measures import Agreement
 from posetra.ranking.metrics import Metric, OwnMetric
 from posetra.ranking.model import Frontier, Model
 from posetra.ranking.neighbourhoods import Rows
+from posetra.ranking.outliers import without_wild_features
 from posetra.ranking.repeats import as_units, near_copies, outcome_keys
 from posetra.ranking.settings import Settings
 from posetra.ranking.space import Space
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 from posetra.tables.origin import Notice
 from posetra.tables.queries import group_rows
 from posetra.tables.rankings import Rankings, square
 
 _INNER_FOLDS = 5
-_FEW_ROWS = 30
-
-DEFAULT_BETA = {"pairwise": USUAL_BETA, "dominance": 0.5}
-"""Dominance adds up the widths of many intervals, so it is as cautious at a larger β."""
 
 
 class Training:
     """One fit of one learner, from which models of any caution are made.
 
     Attributes:
-        rankings: The data, whose labels must be sorted, after ``as_units``.
+        rankings: The data, in rows that can each be held out alone. Their labels must be sorted.
         rows: The same as points, in an order that does not depend on the input's.
         order: Row i of ``rows`` is row ``order[i]`` of ``rankings``.
     """
 
     def __init__(self, rankings: Rankings, settings: Settings) -> None:
+        if settings.scales_features:
+            rankings = without_wild_features(rankings)
         self.rankings = rankings = as_units(rankings)
         self.settings = settings
         self.space, metric = _space_and_metric(rankings, settings)
@@ -57,7 +54,8 @@ class Training:
         if rankings.groups is not None and not units_of(rankings).any():
             raise InputError(
                 "All the training rows are one group, so none can be held out. Give "
-                f"{flag('groups')} a column with more values, or leave it out."
+                f"{flag('groups')} a column with more values, or leave it out.",
+                Remedy(groups=None),
             )
         related = None if rankings.groups is None else self._folds
         self.fit = LEARNERS[self.method].fit(self.rows, settings, related)
@@ -92,24 +90,18 @@ class Training:
         weights[:, self.fit.used] = found
         return weights
 
-    def model(self, beta: float | None, max_error: float | None, *, estimate: bool) -> Model:
-        """The model at a β, or at an error rate. ``estimate`` adds its held-out error."""
+    def model(self, asked: Caution, *, estimate: bool) -> Model:
+        """The model at the caution that is asked for. ``estimate`` adds its held-out error."""
         rankings, settings = self.rankings, self.settings
-        notices = list(self._notices)
-        facts: dict[str, Any] = {"radius": None, "k": None, **self.fit.facts}
-        if max_error is not None:
-            beta, bound = calibration.least_cautious(self._error_bound, max_error)
-            facts["error_bound"] = bound if beta else None
-            if not beta:
-                notices.append(Notice("abstains", self._why_abstain(max_error, bound)))
-        beta = DEFAULT_BETA[settings.chosen_rule] if beta is None else float(beta)
-        if estimate and beta:
-            found = self._agreement(beta)
-            facts["estimated_error_rate"] = found.error_rate if found.completeness else None
-            facts["estimated_completeness"] = found.completeness
-            if not found.completeness:
-                notices.append(Notice("abstains", self._why_silent(beta)))
-        if self.fit.learner.path(0, "tiles") and (estimate or max_error or self._tuned):
+        chosen = choose_caution(asked, settings, lambda: self._checked)
+        notices = [*self._notices, *chosen.notices]
+        facts: dict[str, Any] = {"radius": None, "k": None, **self.fit.facts, **chosen.facts}
+        if estimate:
+            rates, silent = estimates(self._checked, chosen.beta)
+            facts |= rates
+            if silent and chosen.beta:
+                notices = [*self._notices, *silent]
+        if self.fit.learner.path(0, "tiles") and (estimate or chosen.max_error or self._tuned):
             facts["held_out_counts"] = "tiles"
         summary = {
             "rows": int(rankings.weights.sum()),
@@ -117,8 +109,8 @@ class Training:
             "features": rankings.features.num_columns,
             "method": self.method,
             "rule": settings.chosen_rule,
-            "beta": beta,
-            "max_error": max_error,
+            "beta": chosen.beta,
+            "max_error": chosen.max_error,
         }
         return Model(
             labels=rankings.labels,
@@ -158,52 +150,21 @@ class Training:
             notices.append(Notice("no_features", text))
         return tuple(notices)
 
-    @property
-    def _held_out_units(self) -> tuple[int, str]:
-        """How many independent things are held out, and what they are."""
-        noun = "row" if self.rankings.groups is None else "group"
-        return len(np.unique(self.units[self.held_out[0]])), noun
-
-    def _why_silent(self, beta: float) -> str:
-        units, noun = self._held_out_units
-        cause = "the rankings are too noisy, or the features do not predict them"
-        if units < _FEW_ROWS:
-            cause = f"{counted(units, noun)} of evidence is too little"
-        return (
-            f"Abstaining on every held-out row at β = {beta:.4g}: {cause}. Add rows or better "
-            f"features, raise {flag('beta')}, or ask for a best guess with "
-            f"{flag('complete', True)}."
-        )
-
-    def _why_abstain(self, max_error: float, best: float) -> str:
-        units, noun = self._held_out_units
-        needed = int(np.ceil(np.log(1 - calibration.CONFIDENCE) / np.log1p(-max_error)))
-        cause = f"the best that held-out rows support is {best:.0%}, so the rankings are too noisy"
-        if units < needed:
-            cause = f"that takes at least {needed} {noun}s, and the data have {units}"
-        elif best > 0.4:
-            cause = f"on {counted(units, noun)} held out, predictions are little better than chance"
-        return (
-            f"Abstaining on everything: no setting shows an error rate of at most {max_error:.3g}; "
-            f"{cause}. Add rows or better features, raise {flag('max_error')}, or set "
-            f"{flag('beta')}."
+    @cached_property
+    def _checked(self) -> HeldOut:
+        chosen, evidence = self.held_out
+        return HeldOut(
+            rows=self.rows.take(chosen),
+            evidence=evidence,
+            units=self.units[chosen],
+            unit_name="row" if self.rankings.groups is None else "group",
+            rule=self.settings.chosen_rule,
+            compared=self.compared,
         )
 
     @cached_property
     def _folds(self) -> Ids:
         return deal(self.units, _INNER_FOLDS, np.random.RandomState(self.settings.seed))
-
-    def _agreement(self, beta: float) -> Agreement:
-        chosen, evidence = self.held_out
-        stated = stated_outcomes(evidence.order(beta, self.settings.chosen_rule, self.compared))
-        return Agreement.of(stated, self.rows.outcomes[chosen], self.rows.weights[chosen])
-
-    def _error_bound(self, beta: float) -> float:
-        """Each unit is one trial, whatever its weight: its copies are all right or all wrong."""
-        found, unit = self._agreement(beta), self.units[self.held_out[0]]
-        wrong = np.bincount(unit, found.wrong * found.weights)
-        stated = np.bincount(unit, (found.right + found.wrong) * found.weights)
-        return calibration.error_bound(wrong, stated, np.ones(len(wrong)))
 
 
 def _space_and_metric(rankings: Rankings, settings: Settings) -> tuple[Space, Metric]:

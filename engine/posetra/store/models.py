@@ -15,6 +15,7 @@ from posetra.ranking.picks.cases import Cases
 from posetra.ranking.picks.chances import Chances
 from posetra.ranking.picks.cover import CoverCalibration
 from posetra.ranking.picks.discount import Discount
+from posetra.ranking.picks.expected_loss import LossScale, PowerLaw
 from posetra.ranking.picks.forest import Grove, ScoreForest
 from posetra.ranking.picks.picker import Picker
 from posetra.ranking.settings import Settings
@@ -32,11 +33,13 @@ _PARTS: dict[str, type[Any]] = {
     "discount": Discount,
     "frontier": Frontier,
     "grove": Grove,
+    "loss_scale": LossScale,
     "model": Model,
     "nominal": Nominal,
     "numeric": Numeric,
     "origin": Origin,
     "picker": Picker,
+    "power_law": PowerLaw,
     "score_forest": ScoreForest,
     "settings": Settings,
     "space": Space,

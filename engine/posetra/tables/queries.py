@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from posetra.errors import InputError, excerpt
 from posetra.numerics.arrays import Ids
-from posetra.tables.columns import to_numpy
+from posetra.tables.columns import to_numpy, whole
 from posetra.tables.origin import Origin
 
 
@@ -40,6 +40,22 @@ class Queries:
         """What results call each query: its id, or its data row from 0."""
         return pa.array(np.arange(self.rows)) if self.ids is None else self.ids
 
+    def without_padding(self) -> Self:
+        """Without the rows that have neither an id nor a feature, as spreadsheets pad files."""
+        if self.ids is None or not self.ids.null_count:
+            return self
+        filled = self.ids.is_valid()
+        for column in self.features.columns:
+            filled = pc.or_(filled, whole(column).is_valid())
+        ids = self._filled_ids().filter(filled)
+        features = self.features.filter(filled) if self.features.num_columns else self.features
+        return replace(self, features=features, rows=len(ids), ids=ids) if len(ids) else self
+
+    def _filled_ids(self) -> pa.Array:
+        """The ids, with ``row N`` for an empty one. N is the data row from 0."""
+        numbers = pa.array(np.arange(self.rows)).cast("string")
+        return pc.coalesce(self.ids, pc.binary_join_element_wise("row", numbers, " "))
+
     def one_for_each_id(self) -> Self:
         """Merge the rows of a long form, which repeat an id and its features.
 
@@ -48,10 +64,7 @@ class Queries:
         if self.ids is None:
             return self
         if self.ids.null_count:
-            rows = pc.binary_join_element_wise(
-                "row", pa.array(np.arange(self.rows)).cast("string"), " "
-            )
-            return replace(self, ids=pc.coalesce(self.ids, rows)).one_for_each_id()
+            return replace(self, ids=self._filled_ids()).one_for_each_id()
         group, first = group_rows(self.ids)
         if len(first) == self.rows:
             return self

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,21 +20,6 @@ TUNING_ROWS = 1_000
 CHECKING_ROWS = 4_000
 _CHECKING_PAIRS = 4_000_000
 """Rows × pairs whose held-out evidence is kept, unless that leaves under a hundred rows."""
-
-
-class Options(Protocol):
-    """The settings that a method may read."""
-
-    @property
-    def method(self) -> str: ...
-    @property
-    def radius(self) -> float | None: ...
-    @property
-    def k(self) -> int | None: ...
-    @property
-    def seed(self) -> int: ...
-    @property
-    def estimator(self) -> Any: ...
 
 
 class Learner(ABC):

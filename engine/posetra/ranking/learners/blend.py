@@ -15,7 +15,6 @@ from posetra.ranking.learners.base import (
     MOST_EVIDENCE,
     Learner,
     LearnerFit,
-    Options,
     checking_sample,
     leads,
     logits_of,
@@ -24,6 +23,7 @@ from posetra.ranking.learners.base import (
 from posetra.ranking.learners.forest import Forest
 from posetra.ranking.learners.stacking import clearly_better, stack, sway
 from posetra.ranking.neighbourhoods import Rows
+from posetra.ranking.settings import Settings
 from posetra.runtime import parallel
 from posetra.tables.origin import Notice
 
@@ -83,18 +83,18 @@ PARTS: dict[str, type[Any]] = {
 }
 
 
-def fit(everything: Rows, options: Options, folds: Folds) -> LearnerFit:
+def fit(everything: Rows, settings: Settings, folds: Folds) -> LearnerFit:
     """The blend that suits the number of labels, from a sample if the rows are very many."""
-    used = sample(everything, MOST_ROWS, options.seed)
+    used = sample(everything, MOST_ROWS, settings.seed)
     rows = everything if len(used) == len(everything) else everything.take(used)
-    chosen = checking_sample(rows, options.seed)
+    chosen = checking_sample(rows, settings.seed)
     blend = many_labels.fit if rows.labels > many_labels.ABOVE else _fit
     learner, held_out, facts = blend(
         rows,
         None if folds is None else folds[used],
         chosen,
         total=np.minimum(everything.totals, MOST_EVIDENCE),
-        seed=options.seed,
+        seed=settings.seed,
     )
     notices: tuple[Notice, ...] = ()
     if len(everything) > MOST_ROWS:

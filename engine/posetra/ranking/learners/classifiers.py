@@ -10,8 +10,9 @@ from posetra.numerics.arrays import Floats
 from posetra.numerics.intervals import logistic
 from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.folds import Folds
-from posetra.ranking.learners.base import MOST_EVIDENCE, Learner, LearnerFit, Options
+from posetra.ranking.learners.base import MOST_EVIDENCE, Learner, LearnerFit
 from posetra.ranking.neighbourhoods import Rows
+from posetra.ranking.settings import Settings
 from posetra.runtime import parallel
 
 _MOST_REPEATS = 1_000_000
@@ -36,9 +37,9 @@ class Classifiers(Learner):
         return PairEvidence.of_shares(self.labels, share, self.total, self.rows)
 
 
-def fit(rows: Rows, options: Options, folds: Folds) -> LearnerFit:
+def fit(rows: Rows, settings: Settings, folds: Folds) -> LearnerFit:
     """Each copy learns from the rows that compare its pair, with class 1 where a ≻ b."""
-    template = _seeded_copy(options.estimator, options.seed)
+    template = _seeded_copy(settings.estimator, settings.seed)
 
     def fit_pair(pair: int) -> Any:
         if not (rows.totals[pair] and 0 < rows.prior[pair] < 1):

@@ -12,10 +12,11 @@ from posetra.numerics.arrays import Floats, Ids
 from posetra.numerics.intervals import logistic
 from posetra.ranking.evidence import PairEvidence, order_of, stated_outcomes
 from posetra.ranking.folds import Folds
-from posetra.ranking.learners.base import TUNING_ROWS, Learner, LearnerFit, Options, checking_sample
+from posetra.ranking.learners.base import TUNING_ROWS, Learner, LearnerFit, checking_sample
 from posetra.ranking.learners.lpc import Lpc
 from posetra.ranking.measures import Agreement
 from posetra.ranking.neighbourhoods import Rows
+from posetra.ranking.settings import Settings
 from posetra.tables.rankings import pairs, square
 
 NEIGHBOURS = (160, 80, 40, 20, 10, 5)
@@ -101,12 +102,12 @@ class LocalModel(Learner):
         return PairEvidence.of_shares(counts.labels, share, total, counts.neighbours)
 
 
-def fit(rows: Rows, options: Options, folds: Folds) -> LearnerFit:
+def fit(rows: Rows, settings: Settings, folds: Folds) -> LearnerFit:
     """Without a k, the one with the best leave-one-out τ; the larger wins a tie."""
-    tuning = checking_sample(rows, options.seed, TUNING_ROWS)
+    tuning = checking_sample(rows, settings.seed, TUNING_ROWS)
 
     def model(k: int) -> LocalModel:
-        return LocalModel(Lpc(rows, 0.0, k), options.method)
+        return LocalModel(Lpc(rows, 0.0, k), settings.method)
 
     def left_out(k: int, chosen: Ids) -> PairEvidence:
         return model(k).smooth(model(k).nearest.left_out(chosen, folds))
@@ -115,6 +116,6 @@ def fit(rows: Rows, options: Options, folds: Folds) -> LearnerFit:
         stated = stated_outcomes(order_of(left_out(k, tuning).ranks()))
         return round(Agreement.of(stated, rows.outcomes[tuning], rows.weights[tuning]).tau, 12)
 
-    k = options.k or min(max(NEIGHBOURS, key=tau), len(rows))
-    checking = checking_sample(rows, options.seed)
+    k = settings.k or min(max(NEIGHBOURS, key=tau), len(rows))
+    checking = checking_sample(rows, settings.seed)
     return LearnerFit(model(k), lambda: (checking, left_out(k, checking)), {"k": k})

@@ -7,9 +7,10 @@ import numpy as np
 from posetra.numerics.arrays import Floats, Ids
 from posetra.ranking.evidence import PairEvidence, stated_outcomes
 from posetra.ranking.folds import Folds, across_folds
-from posetra.ranking.learners.base import TUNING_ROWS, Learner, LearnerFit, Options, checking_sample
+from posetra.ranking.learners.base import TUNING_ROWS, Learner, LearnerFit, checking_sample
 from posetra.ranking.metrics import mean_distance
 from posetra.ranking.neighbourhoods import Rows
+from posetra.ranking.settings import Settings
 
 RADII = (1.5, 1.0, 0.8, 0.65, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1, 0.07, 0.05, 0.03)
 _TUNING_PAIRS = 200_000_000
@@ -70,23 +71,23 @@ class Lpc(Learner):
         return self.rows.count_others(chosen, reach)
 
 
-def fit(rows: Rows, options: Options, folds: Folds) -> LearnerFit:
+def fit(rows: Rows, settings: Settings, folds: Folds) -> LearnerFit:
     """Without a radius or a k, the widest radius within a standard error of the best left-out τ.
 
     More neighbours give narrower intervals, so of equally accurate radii the widest says most.
     """
     facts: dict[str, float] = {}
-    learner = Lpc(rows, 0.0, options.k)
-    if options.k is not None:
-        facts["k"] = options.k
+    learner = Lpc(rows, 0.0, settings.k)
+    if settings.k is not None:
+        facts["k"] = settings.k
     elif rows.points.shape[1]:
-        unit = mean_distance(rows.points, rows.weights, rows.metric, options.seed)
-        radius = options.radius
-        radius = _best_radius(rows, unit, options.seed, folds) if radius is None else radius
+        unit = mean_distance(rows.points, rows.weights, rows.metric, settings.seed)
+        radius = settings.radius
+        radius = _best_radius(rows, unit, settings.seed, folds) if radius is None else radius
         learner, facts = Lpc(rows, radius * unit, None), {"radius": float(radius)}
 
     def held_out() -> tuple[Ids, PairEvidence]:
-        chosen = checking_sample(rows, options.seed)
+        chosen = checking_sample(rows, settings.seed)
         return chosen, learner.left_out(chosen, folds)
 
     return LearnerFit(learner, held_out, facts)

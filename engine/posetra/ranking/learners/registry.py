@@ -6,16 +6,17 @@ from typing import Any
 
 from posetra.ranking.folds import Folds
 from posetra.ranking.learners import blend, classifiers, local_models, lpc, rpc, trees
-from posetra.ranking.learners.base import LearnerFit, Options, Standardiser
+from posetra.ranking.learners.base import LearnerFit, Standardiser
 from posetra.ranking.learners.forest import Forest
 from posetra.ranking.neighbourhoods import Rows
+from posetra.ranking.settings import Settings
 
 
 @dataclass(frozen=True)
 class Method:
     """A way to learn. The names of its ``parts``, and of their fields, are stored."""
 
-    fit: Callable[[Rows, Options, Folds], LearnerFit]
+    fit: Callable[[Rows, Settings, Folds], LearnerFit]
     parts: Mapping[str, type[Any]] = field(default_factory=dict)
 
 
@@ -29,9 +30,7 @@ LEARNERS = {
     "forest": Method(trees.fit_forest, {"forest": Forest}),
     "estimator": Method(classifiers.fit),
 }
-
-METHODS = tuple(name for name in LEARNERS if name != "estimator")
-"""What ``--method`` takes. Giving an estimator selects the other."""
+"""One for each name that ``method`` takes, and one for the user's own estimator."""
 
 PARTS: dict[str, type[Any]] = {"rows": Rows, "standardiser": Standardiser} | {
     name: part for method in LEARNERS.values() for name, part in method.parts.items()

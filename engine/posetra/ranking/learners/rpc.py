@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from posetra.numerics.arrays import Floats
+from posetra.numerics.arrays import Counts, Floats, Outcomes
 from posetra.numerics.intervals import logistic
 from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.folds import Folds
-from posetra.ranking.learners.base import MOST_EVIDENCE, Learner, LearnerFit, Options, Standardiser
+from posetra.ranking.learners.base import MOST_EVIDENCE, Learner, LearnerFit, Standardiser
 from posetra.ranking.neighbourhoods import Rows
+from posetra.ranking.settings import Settings
 
 C = 100.0
+"""The weight of the log loss against half the sum of the squared slopes."""
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,8 @@ class Rpc(Learner):
         return PairEvidence.of_shares(self.labels, logistic(logits), self.total, self.rows)
 
 
-def fit(rows: Rows, options: Options, folds: Folds) -> LearnerFit:
+def fit(rows: Rows, settings: Settings, folds: Folds) -> LearnerFit:
     """A pair that one label always wins gets a constant, and one that is never compared gets ½."""
-    from sklearn.linear_model import LogisticRegression
-
     scale = Standardiser.of(rows.points)
     points = scale(rows.points)
     coefficients = np.zeros((points.shape[1] + 1, rows.outcomes.shape[1]))
@@ -41,12 +41,31 @@ def fit(rows: Rows, options: Options, folds: Folds) -> LearnerFit:
     for pair, outcomes in enumerate(rows.outcomes.T):
         seen = outcomes != 0
         if 0 < rows.prior[pair] < 1 and seen.any():
-            model = LogisticRegression(C=C, max_iter=5000)
-            model.fit(points[seen], outcomes[seen], sample_weight=rows.weights[seen])
-            coefficients[:, pair] = np.append(model.coef_, model.intercept_)
+            coefficients[:, pair] = _regress(points[seen], outcomes[seen], rows.weights[seen])
             parameters[pair] = len(coefficients)
         else:
             side = np.sign(rows.prior[pair] - 0.5)
             coefficients[-1, pair] = side * np.log1p(2 * rows.totals[pair])
     total = np.minimum(rows.totals / parameters, MOST_EVIDENCE)
     return LearnerFit(Rpc(rows.labels, scale, coefficients, total, int(rows.weights.sum())))
+
+
+def _regress(points: Floats, outcomes: Outcomes, weights: Counts) -> Floats:
+    """The slopes and then the intercept of a logistic regression on outcomes of 1 and -1.
+
+    scikit-learn's is not used, since its versions name and scale the penalty differently.
+    """
+    from scipy.optimize import minimize
+
+    signed = np.column_stack([points, np.ones(len(points))]) * outcomes[:, None]
+    shares = weights / weights.sum()
+    ridge = np.append(np.full(points.shape[1], 1 / (C * weights.sum())), 0)
+
+    def objective(at: Floats) -> tuple[float, Floats]:
+        margins = signed @ at
+        loss = shares @ np.logaddexp(0, -margins) + ridge @ at**2 / 2
+        return float(loss), ridge * at - (shares * logistic(-margins)) @ signed
+
+    stop = {"gtol": 1e-4, "ftol": 64 * np.finfo(float).eps, "maxiter": 5000, "maxls": 50}
+    best: Floats = minimize(objective, 0 * ridge, jac=True, method="L-BFGS-B", options=stop).x
+    return best

@@ -6,17 +6,18 @@ query's leaves are its neighbours.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from posetra.numerics.arrays import Floats, Ids, Mask
 from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.folds import Folds, across_folds
-from posetra.ranking.learners.base import LearnerFit, Options, checking_sample
+from posetra.ranking.learners.base import LearnerFit, checking_sample
 from posetra.ranking.learners.forest import Forest, Votes
 from posetra.ranking.neighbourhoods import Rows, sums_by_label
-from posetra.runtime import resources
+from posetra.ranking.settings import Settings
+from posetra.runtime import parallel
 
 _ROWS_PER_TREE = 20_000
 _SPLIT_ON_PAIRS_UP_TO = 6
@@ -89,47 +90,51 @@ class Grown:
         return grow(self.rows.take(rest), self.growth, self.seed, guesses).forest
 
 
-def fit_tree(rows: Rows, options: Options, folds: Folds) -> LearnerFit:
+def fit_tree(rows: Rows, settings: Settings, folds: Folds) -> LearnerFit:
     """The label ranking tree (Cheng, Hühn and Hüllermeier 2009)."""
     from sklearn.tree import DecisionTreeRegressor
 
-    tree = DecisionTreeRegressor(min_samples_leaf=_leaf_size(rows, 3), random_state=options.seed)
+    tree = DecisionTreeRegressor(min_samples_leaf=_leaf_size(rows, 3), random_state=settings.seed)
     targets = _targets(rows, None, on_pairs=rows.labels <= 30)
     tree.fit(rows.points, targets, sample_weight=rows.weights)
-    return LearnerFit(Forest.of([tree], rows, options.seed))
+    return LearnerFit(Forest.of([tree], rows, settings.seed))
 
 
-def fit_forest(rows: Rows, options: Options, folds: Folds) -> LearnerFit:
+def fit_forest(rows: Rows, settings: Settings, folds: Folds) -> LearnerFit:
     """Extremely randomised trees on bootstrap samples, whose left-out rows give ``held_out``."""
-    grown = grow(rows, Growth.usual(rows), options.seed)
-    chosen = checking_sample(rows, options.seed)
+    grown = grow(rows, Growth.usual(rows), settings.seed)
+    chosen = checking_sample(rows, settings.seed)
     return LearnerFit(grown.forest, lambda: (chosen, grown.held_out(chosen, folds)))
 
 
 def grow(rows: Rows, growth: Growth, seed: int, guesses: Floats | None = None) -> Grown:
-    """``guesses`` in [-1, 1] stand in for missing outcomes while splitting."""
-    from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
+    """A forest, each of whose trees grows on a bootstrap sample of the rows.
 
-    kind = RandomForestRegressor if growth.best_splits else ExtraTreesRegressor
-    grown = kind(
-        growth.trees,
-        min_samples_leaf=_leaf_size(rows, growth.leaf),
-        max_features=growth.features,
-        bootstrap=True,
-        max_samples=min(len(rows), _ROWS_PER_TREE),
-        random_state=seed,
-        n_jobs=resources().threads,
-    )
-    equal = (rows.weights == rows.weights[0]).all()
-    grown.fit(
-        rows.points,
-        _targets(rows, guesses, on_pairs=rows.labels <= _SPLIT_ON_PAIRS_UP_TO),
-        sample_weight=None if equal else rows.weights,
-    )
-    drawn = np.zeros((len(rows), growth.trees), dtype=bool)
-    for tree, own in enumerate(grown.estimators_samples_):
-        drawn[own, tree] = True
-    forest = Forest.of(grown.estimators_, rows, seed)
+    ``guesses`` in [-1, 1] stand in for missing outcomes while splitting. Every row is as likely to
+    be drawn, and its weight counts within the tree. scikit-learn's own forests draw by weight, so
+    that light rows are never learned and heavy ones never held out.
+    """
+    from sklearn.tree import DecisionTreeRegressor
+
+    points = np.ascontiguousarray(rows.points, np.float32)
+    targets = _targets(rows, guesses, on_pairs=rows.labels <= _SPLIT_ON_PAIRS_UP_TO)
+    targets = np.ascontiguousarray(targets, np.float64)
+    leaf, weights = _leaf_size(rows, growth.leaf), rows.weights / rows.weights.min()
+
+    def one_tree(state: int) -> tuple[Any, Mask]:
+        drawn = np.random.RandomState(state).randint(0, len(rows), min(len(rows), _ROWS_PER_TREE))
+        times = np.bincount(drawn, minlength=len(rows))
+        tree = DecisionTreeRegressor(
+            splitter="best" if growth.best_splits else "random",
+            min_samples_leaf=leaf,
+            max_features=growth.features,
+            random_state=state,
+        )
+        return tree.fit(points, targets, times * weights, check_input=False), times > 0
+
+    states = np.random.RandomState(seed).randint(2**31 - 1, size=growth.trees).tolist()
+    grown, drawn_by_tree = zip(*parallel(one_tree, states), strict=True)
+    forest, drawn = Forest.of(list(grown), rows, seed), np.column_stack(drawn_by_tree)
     return Grown(forest, drawn, rows=rows, growth=growth, seed=seed, guesses=guesses)
 
 

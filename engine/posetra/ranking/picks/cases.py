@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from posetra.numerics.arrays import Floats, Mask
-from posetra.ranking.picks.forest import Closeness
+from posetra.ranking.picks.closeness import Closeness
 from posetra.ranking.picks.truth import Truth
 
 _FITTING_ROUNDS = 20
@@ -24,7 +24,10 @@ class Cases:
 
     @classmethod
     def of(cls, truth: Truth, costs: Floats | None) -> Self:
-        """``costs`` are the truth's, without gaps. A made-up case has the usual loser's losses."""
+        """``costs`` are the truth's, with the gaps filled, or None where there are no scores.
+
+        In a made-up case, each other label loses what it usually does when it is not the best.
+        """
         labels = truth.best.shape[1]
         if costs is None:
             best, kind = np.unique(truth.best, axis=0, return_inverse=True)
@@ -79,3 +82,17 @@ def filled_costs(costs: Floats, additive: Floats, closeness: Closeness | None = 
         departures = closeness @ np.nan_to_num(costs - additive)
         additive = additive + departures / (closeness @ measured.astype(np.float64) + 0.05)
     return np.where(measured, costs, additive)
+
+
+def narrowed(costs: Floats, most: float = np.inf) -> Floats:
+    """The costs above the least, with the widest gap between two of their values narrowed.
+
+    It becomes as wide as the next widest, but shrinks by no more than the factor ``most``. Where
+    a failure has a penalty, such as ten times the time limit, the widest gap is that penalty.
+    """
+    values, place = np.unique(costs, return_inverse=True)
+    gaps = np.diff(values, prepend=values[0])
+    if len(values) > 2:
+        gaps[gaps.argmax()] = max(np.sort(gaps)[-2], gaps.max() / most)
+    levels: Floats = np.cumsum(gaps)[place.reshape(costs.shape)]
+    return levels

@@ -37,6 +37,11 @@ class CoverCalibration:
         units = np.unique(units, return_inverse=True)[1]
         return cls(thresholds[order], weights[order], units[order], decided)
 
+    @classmethod
+    def without_rows(cls) -> Self:
+        """What a picker has until it is calibrated: every list holds every label."""
+        return cls(np.zeros(0), np.zeros(0, dtype=np.int64), np.zeros(0, dtype=np.int64), 1.0)
+
     def threshold(self, cover: float) -> float:
         """The conformal quantile. It is 0, which lists every label, if the rows are too few.
 

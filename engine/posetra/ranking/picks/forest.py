@@ -1,13 +1,14 @@
 """Randomised trees grown on the scores. The rows in a query's leaves are its neighbours."""
 
 import itertools
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from posetra.numerics.arrays import Counts, Floats, Ids, offsets_of
+from posetra.ranking.picks.cases import narrowed
+from posetra.ranking.picks.closeness import Closeness
 from posetra.runtime import parallel
 
 _TREES_PER_FOLD = 12
@@ -16,40 +17,6 @@ _SINGLE_ROW_LEAVES_UP_TO = 5_000
 _CLEAR_GAIN = 0.98
 """A held-out row meets few of the trees, whose noise flatters large leaves."""
 _KNOTS = 256
-
-
-@dataclass(frozen=True)
-class Closeness:
-    """(queries, rows) weights, as a sum of products that are not multiplied out.
-
-    Where features take few values a leaf holds thousands of rows, and the product would be dense.
-    """
-
-    terms: list[tuple[Any, Any]]
-    """Sparse (queries, leaves) visits, and sparse (leaves, rows) shares of a leaf's vote."""
-
-    @classmethod
-    def mean(cls, parts: Sequence[Self]) -> Self:
-        """The average of several."""
-        return cls([(visits / len(parts), shares) for p in parts for visits, shares in p.terms])
-
-    @property
-    def rows(self) -> int:
-        """How many training rows there are."""
-        return int(self.terms[0][1].shape[1])
-
-    def __matmul__(self, values: Floats) -> Floats:
-        """Each query's weighted mean of (rows, columns) values."""
-        return np.asarray(sum(visits @ (shares @ values) for visits, shares in self.terms))
-
-    def take(self, queries: Ids | slice) -> Self:
-        """Only these queries."""
-        terms = [(visits[queries], shares) for visits, shares in self.terms]
-        return type(self)([term for term in terms if term[0].nnz] or terms)
-
-    def dense(self) -> Floats:
-        """The weights themselves."""
-        return np.asarray(sum((visits @ shares).toarray() for visits, shares in self.terms))
 
 
 @dataclass(frozen=True)
@@ -116,7 +83,7 @@ class Grove:
 
 @dataclass(frozen=True)
 class ScoreForest:
-    """Groves that were each grown without one fold. So it also judges its own rows fairly."""
+    """Groves that were each grown without one fold, so that every row can also be held out."""
 
     knots: Floats
     """(knots, coordinates) quantiles. Trees cut among ranks, which a long tail cannot dominate."""
@@ -171,16 +138,14 @@ def _ranked(points: Floats, knots: Floats) -> Floats:
 
 
 def _targets(costs: Floats) -> tuple[Floats, Floats]:
-    """Who leads within a row, by the costs' ranks over all cells; and the costs themselves.
+    """What the trees split on, as two (rows, labels) arrays with a standard deviation of 1.
 
-    The first sees small leads among good scores, and the second the failures that cost most. The
-    widest gap between costs is narrowed to the next widest. Otherwise a penalty for failing would
-    hide that a slow run is a near failure.
+    The *leads* are the costs' ranks among all cells, less their row's mean. They show small
+    differences among good scores. The *levels* are the costs themselves, which show the failures.
+    Their widest gap is narrowed, or a penalty would hide that a slow run is a near failure.
     """
-    values, place, counts = np.unique(costs, return_inverse=True, return_counts=True)
-    place, gaps = place.reshape(costs.shape), np.diff(values, prepend=values[0])
-    if len(values) > 2:
-        gaps = np.minimum(gaps, np.sort(gaps)[-2])
-    ranks, levels = (np.cumsum(counts) - counts / 2)[place], np.cumsum(gaps)[place]
+    _, place, counts = np.unique(costs, return_inverse=True, return_counts=True)
+    ranks, levels = (np.cumsum(counts) - counts / 2)[place.reshape(costs.shape)], narrowed(costs)
+    levels /= levels.max() or 1.0
     leads = ranks - ranks.mean(1, keepdims=True)
     return leads / (leads.std() or 1.0), (levels - levels.mean()) / (levels.std() or 1.0)

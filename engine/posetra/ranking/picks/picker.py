@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from posetra.errors import InputError, check_range, check_whole
+from posetra.errors import check_range, check_whole
 from posetra.numerics.arrays import Floats, Mask, blocks
+from posetra.options.ranking import check_one_of
 from posetra.ranking.picks.cases import Cases
 from posetra.ranking.picks.chances import Chances
 from posetra.ranking.picks.choice import best_lists
+from posetra.ranking.picks.closeness import Closeness
 from posetra.ranking.picks.cover import CoverCalibration, covering_lists
 from posetra.ranking.picks.discount import NO_DISCOUNT, Discount
-from posetra.ranking.picks.forest import Closeness, ScoreForest
-from posetra.remedies import flag
+from posetra.ranking.picks.expected_loss import LossScale
+from posetra.ranking.picks.forest import ScoreForest
 
 _WEIGHTS_AT_ONCE = 1 << 21
 
@@ -29,28 +31,20 @@ class Wish(NamedTuple):
         """Refuse a list that cannot be made."""
         check_whole("pick", self.pick, 1, labels)
         check_range("cover", self.cover, 0, 1, ends="()")
-        if self.pick is not None and self.cover is not None:
-            raise InputError(
-                f"{flag('pick')} and {flag('cover')} both set a shortlist's length. Give one of "
-                "them."
-            )
+        check_one_of("a shortlist's length", pick=self.pick, cover=self.cover)
 
 
 @dataclass(frozen=True)
 class Outlook:
-    """What may happen to some queries: the cases, weighted by the ranker and by the forest."""
+    """What may happen to some queries: a picker's cases, weighted by the ranker and the forest."""
 
-    cases: Cases
+    picker: "Picker"
     given_best: Floats
-    """(labels, cases)."""
+    """(labels, cases): the chance of each case, given which label is best."""
     by_ranker: Floats
     """(queries, labels): the ranker's chance that each label is best."""
     neighbours: Closeness | None
     """The forest's weights for the training rows."""
-    trust_for_chances: float
-    trust_for_losses: float
-    """The ranker's share of the weight, for each of the two. The forest has the rest."""
-    discount: Discount = NO_DISCOUNT
 
     def opinions(self, values: Floats) -> tuple[Floats, Floats]:
         """The ranker's and the forest's expectation of some (cases, labels) values."""
@@ -62,63 +56,71 @@ class Outlook:
     @cached_property
     def chances(self) -> Floats:
         """(queries, labels): the chance that a label is best, alone or in a tie."""
-        ranker, forest = self.opinions(self.cases.best.astype(np.float64))
-        chances: Floats = np.round(forest + self.trust_for_chances * (ranker - forest), 12)
+        ranker, forest = self.opinions(self.picker.cases.best.astype(np.float64))
+        chances: Floats = np.round(forest + self.picker.trust_for_chances * (ranker - forest), 12)
         return chances
 
     @cached_property
-    def losses(self) -> Floats:
-        """(queries, labels) expected losses."""
-        ranker, forest = self.opinions(self.cases.losses)
-        mixed = forest + self.trust_for_losses * (ranker - forest)
-        losses: Floats = mixed * self.discount(self.by_ranker)
-        return losses
+    def risks(self) -> Floats:
+        """(queries, labels): what picks go by. The least is the best."""
+        ranker, forest = self.opinions(self.picker.deciding_losses)
+        mixed = forest + self.picker.trust_for_losses * (ranker - forest)
+        risks: Floats = mixed * self.picker.discount(self.by_ranker)
+        return risks
+
+    @property
+    def expected_losses(self) -> Floats:
+        """(queries, labels) losses in the score's units, in the order of the risks."""
+        return self.risks if self.picker.scale is None else self.picker.scale(self.risks)
 
     def picks(self, size: int) -> Mask:
-        """(queries, labels) lists of this many labels, with the least expected loss."""
+        """(queries, labels) lists of this many labels, with the least risk."""
         if size == 1:
-            first: Mask = np.arange(self.losses.shape[1]) == self.losses.argmin(1)[:, None]
+            first: Mask = np.arange(self.risks.shape[1]) == self.risks.argmin(1)[:, None]
             return first
-        parts = blocks(len(self.by_ranker), _WEIGHTS_AT_ONCE // len(self.cases.weights))
-        lists = [
-            best_lists(self._weights(q), self.cases.losses, size, self.by_ranker[q], self.discount)
-            for q in parts
-        ]
-        return np.vstack(lists)
+        losses, discount = self.picker.deciding_losses, self.picker.discount
+        parts = blocks(len(self.by_ranker), _WEIGHTS_AT_ONCE // len(losses))
+        return np.vstack(
+            [best_lists(self._weights(q), losses, size, self.by_ranker[q], discount) for q in parts]
+        )
 
     def _weights(self, queries: slice) -> Floats:
-        weights: Floats = self.trust_for_losses * self.by_ranker[queries] @ self.given_best
+        trust = self.picker.trust_for_losses
+        weights: Floats = trust * self.by_ranker[queries] @ self.given_best
         if self.neighbours is not None:
             near = self.neighbours.take(queries).dense()
-            weights[:, : near.shape[1]] += (1 - self.trust_for_losses) * near
+            weights[:, : near.shape[1]] += (1 - trust) * near
         return weights
 
 
 @dataclass(frozen=True)
 class Picker:
-    """It can make a list of any length, or for any cover."""
+    """Makes a shortlist of any length, or for any cover. Its fields are stored by their names."""
 
     chances: Chances
     cases: Cases
     forest: ScoreForest | None
     trust_for_chances: float
     trust_for_losses: float
+    """The ranker's share of the cases' weight, for each of the two. The forest has the rest."""
     calibration: CoverCalibration
     score_name: str | None
     """None without scores."""
     discount: Discount = NO_DISCOUNT
+    softened_losses: Floats | None = None
+    """(cases, labels) losses with a smaller penalty for a failure, where picks go by those."""
+    scale: LossScale | None = None
+    """From risks to expected losses. Without it, the risks stand for them."""
+
+    @property
+    def deciding_losses(self) -> Floats:
+        """The (cases, labels) losses that picks go by."""
+        return self.cases.losses if self.softened_losses is None else self.softened_losses
 
     def outlook(self, points: Floats, coupled: Floats) -> Outlook:
-        """For queries at these points, of which ``couple`` says this."""
-        return Outlook(
-            cases=self.cases,
-            given_best=self._given_best,
-            by_ranker=self.chances(coupled),
-            neighbours=None if self.forest is None else self.forest.closeness(points),
-            trust_for_chances=self.trust_for_chances,
-            trust_for_losses=self.trust_for_losses,
-            discount=self.discount,
-        )
+        """The outlook of queries at these points, whose log chances from ``couple`` are given."""
+        neighbours = None if self.forest is None else self.forest.closeness(points)
+        return Outlook(self, self._given_best, self.chances(coupled), neighbours)
 
     def lists(self, outlook: Outlook, wish: Wish) -> Mask:
         """(queries, labels) shortlists."""

@@ -15,7 +15,7 @@ from posetra.ranking.picks.chances import couple
 from posetra.ranking.picks.cover import rows_needed
 from posetra.ranking.picks.picker import Outlook, Picker, Wish
 from posetra.ranking.prediction import evidence_blocks
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 from posetra.tables.origin import Notice
 from posetra.tables.queries import Queries
 from posetra.tables.result import Result, summary_table
@@ -26,7 +26,8 @@ def picker_of(model: Model) -> Picker:
     if model.picker is None:
         raise InputError(
             f"This model was fitted without {flag('pick')} or {flag('cover')}, so it has learned "
-            "no shortlists. Fit it again with one of them."
+            "no shortlists. Fit it again with one of them.",
+            Remedy(pick=None, cover=None),
         )
     return model.picker
 
@@ -59,13 +60,13 @@ def shortlist_table(model: Model, queries: Queries, wish: Wish) -> pa.Table:
     has_scores, labels = picker_of(model).score_name is not None, pa.array(model.labels)
     names, parts = queries.names, []
     for rows, outlook, listed in shortlists(model, queries, wish):
-        order = np.argsort(np.where(listed, outlook.losses, np.inf), axis=1, kind="stable")
+        order = np.argsort(np.where(listed, outlook.risks, np.inf), axis=1, kind="stable")
         query, place = np.nonzero(np.take_along_axis(listed, order, axis=1))
         label = order[query, place]
         columns = {"query": names[rows].take(query), "label": labels.take(label)}
         columns["position"] = place + 1
         if has_scores:
-            columns["expected_loss"] = outlook.losses[query, label]
+            columns["expected_loss"] = outlook.expected_losses[query, label]
         parts.append(pa.table(columns | {"chance_best": outlook.chances[query, label]}))
     return pa.concat_tables(parts)
 
@@ -99,4 +100,4 @@ def cover_notices(picker: Picker, wish: Wish) -> list[Notice]:
         f"ones reach {flag('cover')} {wish.cover:g}. That takes at least {needed}, or more if "
         f"they are in groups. Add rows, lower {flag('cover')}, or use {flag('pick')}."
     )
-    return [Notice("lists_everything", text)]
+    return [Notice("lists_everything", text, Remedy(cover=None, pick=1))]

@@ -46,7 +46,8 @@ def rankings_from_arrays(X: object, Y: object) -> Rankings:
 
 
 def _whole_table(data: object, name: str) -> pa.Table:
-    stream = open_source(as_matrix(data, name)).table()
+    """All the rows, also the empty ones: ``X`` and ``Y`` are joined by position."""
+    stream = open_source(as_matrix(data, name)).table(keep_empty_rows=True)
     return stream.collect(stream.columns)
 
 

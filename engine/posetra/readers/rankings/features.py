@@ -89,6 +89,7 @@ def read_queries(
 
     Columns are matched by name, or by position if either side has no names. Rows that share an id
     and its features are one query. Without ``id``, the training data's id serves if it is there.
+    A row whose features are all empty is a query too, so that every later one keeps its number.
     """
     if isinstance(source, Transactions):
         raise InputError(f"{source.origin.name} holds transactions. Give rows of features.")
@@ -98,14 +99,15 @@ def read_queries(
         ids, origin, rows = source.ids, source.origin, len(source)
     else:
         opened = open_source(source)
-        stream = opened.table([[name for name in numeric if not name.isdecimal()][:1]])
+        named = [name for name in numeric if not name.isdecimal()]
+        stream = opened.table([named[:1]], keep_empty_rows=True)
         ids, origin, rows = None, Origin(opened.name), 0
     if stream is None:
         if numeric:
             raise InputError(f"The queries lack the features {listing(numeric)}. Add them.")
         return Queries(pa.table({}), rows, ids, origin)
 
-    own = _match(stream, list(numeric))
+    own = _match(stream, list(numeric), has_id=id is not None)
     if stream.delimiter and not stream.named and own != list(numeric):
         text = f"{stream.name} has no header: took it for {listing(numeric)}."
         origin = origin.noting(Notice("queries_by_position", text))
@@ -123,11 +125,17 @@ def read_queries(
     if not isinstance(source, Rankings):
         origin = replace(origin, inputs=opened.inputs)
     queries = Queries(pa.table(columns), table.num_rows, ids, origin.noting(*stream.notices))
+    if key and stream.delimiter:
+        queries = queries.without_padding()
     return queries.one_for_each_id()
 
 
-def _match(stream: TableStream, names: list[str]) -> list[str]:
-    """The queries' column for each feature. An array's columns have only their order."""
+def _match(stream: TableStream, names: list[str], *, has_id: bool) -> list[str]:
+    """The queries' column for each feature.
+
+    The columns of an array, or of a frame that only numbers them, have nothing but their order. So
+    there must be as many as in training, since nothing would show which one is extra.
+    """
     anonymous = all(name.isdecimal() for name in names)
     in_memory_array = not stream.named and not stream.delimiter
     if (anonymous or not stream.named) and len(stream.columns) == len(names):
@@ -135,8 +143,10 @@ def _match(stream: TableStream, names: list[str]) -> list[str]:
         return names if by_name else stream.columns
     found = {name: same_name(name, stream.columns) for name in names}
     lacking = [name for name, column in found.items() if column is None]
-    if lacking or (names and in_memory_array):
-        what = f"lacks the feature {listing(lacking)}" if stream.named else "has no header"
+    numbered = anonymous and not has_id and all(name.isdecimal() for name in stream.columns)
+    if lacking or (names and (in_memory_array or (numbered and not stream.delimiter))):
+        what = f"lacks the feature {listing(lacking)}" if lacking else "only numbers its columns"
+        what = what if stream.named else "has no header"
         raise InputError(
             f"{stream.name} {what}. It has {len(stream.columns)} columns, and the ranker was "
             f"trained on these {len(names)}: {listing(names)}. Give the queries the same, or train "
