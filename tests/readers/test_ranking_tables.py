@@ -1,7 +1,6 @@
 """Sparse rankings against a literal list of their games, and through the store."""
 
 import itertools
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +8,6 @@ import pytest
 import posetra
 from helpers import preferences_of
 from posetra.tables import placings
-from posetra.tables.rankings import Rankings
 
 LABELS = ["e", "b", "d", "a", "c"]
 
@@ -80,13 +78,6 @@ def test_scores_follow_their_labels():
     np.testing.assert_equal(rankings.scores, [[1, 3.4, 3.5], [2, 7, np.nan]])
     assert games_of(rankings)[0] == [("m", "=", "z"), ("m", ">", "a"), ("z", ">", "a")]
     assert posetra.read_rankings({"r": ["a>b"]}).scores is None
-
-
-def test_rankings_from_dense_outcomes():
-    outcomes = np.random.default_rng(0).integers(-1, 2, (9, 6)).astype(np.int8)
-    rankings = Rankings(tuple("abcd"), outcomes)
-    assert (rankings.outcomes == outcomes).all()
-    assert (replace(rankings, outcomes=-outcomes).outcomes == -outcomes).all()
 
 
 def test_games_among_many_labels_stay_sparse():

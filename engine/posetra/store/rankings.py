@@ -110,7 +110,7 @@ def unpack_rankings(entry: Entry, origin: Origin) -> Rankings:
         score_name=details.get("score_name", ""),
         by=whole(instances.columns[-1]) if details.get("by") else None,
         sides=tuple(details.get("sides", ())),
-        context=_context(entry) if "context" in entry.record["tables"] else None,
+        context=_context(entry) if "context" in entry.record["tables"] else Context(),
     )
 
 

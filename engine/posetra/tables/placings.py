@@ -118,14 +118,6 @@ class Placings:
             chain=np.repeat(np.arange(len(row), dtype=np.int32), 2),
         )
 
-    @classmethod
-    def of_outcomes(cls, labels: int, outcomes: Outcomes) -> Self:
-        """From a (rows, pairs) matrix, in which 0 is no comparison."""
-        row, pair = np.nonzero(outcomes)
-        a, b = (side[pair] for side in pairs(labels))
-        won = outcomes[row, pair] > 0
-        return cls.of_pairs(labels, len(outcomes), row, np.where(won, a, b), np.where(won, b, a))
-
     def __len__(self) -> int:
         return len(self.offsets) - 1
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -66,71 +66,30 @@ def natural_order(labels: Sequence[str]) -> list[int]:
     return sorted(range(len(labels)), key=key)
 
 
-@dataclass(frozen=True, eq=False, repr=False, init=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Rankings:
-    """What ``read_rankings`` returns, and what rankers learn from.
+    """What ``read_rankings`` returns, and what rankers learn from."""
 
-    It is made from ``placings``, or from a dense ``outcomes`` matrix, which has no ties or scores.
-    """
-
-    labels: tuple[str, ...]
+    labels: tuple[str, ...] = field(kw_only=False)
     placings: Placings
     features: pa.Table
     """Float columns are numeric and text columns are nominal. Null is missing."""
     weights: Counts
     """How many times each row occurred."""
-    ids: pa.Array | None
-    id_columns: tuple[str, ...]
-    groups: pa.Array | None
-    origin: Origin
-    lower_is_better: bool | None
+    ids: pa.Array | None = None
+    id_columns: tuple[str, ...] = ()
+    groups: pa.Array | None = None
+    origin: Origin = field(default_factory=Origin)
+    lower_is_better: bool | None = None
     """The direction of the scores. None where the data have only an order."""
-    score_name: str
+    score_name: str = ""
     """What the scores measure, where one column names it."""
-    by: pa.Array | None
+    by: pa.Array | None = None
     """Each row's subgroup, as text."""
-    sides: tuple[str, ...]
+    sides: tuple[str, ...] = ()
     """For games: the columns that held each row's labels, in the order of its entries."""
-    context: Context
+    context: Context = field(default_factory=Context)
     """What a board needs to know of each row: its prompt or judge, and its time."""
-
-    def __init__(
-        self,
-        labels: tuple[str, ...],
-        outcomes: Outcomes | None = None,
-        features: pa.Table | None = None,
-        weights: Counts | None = None,
-        ids: pa.Array | None = None,
-        id_columns: tuple[str, ...] = (),
-        groups: pa.Array | None = None,
-        origin: Origin | None = None,
-        *,
-        placings: Placings | None = None,
-        lower_is_better: bool | None = None,
-        score_name: str = "",
-        by: pa.Array | None = None,
-        sides: tuple[str, ...] = (),
-        context: Context | None = None,
-    ) -> None:
-        if outcomes is not None:
-            placings, lower_is_better, sides = Placings.of_outcomes(len(labels), outcomes), None, ()
-        if placings is None:
-            raise InputError("Rankings need outcomes. To read a table, use read_rankings.")
-        vars(self).update(
-            labels=labels,
-            placings=placings,
-            features=pa.table({}) if features is None else features,
-            weights=np.ones(len(placings), dtype=np.int64) if weights is None else weights,
-            ids=ids,
-            id_columns=id_columns,
-            groups=groups,
-            origin=origin or Origin(),
-            lower_is_better=lower_is_better,
-            score_name=score_name,
-            by=by,
-            sides=sides,
-            context=context or Context(),
-        )
 
     def __len__(self) -> int:
         return len(self.placings)

@@ -40,6 +40,7 @@ def rankings_from_arrays(X: object, Y: object) -> Rankings:
         tuple(labels),
         placings=Placings.of_ranks(ranks),
         features=features,
+        weights=np.ones(len(ranks), dtype=np.int64),
         origin=Origin("X and Y").noting(*notices, *empty),
     )
     return described(rankings, "X and Y", "positions")
