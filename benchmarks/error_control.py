@@ -18,7 +18,9 @@ import posetra
 from common import data_file, show
 from posetra._datasets import generators
 from posetra._datasets.generators import as_baskets, independent_items
-from posetra.itemsets.interactions.within_customers import WithinCustomers
+from posetra.itemsets.design.arrangement import arranged
+from posetra.itemsets.design.record import Design
+from posetra.itemsets.interactions.customer_fits import CustomerFits
 from posetra.tables.columns import lists
 
 RUNS = 500
@@ -77,7 +79,7 @@ def size() -> None:
         onehot, truth = planted(seed)
         with_empty = seed % 2 == 0
         log = posetra.read_transactions(as_baskets(onehot if with_empty else onehot[onehot.any(1)]))
-        plain = posetra.interactions(log, min_count=300, max_size=2).summary
+        plain = posetra.interactions(log, min_count=300, max_size=2, adjust="none").summary
         result = posetra.interactions(log, min_count=300, adjust="size")
         found = {
             tuple(sorted(map(int, row))) for row in result["interactions"]["items"].to_pylist()
@@ -289,7 +291,8 @@ def halves() -> None:
 
 def same_sign(log: posetra.Transactions, found: list[dict]) -> str:
     pairs = np.array([[log.find_item(name) for name in row["items"]] for row in found])
-    other = WithinCustomers(log, "household_id").effects(pairs).theta
+    fits = CustomerFits(arranged(log, Design(customer="household_id")), by_size=True)
+    other = fits.effects(pairs).theta
     return f"{np.mean(other * [row['theta'] for row in found] > 0):.1%}"
 
 

@@ -22,7 +22,7 @@ from .inputs.source import Input
 from .options import DATA_HELP, Data, Output
 
 
-@command(app, "interactions orders.csv --id order --item product --customer household")
+@command(app, "interactions orders.csv")
 def interactions(
     *,
     data: Data = None,
@@ -34,14 +34,14 @@ def interactions(
 ) -> None:
     """Find items that occur together more, or less, than their smaller combinations explain.
 
-    With `--customer`, only what holds for customers in general is reported. On rankings, the items
-    are preferences such as `a>b`. DATA may be a stored run, which `--containing` and
-    `--min-effect` narrow without a new search.
+    Basket size, customers' habits, time and place are held fixed where the data call for it. On
+    rankings, the items are preferences such as `a>b`. DATA may be a stored run, which
+    `--containing` and `--min-effect` narrow without a new search.
     """
     delivery.check(output, [data])
     source = _stored_run(data, output.store, reading, baskets, ranks)
     if source is None:
-        source = loading.either(data, reading, baskets, ranks, output.store, by=search.by)
+        source = loading.either(data, reading, baskets, ranks, output.store, **_needed(search))
     options = _keywords(search, source, baskets)
     result = posetra.interactions(source, **options)
     delivery.deliver(result, output)
@@ -68,14 +68,14 @@ def explain(
     delivery.check(output, [data])
     source, log = _stored_run(data, output.store, reading, baskets, ranks), None
     if source is None:
-        source = loading.either(data, reading, baskets, ranks, output.store, by=search.by)
+        source = loading.either(data, reading, baskets, ranks, output.store, **_needed(search))
     elif loading.stored_kind(source.origin.name, output.store) == "transactions":
         log = loading.require_store(output.store).load(source.origin.name)
     options = _keywords(search, source, baskets)
     delivery.deliver(posetra.explain(source, items, log=log, **options), output)
 
 
-@command(app, "changes orders.csv --id order --item product --between month --customer household")
+@command(app, "changes orders.csv --between month")
 def changes(
     *,
     data: Data = None,
@@ -90,11 +90,16 @@ def changes(
     `--min-effect` applies to the difference between the highest θ and the lowest.
     """
     delivery.check(output, [data])
-    kept = (*search.by, *search.between)
-    source = loading.either(data, reading, baskets, ranks, output.store, by=kept)
+    needed = _needed(search, search.between)
+    source = loading.either(data, reading, baskets, ranks, output.store, **needed)
     options = _keywords(search, source, baskets)
     result = posetra.changes(source, **options)
     delivery.deliver(result, output)
+
+
+def _needed(search: SearchOptions, between: tuple[str, ...] = ()) -> dict[str, Any]:
+    """Which columns to read beside the items. Only ``auto`` uses those that nobody named."""
+    return {"by": (*search.by, *between), "spare_columns": search.adjust == "auto"}
 
 
 def _keywords(search: SearchOptions, source: Any, baskets: BasketInput) -> dict[str, Any]:

@@ -86,10 +86,9 @@ def shop(rng, customers=300, trips=20):
 
 def test_one_customer_is_no_change():
     log = posetra.read_transactions(shop(np.random.default_rng(0)), keep="period", customer="who")
-    plain = posetra.changes(log, between="period", max_size=2)
+    plain = posetra.changes(log, between="period", max_size=2, adjust="none")
     assert set(by_items(plain["changes"])) == {("0", "1"), ("2", "3")}
-    assert "customer_not_used" in [notice.code for notice in plain.notices]
-    within = posetra.changes(log, between="period", customer="who")
+    within = posetra.changes(log, between="period")
     assert set(by_items(within["changes"])) == {("0", "1")}
 
 

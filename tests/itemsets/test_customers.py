@@ -11,7 +11,9 @@ import posetra
 from helpers import assert_same, by_items
 from posetra._datasets import generators
 from posetra.itemsets.counting.size_classes import size_edges
-from posetra.itemsets.interactions.within_customers import WithinCustomers
+from posetra.itemsets.design.arrangement import arranged
+from posetra.itemsets.design.record import Design
+from posetra.itemsets.interactions.customer_fits import CustomerFits
 from posetra.itemsets.regression.streamed_kernels import conditional_chances
 
 TRUTH = {(0, 1): 1.0, (2, 3): -1.5, (4, 5, 6): 2.5}
@@ -21,6 +23,10 @@ def log_of(onehot, **columns):
     kept = onehot.any(1)
     table = generators.as_baskets(onehot[kept], **{k: v[kept] for k, v in columns.items()})
     return posetra.read_transactions(table, keep=list(columns))
+
+
+def fits_of(log, by=()):
+    return CustomerFits(arranged(log, Design(customer="who", by=by)), by_size=True)
 
 
 def codes(result):
@@ -66,7 +72,7 @@ def test_pair_scores_are_the_definition():
     onehot, who = rng.random((240, 6)) < 0.4, np.repeat(np.arange(40), 6)
     log = log_of(onehot, who=who)
     onehot, who = onehot[onehot.any(1)], who[onehot.any(1)]
-    within, ids = WithinCustomers(log, "who"), np.array([log.find_item(name) for name in "01"])
+    within, ids = fits_of(log), np.array([log.find_item(name) for name in "01"])
     parts = defaultdict(float)
     for (a, b), background in zip([(0, 1), (1, 0)], within.backgrounds(ids), strict=True):
         others = onehot.sum(1) - onehot[:, a]
@@ -94,7 +100,7 @@ def test_theta_is_that_of_conditional_logistic_regression():
         fit = model.fit(method="newton", disp=0)
         sides.append([fit.params[0], fit.bse[0]])
     pair = np.array([[log.find_item(name) for name in "01"]])
-    theta, variance = WithinCustomers(log, "who", by="day").effects(pair)
+    theta, variance = fits_of(log, ("day",)).effects(pair)
     assert [theta[0], variance[0] ** 0.5] == pytest.approx(np.mean(sides, axis=0), abs=0.03)
 
 
@@ -143,22 +149,6 @@ def test_weights_order_threads_and_batches_change_nothing(request, monkeypatch):
     request.getfixturevalue("small_batches")
     log = posetra.read_transactions(table.take(rng.permutation(300)), weight="n", keep="who")
     assert_same(whole, posetra.interactions(log, threads=3, counts="tiles", **options))
-
-
-def test_the_notices_lead_to_the_flag_and_away_from_it():
-    onehot = generators.independent_items(400, np.full(4, 0.4))
-    order, item = np.nonzero(onehot)
-    lines = pa.table({"order": order, "item": item, "customer_id": np.minimum(order, 380)})
-    unnamed = posetra.read_transactions(lines, id="order", item="item")
-    named = posetra.read_transactions(lines, id="order", item="item", customer="customer_id")
-    for log in (unnamed, named):
-        (notice,) = [n for n in posetra.interactions(log).notices if n.code == "customer_not_used"]
-        assert "customer_id" in notice
-    result = posetra.interactions(named, customer="customer_id")
-    assert "mostly_single_baskets" in codes(result) and "customer_not_used" not in codes(result)
-    assert (
-        result.summary["returning_customers"] == 1 and result.summary["in_sql"][-1] == "by_customer"
-    )
 
 
 @pytest.mark.parametrize(

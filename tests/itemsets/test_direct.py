@@ -52,7 +52,7 @@ def test_theta_is_that_of_a_regression_for_each_item(by):
     onehot[:, 4] |= onehot[:, 0] & onehot[:, 2] & (rng.random(4_000) < 0.7)
     onehot[:, 5] &= (shops > 0) | onehot[:, 3]
     table = as_baskets(onehot).append_column("shop", pa.array(shops))
-    found = found_in(posetra.read_transactions(table, keep="shop"), by=by)
+    found = found_in(posetra.read_transactions(table, keep="shop"), by=by, adjust="none")
     theta = {tuple(map(int, items)): row["theta_direct"] for items, row in found.items()}
     assert any(len(items) == 3 for items in theta)
     assert theta == pytest.approx(literal_theta(onehot, theta, by and shops), abs=0.01)

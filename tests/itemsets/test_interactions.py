@@ -30,6 +30,7 @@ def test_reference_tables(expected):
 def test_reference_groceries(data, expected):
     case = expected("interactions")["groceries"]
     log, options = posetra.read_transactions(data / case["file"]), {"min_count": 30, "max_size": 4}
+    options["adjust"] = "none"
     result = posetra.interactions(log, correction="bonferroni", all=True, **options)
     sizes = result.sql(
         "SELECT size::TEXT, count(*), count(*) FILTER (significant) FROM interactions GROUP BY 1"
@@ -39,7 +40,7 @@ def test_reference_groceries(data, expected):
     assert {size: found for size, _, found in sizes if found} == case[
         "significant_bonferroni_by_size"
     ]
-    assert result.summary["tests"] == case["tests"] and "adjust='size'" in result.notices[0]
+    assert result.summary["tests"] == case["tests"]
     found = by_items(result["interactions"])
     for row in case["rows"]:
         for key in ("count", "expected", "theta", "g", "log10_p"):
@@ -114,7 +115,7 @@ def test_simpsons_paradox_vanishes_by_store():
         for s, n in enumerate(counts)
     ]
     log = posetra.read_transactions(rows, weight="n", keep="store")
-    assert posetra.interactions(log).summary["significant"] == 1
+    assert posetra.interactions(log, adjust="none").summary["significant"] == 1
     (row,) = posetra.interactions(log, by="store", all=True)["interactions"].to_pylist()
     assert not row["significant"] and (row["theta"], row["expected"]) == pytest.approx(
         (0, 680), abs=1e-6
@@ -136,7 +137,7 @@ def test_adjusting_for_size_keeps_only_what_was_planted():
     onehot = generators.independent_items(12_000, np.geomspace(0.02, 0.15, 40), sigma=0.9)
     onehot[::3, 21] = onehot[::3, 20]
     log = posetra.read_transactions(generators.as_baskets(onehot[onehot.any(1)]))
-    assert posetra.interactions(log, max_size=2).summary["significant"] > 200
+    assert posetra.interactions(log, max_size=2, adjust="none").summary["significant"] > 200
     adjusted = posetra.interactions(log, max_size=2, adjust="size")
     assert list(by_items(adjusted["interactions"])) == [("20", "21")]
 

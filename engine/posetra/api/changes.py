@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from posetra.api.interactions import item_names, subject_of
+from posetra.api.interactions import item_names, prepared
 from posetra.errors import InputError
 from posetra.itemsets.changes.analysis import find_changes
 from posetra.options.interactions import ChangesOptions, SearchOptions
@@ -26,6 +26,7 @@ def changes(
     adjust: str | None = SearchOptions.adjust,
     by: str | Iterable[str] | None = None,
     customer: str | None = None,
+    serial: bool = False,
     all: bool = False,
     counts: str = SearchOptions.counts,
     threads: int | None = None,
@@ -45,4 +46,4 @@ def changes(
     options = ChangesOptions.among(locals())
     with using(threads, memory_limit):
         options = replace(options, containing=item_names(options.containing))
-        return find_changes(*subject_of(data, options, also=options.between))
+        return find_changes(*prepared(data, options, options.between), options)

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TypeVar
 
 from posetra.errors import InputError
+from posetra.itemsets.design.choice import choose_design
+from posetra.itemsets.design.profile import LogProfile
+from posetra.itemsets.design.record import Design
 from posetra.itemsets.interactions import stored
 from posetra.itemsets.interactions.analysis import find_interactions
 from posetra.itemsets.interactions.explain import explain_itemset
+from posetra.itemsets.interactions.serial import check_serial
 from posetra.itemsets.interactions.subjects import Items, Preferences
 from posetra.options.interactions import (
     ExplainOptions,
@@ -21,8 +24,7 @@ from posetra.remedies import Remedy, flag
 from posetra.runtime import using
 from posetra.tables.rankings import Rankings
 from posetra.tables.result import Result
-
-Asked = TypeVar("Asked", bound=SearchOptions)
+from posetra.tables.transactions import Transactions
 
 
 def interactions(
@@ -39,6 +41,7 @@ def interactions(
     adjust: str | None = SearchOptions.adjust,
     by: str | Iterable[str] | None = None,
     customer: str | None = None,
+    serial: bool = False,
     direct: bool = False,
     all: bool = False,
     counts: str = SearchOptions.counts,
@@ -56,17 +59,21 @@ def interactions(
         beta: The β-cut that gives θ's interval. The default is the usual 95% interval.
         min_effect: Report only |θ| of at least this.
         containing: Report only itemsets with all of these items. Neither filter changes a p-value.
-        adjust: ``size`` compares only baskets with about as many other items.
+        adjust: ``auto`` holds fixed what the data call for: basket size, customers' habits, time
+            and place. ``size`` holds size, and ``none`` only what ``by`` and ``customer`` name.
         by: Test one common θ across the values of this attribute, or of several.
-        customer: Test within each value of this attribute, with customers as the independent units.
+        customer: The attribute that says whose order it is, where ``auto`` has not found it.
+        serial: The rows are consecutive moments of one recording.
         direct: Mark the findings that hold when all the others are held fixed.
         all: Report every test, significant or not.
         counts: ``sql``, or ``tiles`` for the tuned path to the same counts.
 
     Returns:
         ``interactions`` (smallest p first), ``members`` (a row for each finding and item) and
-        ``summary``. With ``adjust`` also ``offsets``, and with a product table's groups the pairs
-        as ``complements``, ``substitutes`` and ``variety``.
+        ``summary``. Unless ``adjust`` is ``none``, also ``explained`` (what the plain test finds
+        and the design accounts for) and the ``ladders`` of the leading pairs. In strata of size
+        also ``offsets``, and with a product table's groups the pairs as ``complements``,
+        ``substitutes`` and ``variety``.
         A row is a ``mirror`` if another says the same of the other value of a two-valued column.
     """
     options = InteractionsOptions.among(locals())
@@ -75,7 +82,7 @@ def interactions(
         if isinstance(data, Result):
             _check_as_run(data, options)
             return stored.narrowed(data, wanted=list(options.containing), min_effect=min_effect)
-        return find_interactions(*subject_of(data, options))
+        return find_interactions(*prepared(data, options), options)
 
 
 def explain(
@@ -92,6 +99,7 @@ def explain(
     adjust: str | None = SearchOptions.adjust,
     by: str | Iterable[str] | None = None,
     customer: str | None = None,
+    serial: bool = False,
     direct: bool = False,
     log: object = None,
     counts: str = SearchOptions.counts,
@@ -106,7 +114,8 @@ def explain(
 
     Returns:
         The tables ``cells`` (observed, and expected without the interaction), ``subsets`` (the
-        itemset, then its subsets of two or more, each with a ``reason``) and ``summary``. For a
+        itemset, then its subsets of two or more, each with a ``reason``), ``ladder`` (its lift,
+        split into what each thing held fixed makes, and the link itself) and ``summary``. For a
         log of order lines also ``orders``: those that hold the itemset.
     """
     options = ExplainOptions.among(locals())
@@ -118,7 +127,7 @@ def explain(
             return stored.explain_from_run(data, names, searched, min_effect=min_effect)
         if log is not None:
             raise InputError("`log` goes with a result of interactions. Leave it out here.")
-        return explain_itemset(*subject_of(data, options), names)
+        return explain_itemset(*prepared(data, options), options, names)
 
 
 def _check_as_run(run: Result, options: SearchOptions) -> None:
@@ -126,9 +135,10 @@ def _check_as_run(run: Result, options: SearchOptions) -> None:
     if run.kind != "interactions":
         raise InputError(f"This is a run of {run.kind}. Give data, or a run of interactions.")
     defaults = InteractionsOptions().parameters()
+    ran_with = run.parameters | {"adjust": run.parameters["adjust"] or "none"}
     for name, value in options.parameters().items():
         narrows = name in ("min_effect", "containing")
-        if not narrows and value not in (defaults[name], run.parameters.get(name)):
+        if not narrows and value not in (defaults[name], ran_with.get(name)):
             raise InputError(
                 f"A run is read and not searched again, so {flag(name)} cannot "
                 "change. Leave it out, or give the data in place of the run.",
@@ -142,14 +152,40 @@ def item_names(items: str | Iterable[str] | None) -> tuple[str, ...]:
     return tuple(str(values.text_of(item)) for item in given)
 
 
-def subject_of(data: object, options: Asked, also: tuple[str, ...] = ()) -> tuple[Items, Asked]:
-    """The data with the columns of ``by`` and ``also``, and ``customer`` as the data spell it."""
-    kept = (*options.by, *also) or None
+def prepared(
+    data: object, options: SearchOptions, between: tuple[str, ...] = ()
+) -> tuple[Items, Design]:
+    """What is to be searched, and the design to test it under."""
+    subject: Items
+    customer, adjust = options.customer, options.adjust
     if isinstance(data, Rankings):
-        features = memory_table("The rankings' table of features", data.features)
-        names = [*features.find(options.by, flag("by")), *features.find(also, flag("between"))]
-        return Preferences(
-            data, {name: values.texts(data.features[name]) for name in names}
-        ), options
-    log = read_transactions(data, keep=kept, customer=options.customer)
-    return Items(log), replace(options, customer=None if options.customer is None else log.customer)
+        subject, adjust = _preferences(data, options, between), "none"
+    elif isinstance(data, Transactions):
+        subject = Items(data)
+    else:
+        kept = (*options.by, *between) or None
+        log = read_transactions(data, keep=kept, customer=customer, spare_columns=adjust == "auto")
+        subject, customer = Items(log), None if customer is None else log.customer
+    if options.serial:
+        check_serial(subject.data)
+    compared = tuple(subject.data.attributes[at] for at in subject.data.find_attributes(between))
+    profile = LogProfile(subject.data, compared)
+    return subject, choose_design(
+        profile, adjust=adjust, by=options.by, customer=customer, serial=options.serial
+    )
+
+
+def _preferences(data: Rankings, options: SearchOptions, between: tuple[str, ...]) -> Preferences:
+    if options.adjust == "size":
+        raise InputError(
+            f"Rankings have no basket size. Leave out {flag('adjust', 'size')}.",
+            Remedy(adjust=None),
+        )
+    if options.customer:
+        raise InputError(
+            f"Rankings have no customers' baskets. Leave out {flag('customer')}.",
+            Remedy(customer=None),
+        )
+    features = memory_table("The rankings' table of features", data.features)
+    names = [*features.find(options.by, flag("by")), *features.find(between, flag("between"))]
+    return Preferences(data, {name: values.texts(data.features[name]) for name in names})

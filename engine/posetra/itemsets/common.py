@@ -60,12 +60,6 @@ def sorted_names(data: Transactions, itemsets: Baskets) -> pa.ListArray:
     return data.names(ranked.offsets, data.by_name[ranked.items])
 
 
-def as_itemsets(members: Array) -> Baskets:
-    """A matrix with an itemset in each row, as baskets."""
-    count, size = members.shape
-    return Baskets(np.arange(count + 1) * size, members.ravel(), np.ones(count, dtype=np.int64))
-
-
 def reading_order(items: pa.ListArray, *keys: Array) -> Array:
     """The rows by these keys, then by size and names: an order that no input order affects."""
     columns = [*keys, pc.list_value_length(items), pc.binary_join(items, "\0")]

@@ -1,6 +1,7 @@
-"""Compiling an inner loop. Numba takes half a second to load, so import such modules late."""
+"""Compiling an inner loop. Numba takes a while to load, so import such modules late."""
 
 import functools
+import logging
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,6 +9,8 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
+
+from posetra.numerics.arrays import Array
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -18,14 +21,43 @@ INTERPRETED = bool(numba.config.DISABLE_JIT)
 
 def compiled(function: Callable[P, R]) -> Callable[P, R]:
     """The function as machine code, which is cached on disk and lets other threads run."""
+    return cast(Callable[P, R], _kernel(function, allocates=True))
+
+
+def lean(function: Callable[P, R]) -> Callable[P, R]:
+    """``compiled`` for a loop that allocates no array.
+
+    Such a loop compiles several times faster, and loads from the cache without Numba's compiler.
+    """
+    return cast(Callable[P, R], _kernel(function, allocates=False))
+
+
+def read_only(*arrays: Array) -> tuple[Array, ...]:
+    """Views of one kind. A loop would be compiled twice for Arrow's arrays and for NumPy's."""
+    views = tuple(array.view() if array.flags.c_contiguous else array.copy() for array in arrays)
+    for view in views:
+        view.flags.writeable = False
+    return views
+
+
+def _kernel(function: Callable[..., Any], *, allocates: bool) -> Any:
+    options = {"_nrt": allocates, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     if INTERPRETED:
-        return _interpreted(function)
-    jit = functools.partial(numba.njit, nogil=True, error_model="numpy")
+        return np.errstate(all="ignore")(function)  # Machine code overflows silently too.
     try:
-        kernel: Any = jit(cache=True)(function)
+        kernel = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # There is no writable folder for the cache.
-        return cast(Callable[P, R], jit()(function))
-    load_or_compile = kernel.compile
+        kernel = numba.njit(**options)(function)
+    cache, load_or_compile = kernel._cache, kernel.compile
+    # ``load_overload`` first sets up the whole compiler, which only a loop that allocates needs.
+    load = cache.load_overload
+    if not allocates:
+        load = getattr(cache, "_load_overload", load)
+
+    def load_or_tell(*arguments: object) -> object:
+        if (found := load(*arguments)) is None:
+            _tell_of_compiling()
+        return found
 
     def despite_the_cache(signature: object) -> object:
         try:
@@ -37,13 +69,16 @@ def compiled(function: Callable[P, R]) -> Callable[P, R]:
                 return load_or_compile(signature)
         except OSError:
             pass
-        kernel._cache.disable()  # It cannot be read or written, and only saves time.
+        cache.disable()  # It cannot be read or written, and only saves time.
         return load_or_compile(signature)
 
-    kernel.compile = despite_the_cache
-    return cast(Callable[P, R], kernel)
+    cache.load_overload, kernel.compile = load_or_tell, despite_the_cache
+    return kernel
 
 
-def _interpreted(function: Callable[P, R]) -> Callable[P, R]:
-    """The function for a debugger. Like machine code, it overflows without a warning."""
-    return np.errstate(all="ignore")(function)
+@functools.cache
+def _tell_of_compiling() -> None:
+    """As ``runtime.advise`` does, which lies in a higher layer."""
+    logging.getLogger("posetra.advice").info(
+        "Compiling the inner loops for this machine. That takes a few seconds, once."
+    )

@@ -11,7 +11,7 @@ import numpy as np
 
 from posetra.numerics import exact
 from posetra.numerics.arrays import Floats, Ids, Mask, Offsets
-from posetra.numerics.compiled import compiled
+from posetra.numerics.compiled import lean
 from posetra.numerics.roots import find_roots
 
 SCORE_TEST_BELOW = 1.5
@@ -40,12 +40,12 @@ class Strata(NamedTuple):
         """The distribution of each table's total d, at ``theta`` beyond the null hypothesis."""
         tables = np.arange(len(self.starts) - 1) if tables is None else tables
         theta = np.zeros(len(tables)) if theta is None else np.ascontiguousarray(theta)
-        return exact.Moments(*_moments(*self, tables, theta, _PRECISE))
+        return exact.Moments(*_moments(self, tables, theta, _PRECISE))
 
     def rough_moments(self) -> tuple[Floats, Floats]:
         """The mean and variance under the null hypothesis, to about a percent."""
         tables = np.arange(len(self.starts) - 1)
-        _, mean, variance = _moments(*self, tables, np.zeros(len(tables)), _ROUGH)
+        _, mean, variance = _moments(self, tables, np.zeros(len(tables)), _ROUGH)
         return mean, variance
 
 
@@ -137,17 +137,23 @@ def _end(
     return np.asarray(side * end)
 
 
-@compiled
-def _moments(
+def _moments(strata: Strata, tables: Ids, theta: Floats, tolerance: float) -> Floats:
+    """``exact.moments`` added up over each table's strata. A rough sum leaves out the mass."""
+    found = np.zeros((3, len(tables)))
+    _add_moments(*strata, tables, theta, tolerance, found)
+    return found
+
+
+@lean
+def _add_moments(
     cells: Floats,
     starts: Offsets,
     odds: Floats,
     tables: Ids,
     theta: Floats,
     tolerance: float,
-) -> Floats:
-    """``exact.moments`` added up over each table's strata. A rough sum leaves out the mass."""
-    found = np.zeros((3, len(tables)))
+    found: Floats,
+) -> None:
     half = cells.shape[1] // 2
 
     def step(stratum: int, side: int, distance: int) -> float:
@@ -196,4 +202,3 @@ def _moments(
                 else:
                     for taken in range(distance):
                         found[0, place] += math.log(step(stratum, side, taken) * rate)
-    return found

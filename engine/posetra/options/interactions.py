@@ -8,7 +8,7 @@ from posetra import limits
 from posetra.errors import InputError, LimitError
 from posetra.numerics.intervals import USUAL_BETA
 from posetra.options.declaring import Option, between, columns, whole
-from posetra.options.shared import Alpha, By, Counts, Customer, Threshold
+from posetra.options.shared import Adjust, Alpha, By, Counts, Customer, Threshold
 from posetra.remedies import Remedy, flag
 
 Direct = Annotated[bool, Option("Mark the findings that hold with the others held fixed.")]
@@ -34,12 +34,14 @@ class SearchOptions(Threshold):
     min_effect: Annotated[
         float, Option("Report only θ this far from 0, or further.", between(0, math.inf))
     ] = 0.0
-    adjust: Annotated[Literal["size"] | None, Option("Compare only baskets of like size.")] = None
+    adjust: Adjust = "auto"
     by: By = ()
     customer: Customer = None
+    serial: Annotated[bool, Option("The rows are consecutive moments of one recording.")] = False
     counts: Counts = "auto"
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "adjust", self.adjust or "none")
         super().__post_init__()
         if self.max_size > limits.ITEMSET_SIZE:
             raise LimitError(

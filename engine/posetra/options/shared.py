@@ -15,6 +15,13 @@ Counts = Annotated[
     Literal["auto", "sql", "tiles"],
     Option("Count in SQL, or by the tuned path to the same integers.", topic=RESOURCES),
 ]
+Adjust = Annotated[
+    Literal["auto", "size", "none"],
+    Option(
+        "What to hold fixed besides the columns that you name: what the data call for, "
+        "basket size, or nothing."
+    ),
+]
 By = Annotated[tuple[str, ...], columns("Compare only baskets that agree in these columns.")]
 Customer = Annotated[str | None, column("Whose order it is.", topic="Describing transactions")]
 Time = Annotated[str | None, column("When an order or a game took place.", topic="Input")]

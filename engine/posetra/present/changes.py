@@ -79,10 +79,10 @@ class ChangesPresenter(Presenter):
         )
         if parameters["containing"] or parameters["min_effect"]:
             found += f"; the filters leave {facts['reported']:,}"
-        return [f"{found}."]
+        return [f"{found}.", *self.wording.design()]
 
     def method(self) -> list[str]:
-        return [self.wording.search()]
+        return self.wording.method()
 
     def report_tables(self) -> list[str]:
         return ["changes", "levels"]

@@ -31,7 +31,7 @@ class ExplainPresenter(Presenter):
         return [self.wording.sentence(self.own), *self._remarks()]
 
     def findings(self) -> list[str]:
-        return [self.facts["reason"], *self._remarks()]
+        return [self.facts["reason"], *self.wording.design(), *self._remarks()]
 
     def _remarks(self) -> list[str]:
         own, remarks = self.own, []
@@ -52,10 +52,10 @@ class ExplainPresenter(Presenter):
         return remarks
 
     def method(self) -> list[str]:
-        return [self.wording.search()]
+        return self.wording.method()
 
     def leading_tables(self) -> list[str]:
-        return [name for name in ("cells", "subsets", "orders") if name in self.result]
+        return [name for name in ("cells", "subsets", "ladder", "orders") if name in self.result]
 
     def report_tables(self) -> list[str]:
         return ["cells", "subsets"]
@@ -72,6 +72,7 @@ class ExplainPresenter(Presenter):
                 views.plain("reported"),
                 *measure_columns(self.result["subsets"], wording),
             ],
+            "ladder": [views.plain("step"), EXPECTED, views.figures("factor", ",.2f")],
             "cells": [
                 wording.column("items", "with"),
                 wording.column("without", joiner=", "),

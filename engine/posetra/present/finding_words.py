@@ -50,13 +50,48 @@ class Wording:
 
     @property
     def held_fixed(self) -> list[str]:
-        """What the search adjusted for."""
-        held = ["customers' habits"] if self.facts.get("customer") else []
-        if self.facts["adjust"] or held:
+        """What the search held fixed, in plain words."""
+        facts = self.facts
+        held = ["customers' habits"] if facts.get("customer") else []
+        if "size" in facts["held_fixed"] if "held_fixed" in facts else facts["adjust"] or held:
             held.append("basket sizes")
-        if self.facts["by"]:
-            held.append(f"differences by {self.facts['by']}")
+        if facts.get("period"):
+            held.append(facts["period"])
+        held += [f"differences by {facts[key]}" for key in ("place", "by") if facts.get(key)]
         return held
+
+    def design(self) -> list[str]:
+        """What was held fixed, and what that means for the findings."""
+        facts, sentences = self.facts, []
+        if self.held_fixed:
+            sentences.append(f"Held fixed: {_joined(self.held_fixed)}.")
+        if facts.get("customers_as") == "strata":
+            sentences.append(
+                "Few customers come back often, so the findings are about these customers, and not "
+                "about customers in general."
+            )
+        if facts.get("one_off_baskets"):
+            sentences.append(
+                f"The {counted(facts['one_off_baskets'], self.unit)} that are anonymous or "
+                "someone's only one are compared among themselves."
+            )
+        if facts.get("serial"):
+            sentences.append("The tests allow for consecutive rows being alike.")
+        if facts.get("explained"):
+            sentences.append(
+                f"That accounts for {counted(facts['explained'], 'further combination')} that the "
+                "plain test would report, which the table explained lists."
+            )
+        if facts.get("one_common_cause"):
+            sentences.append(
+                "All the items go together. One common cause, such as basket size, would do that, "
+                "and among so few items it cannot be told from their links."
+            )
+        return sentences
+
+    def method(self) -> list[str]:
+        """What a search covered, and why it held each thing fixed or did not."""
+        return [self.search(), *(self.facts.get("reasons") or ())]
 
     @property
     def basis(self) -> str:
@@ -91,9 +126,8 @@ class Wording:
         return f"{abs(ratio - 1):.{digits}%} {'more' if ratio > 1 else 'fewer'} {self.unit}s than"
 
     def search(self) -> str:
-        """What a search covered, and what it held fixed."""
+        """What a search covered."""
         facts = self.facts
-        adjusted = f", adjusted for {self.basis}" if self.held_fixed else ""
         covered, least = [counted(facts["frequent_items"], "item")], facts["min_count"]
         for size in range(3, facts["max_size"] + 1):
             if (facts.get(f"min_count_{size}") or 0) > least:
@@ -101,7 +135,7 @@ class Wording:
                 covered.append(f"{least} for sets of {size}")
         return (
             f"Searched up to {facts['max_size']} items at --min-count {facts['min_count']} "
-            f"({'; '.join(covered)}){adjusted}."
+            f"({'; '.join(covered)})."
         )
 
 

@@ -136,7 +136,7 @@ class InteractionsPresenter(Presenter):
             found += f", and {facts['direct']:,} {'is' if facts['direct'] == 1 else 'are'} direct"
         if parameters["containing"] or parameters["min_effect"]:
             found += f"; the filters leave {facts['reported']:,}"
-        sentences = [f"{found}."]
+        sentences = [f"{found}.", *self.wording.design()]
         if self.grouped:
             pairs = {name: self.result[name].num_rows for name in _SECTIONS}
             sentences.append(
@@ -161,7 +161,7 @@ class InteractionsPresenter(Presenter):
         return sentences
 
     def method(self) -> list[str]:
-        return [self.wording.search()]
+        return self.wording.method()
 
     def _key(self) -> str:
         if self.grouped:
@@ -215,6 +215,8 @@ class InteractionsPresenter(Presenter):
                 times,
                 *(column for column in measures if column.key != "theta_direct"),
             ]
+        if name == "explained":
+            return [*counts, views.figures("lift", ",.2f")]
         if name != "interactions":
             return None
         columns = [

@@ -1,6 +1,7 @@
 """``changes``: one corrected family of tests that θ is the same at every value of a column."""
 
 import math
+from dataclasses import replace
 from statistics import NormalDist
 
 import numpy as np
@@ -9,8 +10,9 @@ import pyarrow as pa
 from posetra.errors import InputError, counted, excerpt, listing
 from posetra.itemsets.changes import heterogeneity
 from posetra.itemsets.changes.levels import split
-from posetra.itemsets.changes.screenings import Fits, Screenings
+from posetra.itemsets.changes.screenings import LevelFits, Screenings
 from posetra.itemsets.common import p_columns, reading_order
+from posetra.itemsets.design.record import Design
 from posetra.itemsets.interactions.analysis import holding, same_tables, unit_of
 from posetra.itemsets.interactions.cautions import search_notices
 from posetra.itemsets.interactions.lookup import find_item
@@ -31,17 +33,22 @@ _BENEFIT = 2.0
 """An itemset is tested in full if its cheap statistic, times this, would be significant."""
 
 
-def find_changes(subject: Items, options: ChangesOptions) -> Result:
+def find_changes(subject: Items, design: Design, options: ChangesOptions) -> Result:
     """Search all the baskets for candidates, and compare each one's θ between the levels."""
     between, all = options.between, options.all
     _check_between(subject, options, between)
     pinned = [find_item(subject, name) for name in options.containing]
     levels = split(subject, between)
-    pooled = Screening(subject, options, exhaustive=all)
+    pooled = Screening(subject, design, options, exhaustive=all)
     itemsets = [family.members for family in pooled.families] or [np.zeros((0, 2), dtype=np.int32)]
-    screenings = Screenings(levels, options, itemsets)
+    screenings = Screenings(levels, replace(design, size_free_too=False), options, itemsets)
     tests, tested, log_p = _test(screenings, everything=all)
     levels = screenings.levels
+    if design.size_free_too:
+        free = Screenings(
+            levels, replace(design, size=False, size_free_too=False), options, itemsets
+        )
+        log_p = np.maximum(log_p, np.nan_to_num(_log_p(free, tested, tests)))
     log_adjusted = pvalues.adjust(log_p, tests, options.correction)
     significant = is_significant(log_adjusted, options.alpha)
 
@@ -99,20 +106,27 @@ def _test(screenings: Screenings, *, everything: bool) -> tuple[int, Ids, LogP]:
     """The number of tests, the candidates that were worth testing in full, and their p-values."""
     options, rough = screenings.options, screenings.rough()
     tests = int((rough.levels > 1).sum())
-    threshold = options.alpha / (1 if options.correction == "none" else max(tests, 1))
     hopeful = heterogeneity.log_p_of(_BENEFIT * rough.statistic(), rough.levels)
-    chosen = np.flatnonzero(hopeful <= (0 if everything else math.log(threshold)))
+    chosen = np.flatnonzero(hopeful <= (0 if everything else math.log(_threshold(options, tests))))
+    log_p = _log_p(screenings, chosen, tests)
+    return tests, chosen[~np.isnan(log_p)], log_p[~np.isnan(log_p)]
 
-    # The curves are exact where it matters most: at the critical value, and halfway to it.
-    critical = max(NormalDist().inv_cdf(threshold / 2) ** 2, 4.0)
+
+def _threshold(options: SearchOptions, tests: int) -> float:
+    """The p-value that the first of the tests must reach."""
+    return options.alpha / (1 if options.correction == "none" else max(tests, 1))
+
+
+def _log_p(screenings: Screenings, chosen: Ids, tests: int) -> LogP:
+    """The curves are exact where it matters most: at the critical value, and halfway to it."""
+    critical = max(NormalDist().inv_cdf(_threshold(screenings.options, tests) / 2) ** 2, 4.0)
     far = screenings.fits(chosen, critical).interval
-    if options.customer:
+    if screenings.design.customers_are_units:
         curves = heterogeneity.clustered_curves(far)
     else:
         curves = heterogeneity.profile_curves(screenings.fits(chosen, critical / 4).interval, far)
     statistic = heterogeneity.least_total(curves, len(chosen))
-    log_p = heterogeneity.log_p_of(statistic, (~np.isnan(far.theta)).sum(0))
-    return tests, chosen[~np.isnan(log_p)], log_p[~np.isnan(log_p)]
+    return heterogeneity.log_p_of(statistic, (~np.isnan(far.theta)).sum(0))
 
 
 def _items(subject: Items, screenings: Screenings, candidates: Ids) -> pa.Table:
@@ -135,7 +149,7 @@ def _extremes(theta: Floats, names: list[str]) -> dict[str, pa.Array]:
     }
 
 
-def _numbered(subject: Items, table: pa.Table, fits: Fits, order: Ids) -> pa.Table:
+def _numbered(subject: Items, table: pa.Table, fits: LevelFits, order: Ids) -> pa.Table:
     """Add ``mirror`` and ``finding``. Row i of the table is column ``order[i]`` of the fits."""
     wording = rows = np.arange(table.num_rows)
     if (same := same_tables(subject, table)) is not None:
@@ -145,7 +159,7 @@ def _numbered(subject: Items, table: pa.Table, fits: Fits, order: Ids) -> pa.Tab
     return table.append_column("finding", pa.array(rows + 1))
 
 
-def _by_level(table: pa.Table, levels: dict[str, Items], fits: Fits, order: Ids) -> pa.Table:
+def _by_level(table: pa.Table, levels: dict[str, Items], fits: LevelFits, order: Ids) -> pa.Table:
     """The table ``levels``: each change's rows together, in the order of the changes."""
     row, level = np.divmod(np.arange(len(order) * len(levels)), len(levels))
     place = level, order[row]
@@ -165,7 +179,7 @@ def _by_level(table: pa.Table, levels: dict[str, Items], fits: Fits, order: Ids)
 def _facts(pooled: Screening) -> dict[str, object]:
     """What the summary says of the search. ``Screening.facts`` would run the pooled tests."""
     subject, data = pooled.subject, pooled.subject.data
-    settings = ("max_size", "alpha", "correction", "beta", "by", "adjust", "customer")
+    settings = ("max_size", "alpha", "correction", "beta")
     return {
         "transactions": data.total,
         "unit": unit_of(subject),
@@ -174,4 +188,5 @@ def _facts(pooled: Screening) -> dict[str, object]:
         "min_count": pooled.min_count,
         **{f"min_count_{f.size}": pooled.threshold(f.size) for f in pooled.families[1:]},
         **{name: pooled.options.parameters()[name] for name in settings},
+        **pooled.design.facts(),
     }

@@ -1,6 +1,7 @@
 """The baskets of each value of ``--between``, as a log of their own."""
 
 import copy
+import dataclasses
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -9,8 +10,8 @@ import pyarrow.compute as pc
 
 from posetra import limits
 from posetra.errors import InputError, LimitError, listing
+from posetra.itemsets.counting.passes import recounted
 from posetra.itemsets.interactions.subjects import Items
-from posetra.numerics.arrays import Counts, count_by
 from posetra.remedies import flag
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
@@ -53,19 +54,5 @@ def _log_of(data: Transactions, attributes: Sequence[int], key: str) -> Transact
     def stream() -> Iterator[pa.RecordBatch]:
         return (part.to_arrow() for part in map(own, data.batches()) if len(part))
 
-    def totals(batch: Baskets) -> Counts:
-        part = own(batch)
-        by_item = count_by(part.items, np.repeat(part.counts, part.sizes), item_count)
-        return np.append(by_item, part.counts.sum())
-
-    item_count = data.items.num_rows
-    counts = data.tally(totals)
-    items = data.items.set_column(data.items.column_names.index("count"), "count", [counts[:-1]])
-    return Transactions(
-        items=items,
-        total=int(counts[-1]),
-        stream=stream,
-        attributes=data.attributes,
-        roles=data.roles,
-        origin=data.origin,
-    )
+    fields = {field.name: getattr(data, field.name) for field in dataclasses.fields(Transactions)}
+    return recounted(Transactions(**fields | {"stream": stream, "order_stream": None}))

@@ -7,6 +7,7 @@ import numpy as np
 
 from posetra.errors import InputError, excerpt
 from posetra.itemsets.changes.heterogeneity import Interval, Rough
+from posetra.itemsets.design.record import Design
 from posetra.itemsets.interactions.screening import Screening
 from posetra.itemsets.interactions.subjects import Items
 from posetra.numerics.arrays import Counts, Floats, Ids
@@ -18,7 +19,7 @@ _KEPT_LEVELS = 4
 
 
 @dataclass(frozen=True)
-class Fits:
+class LevelFits:
     """Some itemsets at every level: arrays of the shape (levels, itemsets)."""
 
     count: Counts
@@ -30,9 +31,10 @@ class Screenings:
     """Candidates are numbered on through the sizes, as the rows of ``itemsets``' matrices."""
 
     def __init__(
-        self, levels: dict[str, Items], options: SearchOptions, itemsets: list[Ids]
+        self, levels: dict[str, Items], design: Design, options: SearchOptions, itemsets: list[Ids]
     ) -> None:
         self.levels, self.options, self.itemsets = dict(levels), options, itemsets
+        self.design = design
         self.left_out: dict[str, int] = {}
         """The levels that ``rough`` has removed, with their baskets."""
         self._kept: dict[str, Screening] = {}
@@ -53,7 +55,8 @@ class Screenings:
             try:
                 screening = self._at(name)
                 scores = [
-                    screening.scores(f, np.arange(len(f.members))) for f in screening.families
+                    screening.estimator.scores(f, np.arange(len(f.members)))
+                    for f in screening.families
                 ]
             except InputError as error:
                 if len(self.levels) == 2:
@@ -63,7 +66,7 @@ class Screenings:
             total += Rough.of(*np.hstack([(s.count, s.expected, s.variance) for s in scores]))
         return total
 
-    def fits(self, candidates: Ids, g: float) -> Fits:
+    def fits(self, candidates: Ids, g: float) -> LevelFits:
         """These candidates' fits, with the intervals in which G rises by ``g``."""
         found = np.zeros((5, len(self.levels), len(candidates)))
         names = self._names("Estimating at each level") if len(candidates) else ()
@@ -75,7 +78,7 @@ class Screenings:
                 parts.append(np.stack([count, expected, fit.theta, fit.lower, fit.upper]))
             found[:, level] = np.hstack(parts)
         count, expected, theta, lower, upper = found
-        return Fits(count.astype(np.int64), expected, Interval(theta, lower, upper, g=g))
+        return LevelFits(count.astype(np.int64), expected, Interval(theta, lower, upper, g=g))
 
     def _names(self, doing: str) -> Iterator[str]:
         with progress(doing, len(self.levels)) as advance:
@@ -85,7 +88,7 @@ class Screenings:
 
     def _at(self, name: str) -> Screening:
         screening = self._kept.get(name) or Screening(
-            self.levels[name], self.options, exhaustive=True, itemsets=self.itemsets
+            self.levels[name], self.design, self.options, exhaustive=True, itemsets=self.itemsets
         )
         if len(self.levels) <= _KEPT_LEVELS:
             self._kept[name] = screening

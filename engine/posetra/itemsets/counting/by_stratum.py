@@ -155,8 +155,9 @@ class _ClassCounts:
             return baskets.items, np.repeat(classes, sizes), np.repeat(baskets.counts, sizes)
         kernel = kernels.pairs_by_class if members.shape[1] == 2 else kernels.itemsets_by_class
         found = np.empty((3, self.room), dtype=np.int64)
-        ragged = baskets.offsets, baskets.items, baskets.counts
-        entries = kernel(ragged, classes, int(self.new_ids.max()) + 1, members, found)
+        entries = kernel(
+            baskets, classes.astype(np.int64), int(self.new_ids.max()) + 1, members, found
+        )
         return found[0, :entries], found[1, :entries], found[2, :entries]
 
 

@@ -1,8 +1,9 @@
-"""The strata of ``--by`` and ``--adjust size``.
+"""The strata of a design: baskets of like size that agree in some attributes.
 
 A stratum of size is a range of the number of *other* items, so the stratum of a basket depends on
 the cell it falls in. Counting therefore uses finer *classes* that depend on the basket alone, and
-cells are summed from classes into strata afterwards. A *group* is one value of ``--by``.
+cells are summed from classes into strata afterwards. A *group* is one combination of the
+attributes' values.
 """
 
 from dataclasses import dataclass
@@ -12,10 +13,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.errors import InputError
 from posetra.itemsets.counting.size_classes import basket_sizes, size_edges
 from posetra.numerics.arrays import Counts, Ids
-from posetra.remedies import flag
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.transactions import Transactions, attribute_key
@@ -27,26 +26,24 @@ class Stratification:
 
     attributes: tuple[int, ...]
     levels: pa.Array | None
-    """The values of ``--by``."""
+    """The groups' keys."""
     sizes: Counts | None
     """The basket sizes that occur, if size is adjusted for."""
 
     @classmethod
-    def of(cls, data: Transactions, by: tuple[str, ...], by_size: bool) -> Self:
-        """The strata of a log."""
-        attributes = data.find_attributes(by)
-        sizes = basket_sizes(data) if by_size else None
-        if sizes is not None and len(sizes) == 1:
-            raise InputError(
-                f"Every basket has {sizes[0]} items, so there is no size to adjust for. Leave out "
-                f"{flag('adjust', 'size')}."
-            )
+    def of(cls, data: Transactions, attributes: tuple[int, ...], by_size: bool) -> Self:
+        """The strata of a log. Baskets that all have one size need no strata of size."""
+        sizes = basket_sizes(data) if by_size else ()
         levels = data.levels(attributes) if attributes else None
-        return cls(attributes=attributes, levels=levels, sizes=sizes)
+        return cls(
+            attributes=attributes,
+            levels=levels,
+            sizes=np.asarray(sizes) if len(sizes) > 1 else None,
+        )
 
     @property
     def groups(self) -> int:
-        """The number of values of ``--by``."""
+        """The number of groups."""
         return 1 if self.levels is None else len(self.levels)
 
     @property

@@ -32,10 +32,10 @@ def returning_customers(data: Transactions, attributes: Sequence[int]) -> Transa
     def narrowed(baskets: Baskets) -> Baskets:
         return replace(baskets, attributes=tuple(baskets.attributes[at] for at in attributes))
 
-    spool, total = Spool(), 0
+    spool, total, values = Spool(), 0, int(data.item_counts.sum()) + data.total
     with database.connect({"itemsets": data.reader(narrowed, len(names))}) as connection:
         ordered = database.named(connection, "counting/by_customer").to_arrow_reader(_ROWS_AT_ONCE)
-        for baskets in _whole_customers(ordered):
+        for baskets in _whole_customers(ordered, values // resources().threads):
             spool.append(baskets.to_arrow())
             total += int(baskets.counts.sum())
     release_memory()
@@ -50,9 +50,12 @@ def customer_numbers(baskets: Baskets) -> Ids:
     return numbers
 
 
-def _whole_customers(ordered: Iterable[pa.RecordBatch]) -> Iterator[Baskets]:
-    """Cut a sorted stream between customers, and drop those with one basket."""
-    wanted = resources().batch_values
+def _whole_customers(ordered: Iterable[pa.RecordBatch], enough: int = 2**62) -> Iterator[Baskets]:
+    """Cut a sorted stream between customers, and drop those with one basket.
+
+    A batch has about ``enough`` values, or as many as memory allows if that is fewer.
+    """
+    wanted = min(resources().batch_values, enough)
     waiting: list[Baskets] = []
     held = 0
     for batch in (Baskets.from_arrow(part) for part in ordered if part.num_rows):

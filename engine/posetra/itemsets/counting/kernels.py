@@ -2,38 +2,49 @@
 
 import numpy as np
 
-from posetra.numerics.arrays import Counts, Floats, Ids, Offsets
-from posetra.numerics.compiled import compiled
+from posetra.numerics.arrays import Array, Counts, Floats, Ids, Offsets
+from posetra.numerics.compiled import lean, read_only
+from posetra.tables.baskets import Baskets
 
 
-@compiled
 def holders_of(offsets: Offsets, items: Ids, vocabulary: int) -> tuple[Offsets, Ids]:
     """For each item the baskets that hold it, ascending, as a ragged array."""
-    ends = np.zeros(vocabulary + 2, dtype=np.int64)
-    for item in items:
-        ends[item + 2] += 1
+    ends, holders = np.zeros(vocabulary + 2, dtype=np.int64), np.empty(len(items), dtype=np.int32)
+    _fill_holders(*read_only(offsets, items), ends, holders)
+    return ends[:-1], holders
+
+
+@lean
+def _fill_holders(offsets: Offsets, items: Ids, ends: Offsets, holders: Ids) -> None:
+    for at in range(len(items)):
+        ends[items[at] + 2] += 1
     for item in range(2, len(ends)):
         ends[item] += ends[item - 1]
-    holders = np.empty(len(items), dtype=np.int32)
     for basket in range(len(offsets) - 1):
         for at in range(offsets[basket], offsets[basket + 1]):
             holders[ends[items[at] + 1]] = basket
             ends[items[at] + 1] += 1
-    return ends[:-1], holders
 
 
-@compiled
 def pairs_by_class(
-    baskets: tuple[Offsets, Ids, Counts], classes: Ids, vocabulary: int, pairs: Ids, found: Counts
+    baskets: Baskets, classes: Ids, vocabulary: int, pairs: Ids, found: Counts
 ) -> int:
     """Fill ``found`` with (row of ``pairs``, class, count), and return how many there are.
 
     Baskets are sorted by class. Pairs with the same first item lie side by side, and share one
     scan of its baskets.
     """
-    offsets, items, counts = baskets
-    starts, holders = holders_of(offsets, items, vocabulary)
-    row_of, entry_of = np.zeros(vocabulary, dtype=np.int64), np.zeros(vocabulary, dtype=np.int64)
+    holders = holders_of(baskets.offsets, baskets.items, vocabulary)
+    given = read_only(baskets.offsets, baskets.items, baskets.counts, classes, pairs)
+    return _pairs_by_class(given, holders, np.zeros((2, vocabulary), dtype=np.int64), found)
+
+
+@lean
+def _pairs_by_class(
+    given: tuple[Array, ...], by_item: tuple[Offsets, Ids], room: Ids, found: Counts
+) -> int:
+    offsets, items, counts, classes, pairs = given
+    (starts, holders), row_of, entry_of = by_item, room[0], room[1]
     entries = stop = 0
     while stop < len(pairs):
         start, first = stop, pairs[stop, 0]
@@ -53,7 +64,7 @@ def pairs_by_class(
     return entries
 
 
-@compiled
+@lean
 def _bit_count(word: np.uint64) -> int:
     """The compiler turns this into one instruction."""
     word -= word >> np.uint64(1) & np.uint64(0x5555555555555555)
@@ -63,25 +74,30 @@ def _bit_count(word: np.uint64) -> int:
     return int(np.int64(word * np.uint64(0x0101010101010101) >> np.uint64(56)))
 
 
-@compiled
 def itemsets_by_class(
-    baskets: tuple[Offsets, Ids, Counts], classes: Ids, vocabulary: int, members: Ids, found: Counts
+    baskets: Baskets, classes: Ids, vocabulary: int, members: Ids, found: Counts
 ) -> int:
     """``pairs_by_class`` for larger itemsets, with a bit for each item and basket.
 
     Neighbours that differ only in their last item share the words of the rest.
     """
-    offsets, items, counts = baskets
-    words, last, one = (len(counts) + 63) // 64, members.shape[1] - 1, np.uint64(1)
-    bits = np.zeros((vocabulary, words), dtype=np.uint64)
-    is_mixed = np.zeros(words, dtype=np.int64)
+    words = (len(baskets) + 63) // 64
+    given = read_only(baskets.offsets, baskets.items, baskets.counts, classes, members)
+    bits = np.zeros((vocabulary + 1, words), dtype=np.uint64)
+    return _itemsets_by_class(given, bits, np.zeros((2, words), dtype=np.int64), found)
+
+
+@lean
+def _itemsets_by_class(given: tuple[Array, ...], bits: Array, room: Ids, found: Counts) -> int:
+    offsets, items, counts, classes, members = given
+    words, last, one = bits.shape[1], members.shape[1] - 1, np.uint64(1)
+    is_mixed, places, shared = room[0], room[1], bits[-1]
     for basket in range(len(counts)):
         first = basket // 64 * 64
         if classes[basket] != classes[first] or counts[basket] != counts[first]:
             is_mixed[basket // 64] = 1
         for at in range(offsets[basket], offsets[basket + 1]):
             bits[items[at], basket // 64] |= one << np.uint64(basket % 64)
-    places, shared = np.zeros(words, dtype=np.int64), np.zeros(words, dtype=np.uint64)
     entries = filled = 0
     for row in range(len(members)):
         is_new = row == 0
@@ -112,7 +128,7 @@ def itemsets_by_class(
     return entries
 
 
-@compiled
+@lean
 def _first_at_least(values: Ids, start: int, stop: int, wanted: int) -> int:
     """Search sorted values, in time that follows the logarithm of the distance from ``start``."""
     step = 1
@@ -125,7 +141,6 @@ def _first_at_least(values: Ids, start: int, stop: int, wanted: int) -> int:
     return start
 
 
-@compiled
 def stratum_tables(
     supports: tuple[Offsets, Ids, Counts],
     places: Ids,
@@ -149,13 +164,29 @@ def stratum_tables(
     Returns:
         The strata's cells, their strata of size, and where each table's strata start.
     """
-    row_starts, classes, counts = supports
     per_group, width = stratum_of.shape
-    cells, strata = np.empty((room, width)), np.empty(room, dtype=np.int64)
+    found = np.empty((room, width)), np.empty(room, dtype=np.int64)
     starts = np.zeros(len(places) + 1, dtype=np.int64)
     by_class = np.zeros((width, per_group), dtype=np.int64)
     by_stratum = np.zeros((stratum_of[-1, 0] + 2, width), dtype=np.int64)
-    cursors, used = np.empty(width, dtype=np.int64), 0
+    layout = read_only(places, guides, stratum_of, column_of)
+    sums = by_class, by_stratum, np.empty(width, dtype=np.int64)
+    _stratum_tables(read_only(*supports), layout, invert, sums, *found, starts)
+    return found[0][: starts[-1]], found[1][: starts[-1]], starts
+
+
+@lean
+def _stratum_tables(
+    supports: tuple[Array, ...],
+    layout: tuple[Ids, ...],
+    invert: bool,
+    sums: tuple[Counts, Counts, Ids],
+    cells: Floats,
+    strata: Ids,
+    starts: Offsets,
+) -> None:
+    (row_starts, classes, counts), (places, guides, stratum_of, column_of) = supports, layout
+    (per_group, width), (by_class, by_stratum, cursors), used = stratum_of.shape, sums, 0
     for table in range(len(places)):
         for cell in range(width):
             cursors[cell] = row_starts[places[table, cell]]
@@ -197,4 +228,3 @@ def stratum_tables(
                 strata[used] = stratum
                 used += stratum >= 0 and (can_fall or can_rise)
         starts[table + 1] = used
-    return cells[:used], strata[:used], starts

@@ -10,7 +10,10 @@ import pyarrow.compute as pc
 from posetra.errors import InputError
 from posetra.itemsets.common import reading_order
 from posetra.itemsets.counting.families import Family
+from posetra.itemsets.design.choice import TOO_FEW_ITEMS
+from posetra.itemsets.design.record import Design
 from posetra.itemsets.interactions.cautions import cautions
+from posetra.itemsets.interactions.explained import explained_rows, explained_table, ladders
 from posetra.itemsets.interactions.lookup import find_item
 from posetra.itemsets.interactions.ranks import ranked
 from posetra.itemsets.interactions.relations import SECTIONS, relations
@@ -20,7 +23,8 @@ from posetra.itemsets.interactions.table import is_significant, result_table
 from posetra.itemsets.interactions.value import values_of
 from posetra.numerics.arrays import Ids, Mask, owners
 from posetra.options.interactions import InteractionsOptions
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
+from posetra.runtime import resources, using
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import ragged, to_numpy, whole
 from posetra.tables.result import Result, summary_table
@@ -40,13 +44,16 @@ _PLAIN_COLUMNS = (
 )
 """What a reader without statistics wants first, in the tables that become a workbook's sheets."""
 
+_LADDERS_OF_FINDINGS = 5_000
+_LADDERS_OF_EXPLAINED = 500
 
-def find_interactions(subject: Items, options: InteractionsOptions) -> Result:
+
+def find_interactions(subject: Items, design: Design, options: InteractionsOptions) -> Result:
     """Search and test. Only itemsets with every item of ``containing`` are reported."""
     if options.direct:
         check_direct(subject)
     pinned = [find_item(subject, name) for name in options.containing]
-    screening = Screening(subject, options, exhaustive=options.all)
+    screening = Screening(subject, design, options, exhaustive=options.all)
     table = findings_of(screening, pinned=pinned, everything=options.all, direct=options.direct)
     summary = search_facts(screening)
     if options.direct:
@@ -59,14 +66,68 @@ def find_interactions(subject: Items, options: InteractionsOptions) -> Result:
         table = table.append_column("value", pa.array(values_of(subject.data, table["ids"])))
     table = table.append_column("finding", pa.array(np.arange(1, table.num_rows + 1)))
     members = functools.partial(_members, subject.data, table.select(["finding", "ids"]))
+    found = table.select(["ids", "size", "expected", *_naming(table)])
     table = ranked(table, same_tables(subject, table)).drop_columns("ids")
 
-    tables = findings_tables(table, members)
-    if (offsets := screening.offsets_table()) is not None:
-        tables["offsets"] = offsets
+    tables = findings_tables(table, members) | screening.estimator.tables()
+    if design.adjust != "none":
+        rows = explained_rows(screening)
+        summary["explained"] = sum(map(len, rows))
+        summary["one_common_cause"] = _could_share_one_cause(screening)
+        wanted = [
+            own[holding(subject, family.members[own], pinned)]
+            for family, own in zip(screening.families, rows, strict=True)
+        ]
+        explained = functools.cache(_later(lambda: explained_table(screening, wanted)))
+        tables["explained"] = lambda: explained().drop_columns("ids")
+        tables["ladders"] = _later(lambda: _ladders(screening, found, explained()))
     tables["summary"] = summary_table(**summary, reported=table.num_rows)
-    origin = subject.data.origin.noting(*screening.notices, *cautions(screening))
+    origin = subject.data.origin.noting(*cautions(screening))
     return Result("interactions", tables, options.parameters(), origin)
+
+
+def _later(make: Callable[[], pa.Table]) -> Callable[[], pa.Table]:
+    """A table that is made when it is first asked for, within the resources of this job."""
+    now = resources()
+
+    def made() -> pa.Table:
+        with using(now.threads, now.memory_limit):
+            return make()
+
+    return made
+
+
+def _naming(table: pa.Table) -> list[str]:
+    return [name for name in ("items", "names") if name in table.column_names]
+
+
+def _ladders(screening: Screening, found: pa.Table, explained: pa.Table) -> pa.Table:
+    """The ladders of the leading pairs among the findings, and then among the explained."""
+    columns = ["ids", "expected", *_naming(found)]
+    is_pair = pc.list_value_length(pc.field("ids")) == 2
+    pairs = pa.concat_tables(
+        table.select(columns).filter(is_pair).slice(0, most)
+        for table, most in ((found, _LADDERS_OF_FINDINGS), (explained, _LADDERS_OF_EXPLAINED))
+    )
+    members = to_numpy(ragged(pairs["ids"])[1]).reshape(-1, 2)
+    expected = to_numpy(pairs["expected"])
+    table = ladders(screening.subject, screening.design, screening.counter, members, expected)
+    pair = np.arange(table.num_rows) * len(members) // max(table.num_rows, 1)
+    for place, name in enumerate(_naming(found)):
+        table = table.add_column(place, name, pairs[name].take(pair))
+    return table
+
+
+def _could_share_one_cause(screening: Screening) -> bool:
+    """Whether the items are too few to remove size, and all their pairs go together."""
+    items = screening.subject.data.items.num_rows
+    if not 3 <= items < TOO_FEW_ITEMS or not screening.families:
+        return False
+    pairs, alpha = screening.families[0], screening.options.alpha
+    if pairs.unlisted or not is_significant(screening.tested.log_adjusted[0], alpha).all():
+        return False
+    scores = screening.estimator.scores(pairs, np.arange(len(pairs.members)))
+    return len(pairs.members) >= 3 and bool((scores.count > scores.expected).all())
 
 
 def check_direct(subject: Items) -> None:
@@ -74,7 +135,8 @@ def check_direct(subject: Items) -> None:
     if isinstance(subject, Preferences):
         raise InputError(
             "Preferences that share a label constrain each other, so rankings have no joint model "
-            f"of this kind. Leave out {flag('direct', True)}."
+            f"of this kind. Leave out {flag('direct', True)}.",
+            Remedy(direct=None),
         )
 
 
@@ -83,7 +145,9 @@ def findings_of(
 ) -> pa.Table:
     """The rows that were ``asked`` for, and with ``direct`` all other findings too."""
     subject, parts = screening.subject, []
-    tested = zip(screening.families, screening.log_p, screening.log_adjusted, strict=True)
+    tested = zip(
+        screening.families, screening.tested.log_p, screening.tested.log_adjusted, strict=True
+    )
     for family, log_p, log_adjusted in tested:
         significant = is_significant(log_adjusted, screening.options.alpha)
         asked = ~np.isnan(log_p) if everything else significant

@@ -1,20 +1,24 @@
-"""``--customer``: the tests and estimates of a search, from the fits within customers."""
+"""The estimator with customers as the units, from the regressions within customers."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from posetra.errors import LimitError, counted
 from posetra.itemsets.counting.families import Family
+from posetra.itemsets.counting.supports import SupportCounter
+from posetra.itemsets.design.record import Design
+from posetra.itemsets.interactions.customer_fits import CustomerFits
 from posetra.itemsets.interactions.customer_scores import CustomerScores
-from posetra.itemsets.interactions.evidence import Evidence, Scores
+from posetra.itemsets.interactions.estimator import Estimator, Scores
 from posetra.itemsets.interactions.item_offsets import ItemOffsets, informative_rows
-from posetra.itemsets.interactions.within_customers import WithinCustomers
+from posetra.itemsets.interactions.one_offs import OneOffs
 from posetra.numerics import exact
-from posetra.numerics.arrays import Floats, Ids, LogP, blocks
+from posetra.numerics.arrays import Counts, Floats, Ids, LogP, blocks
 from posetra.numerics.pvalues import normal_log_bound, normal_log_two_sided
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 from posetra.tables.origin import Notice
 
 _PAIRS_AT_ONCE = 1 << 16
@@ -23,34 +27,50 @@ _AFFORDABLE = 2_000
 _NEAR_Z = 4.0
 
 
-class ByCustomer(Evidence):
-    """Customers are the units. An itemset of three or more must pass the test ``by_size`` too.
+class WithinCustomers(Estimator):
+    """Each customer's baskets are compared with that customer's others.
 
-    That test is cheap, and spares most such itemsets their regressions.
+    An itemset of three or more must pass the test ``by_size`` too. That test is cheap, and spares
+    most such itemsets their regressions. With ``one_offs``, their z and the customers' are added,
+    each weighted by the root of its information.
     """
 
-    def __init__(self, customers: WithinCustomers, by_size: Evidence, pairs: Ids) -> None:
-        """``pairs`` are the candidates, to which the items' offsets are fitted."""
-        self.customers, self._by_size, self._pairs = customers, by_size, pairs
+    def __init__(
+        self,
+        design: Design,
+        fits: CustomerFits,
+        by_size: Estimator,
+        one_offs: OneOffs | None,
+        candidates: Sequence[Family],
+    ) -> None:
+        self._design, self._fits, self._by_size, self._one_offs = design, fits, by_size, one_offs
+        no_pairs = np.zeros((0, 2), dtype=np.int32)
+        self._pairs = next((family.members for family in candidates if family.size == 2), no_pairs)
 
     @property
     def notices(self) -> list[Notice]:
-        single, returning = self.customers.single_baskets, self.customers.returning
-        if not single:
+        single, fits = self._fits.single_baskets, self._fits
+        if not single or self._one_offs:
             return []
-        baskets = single + self.customers.log.total
+        share = single / (single + fits.log.total)
         text = (
-            f"{counted(single, 'customer')} of {single + returning:,} had one basket, which says "
-            f"nothing about an effect within customers: {_percent(single / baskets)} of the "
-            "baskets are left out of the tests."
+            f"Left out of the tests: {counted(single, 'basket')} "
+            f"({f'{share:.0%}' if share >= 0.01 else 'under 1%'}) that are anonymous or someone's "
+            "only one, and so say nothing about an effect within customers."
         )
-        if 2 * single <= baskets:
+        if share <= 0.5:
             return [Notice("single_baskets", text)]
-        advice = (
-            f"As that is most of the log, {flag('adjust', 'size')} without {flag('customer')} "
-            "suits it better."
-        )
-        return [Notice("mostly_single_baskets", f"{text} {advice}")]
+        return [Notice("mostly_single_baskets", f"{text} {flag('adjust', 'auto')} counts them.")]
+
+    def facts(self) -> dict[str, object]:
+        fits = self._fits
+        facts: dict[str, object] = {"strata": fits.returning}
+        facts["customers"] = fits.returning + fits.single_baskets
+        facts["returning_customers"] = fits.returning
+        if self._design.adjust == "auto":
+            facts["customers"] = fits.returning + fits.single_baskets - fits.anonymous.total
+            facts["anonymous_baskets"] = fits.anonymous.total
+        return facts
 
     def is_affordable(self, family: Family) -> bool:
         return family.size == 2 or len(family.members) <= _AFFORDABLE
@@ -62,55 +82,117 @@ class ByCustomer(Evidence):
             bounds[near] = self._by_size.log_p(family, near)
             return bounds
         parts = (family.members[part] for part in blocks(len(family.members), _PAIRS_AT_ONCE))
-        return np.concatenate([normal_log_bound(self._pair_z(pairs)) for pairs in parts])
+        z = np.concatenate([self._pair_z(pairs) for pairs in parts])
+        if self._one_offs:
+            # A weighted sum of two z is at most their hypotenuse, and z² is at most -2 ln p.
+            others = -2 * np.minimum(self._one_offs.log_p_bounds(family), 0)
+            squares = np.nan_to_num(z**2) + np.nan_to_num(others)
+            z = np.where(np.isnan(z) & np.isnan(others), np.nan, np.sqrt(squares))
+        return normal_log_bound(z)
 
     def log_p(self, family: Family, rows: Ids) -> LogP:
+        members = family.members[rows]
+        scores = self._fits.scores(members)
+        z = self._pair_z(members) if family.size == 2 else scores.z
+        if self._one_offs and len(rows):
+            z = _combined(
+                z * np.sign(scores.excess), scores, *self._one_offs.signed_z(family, rows)
+            )
         if family.size == 2:
-            return normal_log_two_sided(self._pair_z(family.members[rows]))
+            return normal_log_two_sided(z)
         # The family is that of the cheap test. Where customers say nothing, p is 1.
-        z = np.nan_to_num(self.customers.scores(family.members[rows]).z)
-        larger: LogP = np.maximum(normal_log_two_sided(z), self._by_size.log_p(family, rows))
+        log_p = normal_log_two_sided(np.nan_to_num(z))
+        larger: LogP = np.maximum(log_p, self._by_size.log_p(family, rows))
         return larger
 
     def estimates(self, family: Family, rows: Ids, level: float) -> exact.Estimate:
         members = family.members[rows]
-        unfitted = self.customers.unscored(members) if family.size > 2 else []
-        if len(unfitted) > _AFFORDABLE:
-            raise LimitError(
-                f"{flag('customer')} would fit {len(unfitted):,} itemsets of {family.size} items "
-                f"that are not significant, and the limit is {_AFFORDABLE:,}. Leave out "
-                f"{flag('all', True)}, lower {flag('max_size')}, or raise {flag('min_count')}."
-            )
-        scores = self.customers.scores(members)
+        self._check_affordable(members)
+        scores = self._fits.scores(members)
         theta, variance = scores.rough_effects
         refitted = _worth_refitting(scores)
-        theta[refitted], variance[refitted] = self.customers.effects(members[refitted])
+        theta[refitted], variance[refitted] = self._fits.effects(members[refitted])
+        if self._one_offs and len(rows):
+            other, precision = self._one_offs.effects(family, rows)
+            own = scores.testable / variance
+            variance = 1 / np.maximum(own + precision, 1e-300)
+            theta = (own * theta + precision * other) * variance
+            count, expected, spread, _ = self._one_offs.scores(family, rows)
+            excess = scores.excess + count - expected
+            scores = scores._replace(excess=excess, variance=scores.variance + spread)
         width = np.sqrt(2 * level * variance) if math.isfinite(level) else np.inf
         columns = -scores.excess, scores.deviance / 2, theta, theta - width, theta + width
         return exact.Estimate(*np.where(scores.testable, columns, np.nan))
 
     def scores(self, family: Family, rows: Ids) -> Scores:
-        found, count = self.customers.scores(family.members[rows]), family.tables(rows)[-1]
-        return Scores(count, np.maximum(count - found.excess, 0), found.variance, found.clustered)
+        own, count = self._fits.scores(family.members[rows]), family.tables(rows)[-1]
+        excess, variance, clustered = own.excess, own.variance, own.clustered
+        if self._one_offs and len(rows):
+            other = self._one_offs.scores(family, rows)
+            excess = excess + other.count - other.expected
+            variance, clustered = variance + other.variance, clustered + other.variance
+        return Scores(count, np.maximum(count - excess, 0), variance, clustered)
+
+    def expected(self, family: Family, rows: Ids) -> Floats:
+        """An itemset that the cheap test dismissed gets the count that this test expects."""
+        if family.size == 2:
+            return super().expected(family, rows)
+        fitted = self._fits.is_scored(family.members[rows])
+        expected = self._by_size.expected(family, rows)
+        expected[fitted] = super().expected(family, rows[fitted])
+        return expected
+
+    def columns(self, family: Family, rows: Ids) -> dict[str, Counts]:
+        if not len(rows):
+            return {"customers": np.zeros(0, dtype=np.int64)}
+        members = family.members[rows]
+        customers = family.tables(rows)[-1] - self._fits.repeats(members)
+        if self._design.adjust == "auto" and self._fits.anonymous.total:
+            customers -= SupportCounter(self._fits.anonymous, tuned=True).count(members)
+        return {"customers": customers}
+
+    def _check_affordable(self, members: Ids) -> None:
+        size = members.shape[1]
+        unfitted = int((~self._fits.is_scored(members)).sum()) if size > 2 else 0
+        if unfitted > _AFFORDABLE:
+            raise LimitError(
+                f"Within customers, {flag('all')} would fit {unfitted:,} itemsets of {size} items "
+                f"that are not significant, and the limit is {_AFFORDABLE:,}. Leave it out, lower "
+                f"{flag('max_size')}, or raise {flag('min_count')}.",
+                Remedy(max_size=size - 1),
+                Remedy(all=None),
+            )
 
     def _pair_z(self, pairs: Ids) -> Floats:
         """A pair must differ both from 0 and from what its items show with nearly all others."""
         offsets = self._offsets
-        scores = self.customers.scores(pairs)
+        scores = self._fits.scores(pairs)
         beyond = scores.beyond(offsets.of(pairs), offsets.variance_of(pairs))
         smaller: Floats = np.minimum(scores.z, beyond.z) * (scores.excess * beyond.excess > 0)
         return smaller
 
     @cached_property
     def _offsets(self) -> ItemOffsets:
-        counts = self.customers.log.item_counts
+        counts = self._fits.log.item_counts
         if not len(self._pairs):
             return ItemOffsets.none(len(counts))
-        self.customers.compare_pairs(np.flatnonzero(np.bincount(self._pairs.ravel())))
+        self._fits.compare_pairs(np.flatnonzero(np.bincount(self._pairs.ravel())))
         sample = self._pairs[informative_rows(self._pairs, counts)]
-        scores = self.customers.scores(sample)
+        scores = self._fits.scores(sample)
         variance = np.where(scores.testable, scores.variance, 0.0)
-        return ItemOffsets.none(len(counts)).refitted(sample, scores.excess, variance)
+        offsets = ItemOffsets.none(len(counts)).refitted(sample, scores.excess, variance)
+        if self._design.adjust != "auto" or not self._design.size:
+            return offsets
+        return offsets.with_trace(sample, scores.excess - variance * offsets.of(sample), variance)
+
+
+def _combined(z: Floats, scores: CustomerScores, other_z: Floats, other: Scores) -> Floats:
+    """The |z| of returning customers and one-off baskets together."""
+    own = np.where(scores.testable, scores.variance, 0.0)
+    total = np.sqrt(own) * np.nan_to_num(z) + np.sqrt(other.variance) * other_z
+    information = own + other.variance
+    combined: Floats = np.abs(total) / np.sqrt(np.where(information > 0, information, np.nan))
+    return combined
 
 
 def _worth_refitting(scores: CustomerScores) -> Ids:
@@ -118,7 +200,3 @@ def _worth_refitting(scores: CustomerScores) -> Ids:
     z: Floats = np.nan_to_num(scores.z)
     least = min(np.sort(z)[-_AFFORDABLE:].min(initial=np.inf), _NEAR_Z)
     return np.flatnonzero(scores.testable & (z >= least))
-
-
-def _percent(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.01 else "under 1%"

@@ -11,7 +11,10 @@ import pyarrow.compute as pc
 from posetra import database, limits
 from posetra.errors import InputError, listing
 from posetra.itemsets.counting.families import Family
+from posetra.itemsets.design.record import Design
 from posetra.itemsets.interactions.analysis import check_direct, findings_of, search_facts
+from posetra.itemsets.interactions.cautions import search_notices
+from posetra.itemsets.interactions.explained import ladders
 from posetra.itemsets.interactions.lookup import find_item
 from posetra.itemsets.interactions.relations import relations
 from posetra.itemsets.interactions.screening import Screening
@@ -21,17 +24,19 @@ from posetra.itemsets.interactions.value import values_of
 from posetra.numerics import exact
 from posetra.numerics.arrays import Counts, Ids
 from posetra.options.interactions import ExplainOptions
-from posetra.tables.columns import floats, free_names, whole
+from posetra.tables.columns import floats, free_names, to_numpy, whole
 from posetra.tables.result import Result, summary_table
 from posetra.tables.transactions import Transactions
 
 
-def explain_itemset(subject: Items, options: ExplainOptions, items: list[str]) -> Result:
+def explain_itemset(
+    subject: Items, design: Design, options: ExplainOptions, items: list[str]
+) -> Result:
     """What a search with these options makes of one itemset."""
     if options.direct:
         check_direct(subject)
     data, members = subject.data, members_of(subject, items)
-    screening = Screening(subject, options, exhaustive=True)
+    screening = Screening(subject, design, options, exhaustive=True)
     families = [
         subject.family_of(screening.counter, np.array([*itertools.combinations(members, size)]))
         for size in range(len(members), 1, -1)
@@ -49,9 +54,13 @@ def explain_itemset(subject: Items, options: ExplainOptions, items: list[str]) -
     subsets = with_verdicts(subsets, settings).drop_columns("ids")
 
     observed = families[0].tables(np.arange(1))[:, 0]
-    tables = explanation(subsets, observed, search_facts(screening), orders_of(data, members))
+    expected = to_numpy(subsets["expected"])[:1]
+    ladder = ladders(subject, design, screening.counter, members[None], expected)
+    orders = orders_of(data, members)
+    tables = explanation(subsets, observed, search_facts(screening), ladder, orders)
+    notices = *search_notices(screening), *screening.estimator.notices
     parameters = options.parameters() | {"items": subsets["items"][0].as_py()}
-    return Result("explain", tables, parameters, data.origin.noting(*screening.notices))
+    return Result("explain", tables, parameters, data.origin.noting(*notices))
 
 
 def members_of(subject: Items, items: list[str]) -> Ids:
@@ -77,7 +86,11 @@ def rows_like(table: pa.Table, itemsets: Iterable[list[str]]) -> pa.Table:
 
 
 def explanation(
-    subsets: pa.Table, observed: Counts, facts: dict[str, Any], orders: pa.Table | None
+    subsets: pa.Table,
+    observed: Counts,
+    facts: dict[str, Any],
+    ladder: pa.Table,
+    orders: pa.Table | None,
 ) -> dict[str, pa.Table]:
     """The tables of a result. ``subsets`` starts with the itemset, and NaN is an unknown cell."""
     own = subsets.slice(0, 1).to_pylist()[0]
@@ -91,7 +104,7 @@ def explanation(
         "observed": floats(observed.astype(np.float64)).cast(pa.int64()),
         "expected": floats(np.maximum(observed + shift * exact.signs(len(items))[:, 0], 0)),
     }
-    tables = {"cells": pa.table(columns), "subsets": subsets}
+    tables = {"cells": pa.table(columns), "subsets": subsets, "ladder": ladder}
     if orders is not None:
         tables["orders"] = orders
     verdict = {"itemset": items, "reported": own["reported"], "reason": own["reason"]}
@@ -113,8 +126,8 @@ def orders_of(data: Transactions, members: Ids) -> pa.Table | None:
 def _results(screening: Screening, family: Family) -> pa.Table:
     places = [_place(screening, members) for members in family.members]
     level = family.members.shape[1] - 2
-    adjusted = [np.nan if at is None else screening.log_adjusted[level][at] for at in places]
-    log_p = screening.log_p_of(family, np.arange(len(places)))
+    adjusted = [np.nan if at is None else screening.tested.log_adjusted[level][at] for at in places]
+    log_p = screening.estimator.log_p(family, np.arange(len(places)))
     table = result_table(screening, family, log_p, np.array(adjusted))
     obstacles = [
         _obstacle(screening, members) if place is None else None

@@ -16,6 +16,8 @@ _SAMPLE = 40_000
 _LEAST_CANDIDATES = 8
 """An item in fewer candidates has no offset, which would swallow a real effect."""
 _PRIOR_PRECISION = 4.0
+_LARGEST_TRACE = 0.03
+"""The standard deviation of θ beyond which a spread is taken to be real links."""
 
 
 class ItemOffsets(NamedTuple):
@@ -58,6 +60,21 @@ class ItemOffsets(NamedTuple):
         found = self.none(len(self.offsets))
         found.offsets[items], found.variances[items] = fitted, is_fitted * noise / information**2
         return found
+
+    def with_trace(self, members: Ids, excess: Floats, variance: Floats) -> Self:
+        """The same offsets, less certain by the spread of the θ that remain beyond them.
+
+        Offsets that add up over items do not catch all of size. The rest is too small to matter,
+        but a very large log can see it. It is measured on the itemsets whose θ is known best.
+        """
+        sharp = variance >= 1 / _LARGEST_TRACE**2
+        if not sharp.any():
+            return self
+        theta, noise = np.abs(excess[sharp]) / variance[sharp], 1 / variance[sharp]
+        spread = np.quantile(theta**2 / _TYPICAL_Z**2 - noise, 0.95)
+        return self._replace(
+            variances=self.variances + np.clip(spread, 0, _LARGEST_TRACE**2) / members.shape[1]
+        )
 
 
 def informative_rows(members: Ids, item_counts: Counts) -> Ids:

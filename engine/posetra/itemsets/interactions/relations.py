@@ -46,8 +46,8 @@ def relations(table: pa.Table, screening: Screening) -> pa.Array:
 
 def _positive_pairs(screening: Screening) -> Ids:
     pairs = screening.families[0]
-    rows = np.flatnonzero(is_significant(screening.log_adjusted[0], screening.options.alpha))
-    scores = screening.scores(pairs, rows)
+    rows = np.flatnonzero(is_significant(screening.tested.log_adjusted[0], screening.options.alpha))
+    scores = screening.estimator.scores(pairs, rows)
     return pairs.members[rows[scores.count > scores.expected]]
 
 

@@ -1,34 +1,26 @@
-"""Testing every candidate of a search as one family. ``interactions`` and ``explain`` share it."""
+"""Finding the candidates of a search, and testing them all as one family under a design."""
 
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from posetra.errors import InputError
 from posetra.itemsets.common import given_count
 from posetra.itemsets.counting.candidates import Search
-from posetra.itemsets.counting.classes import Stratification
 from posetra.itemsets.counting.families import Family
 from posetra.itemsets.counting.supports import SupportCounter
-from posetra.itemsets.interactions.cautions import search_notices
-from posetra.itemsets.interactions.evidence import Evidence, Pooled, Scores
+from posetra.itemsets.design.record import Design
+from posetra.itemsets.interactions.estimator import Estimator
+from posetra.itemsets.interactions.estimators import estimator_for
 from posetra.itemsets.interactions.subjects import Items, Preferences
 from posetra.numerics import exact, pvalues
 from posetra.numerics.arrays import Counts, Ids, LogP
 from posetra.options.interactions import SearchOptions
-from posetra.remedies import flag
 from posetra.runtime import resources
-from posetra.tables.origin import Notice
 from posetra.tables.spark import SparkTransactions
 from posetra.tables.transactions import Transactions
-
-if TYPE_CHECKING:
-    from posetra.itemsets.interactions.size_offsets import SizeOffsets
-    from posetra.itemsets.interactions.within_customers import WithinCustomers
 
 _SQL_UP_TO = 1_000_000
 """Rows of the join of candidates and baskets."""
@@ -37,10 +29,15 @@ _DEFAULT_SUPPORT = 1e-3
 _DEFAULT_ITEMS = 1_000
 
 
-class _Tested(NamedTuple):
+class Tested(NamedTuple):
+    """The outcome of testing some families together. Each list has an entry for each family."""
+
     log_p: list[LogP]
+    """NaN where an itemset is untestable, or where a bound made its test needless."""
     log_adjusted: list[LogP]
+    """``log_p`` after the correction."""
     tests: list[int]
+    """The number of testable candidates."""
 
 
 class Screening:
@@ -54,25 +51,18 @@ class Screening:
     def __init__(
         self,
         subject: Items,
+        design: Design,
         options: SearchOptions,
         *,
         exhaustive: bool,
         itemsets: Sequence[Ids] | None = None,
     ) -> None:
-        if isinstance(subject, Preferences) and options.adjust:
-            raise InputError(f"Rankings have no basket size. Leave out {flag('adjust', 'size')}.")
-        if isinstance(subject, Preferences) and options.customer:
-            raise InputError(f"Rankings have no customers' baskets. Leave out {flag('customer')}.")
-        self.subject, self.options, self._exhaustive = subject, options, exhaustive
+        self.subject, self.design, self.options = subject, design, options
+        self._exhaustive = exhaustive
         data = subject.data
         given = given_count(data.total, options.min_support, options.min_count)
         least = given or _default_count(data)
         self.counter = SupportCounter(data, self._is_tuned(least, itemsets))
-        self.stratification = Stratification.of(
-            data,
-            by=() if options.customer else options.by,
-            by_size=bool(options.adjust),
-        )
         self.search = Search(
             counter=self.counter,
             items=subject.eligible,
@@ -80,13 +70,28 @@ class Screening:
             min_count=least,
             may_raise=given is None,
             least_evidence=self._least_evidence(),
-            bytes_each=48 * resources().threads if options.customer else 0,
+            bytes_each=48 * resources().threads if design.customers_are_units else 0,
         )
         if itemsets is None:
             found = self.search.run(options.max_size)
             self.families = [subject.tested(self.counter, family) for family in found]
         else:
             self.families = [subject.family_of(self.counter, members) for members in itemsets]
+
+    @cached_property
+    def estimator(self) -> Estimator:
+        """The estimator of the design. It takes any family, not only those of the search."""
+        return estimator_for(self.design, self.subject, self.counter, self.families)
+
+    @cached_property
+    def tested(self) -> Tested:
+        """The candidates' p-values."""
+        return tested_together(self.estimator, self.families, self.options, self._exhaustive)
+
+    @property
+    def tests(self) -> int:
+        """The number of testable candidates."""
+        return sum(self.tested.tests)
 
     def threshold(self, size: int) -> int:
         """The count that each subset of a candidate of this size needs."""
@@ -98,52 +103,20 @@ class Screening:
         """The threshold of pairs."""
         return self.threshold(2)
 
-    @property
-    def log_p(self) -> list[LogP]:
-        """For each family. NaN where untestable, or where a bound made the test needless."""
-        return self._tested.log_p
-
-    @property
-    def log_adjusted(self) -> list[LogP]:
-        """``log_p`` after the correction."""
-        return self._tested.log_adjusted
-
-    @property
-    def tests(self) -> int:
-        """The number of testable candidates."""
-        return sum(self._tested.tests)
-
-    @property
-    def notices(self) -> list[Notice]:
-        """What to know of the search and its kind of test. ``cautions`` is about the results."""
-        return [*search_notices(self), *self._evidence.notices]
-
-    def log_p_of(self, family: Family, rows: Ids) -> LogP:
-        """The p-values of some rows of any family, and NaN for the untestable."""
-        return self._evidence.log_p(family, rows)
-
     def estimates(self, family: Family, rows: Ids, level: float) -> tuple[Counts, exact.Estimate]:
         """The counts of some rows of any family, and their fits. The untestable get NaN."""
         count = family.tables(rows)[-1] if len(rows) else np.zeros(0, dtype=np.int64)
-        return count, self._evidence.estimates(family, rows, level)
-
-    def scores(self, family: Family, rows: Ids) -> Scores:
-        """The counts of some rows of any family, beside what θ = 0 predicts."""
-        return self._evidence.scores(family, rows)
-
-    def customers_of(self, family: Family, rows: Ids) -> Counts:
-        """The number of customers who have each of these itemsets in a basket."""
-        if not len(rows):
-            return np.zeros(0, dtype=np.int64)
-        counts: Counts = family.tables(rows)[-1] - self._customers.repeats(family.members[rows])
-        return counts
+        return count, self.estimator.estimates(family, rows, level)
 
     def facts(self) -> dict[str, object]:
         """What the summary says of the search."""
-        options, data = self.options, self.subject.data
+        options, data, tested = self.options, self.subject.data, self.tested
         log_alpha, sizes = math.log(options.alpha), [family.size for family in self.families]
         frequent = data.item_counts[self.subject.eligible] >= self.min_count
-        facts: dict[str, object] = {
+        queries = [] if self.counter.tuned or not self.families else ["supports", "cells"]
+        if self.design.customers_are_units and not isinstance(data, SparkTransactions):
+            queries.append("by_customer")
+        return {
             "transactions": data.total,
             "items": data.items.num_rows,
             "frequent_items": int(frequent.sum()),
@@ -153,40 +126,16 @@ class Screening:
             "max_size": options.max_size,
             "candidates": sum(len(family.members) + family.unlisted for family in self.families),
             "tests": self.tests,
-            **{f"tests_{size}": n for size, n in zip(sizes, self._tested.tests, strict=True)},
-            "significant": sum(int((log_p <= log_alpha).sum()) for log_p in self.log_adjusted),
+            **{f"tests_{size}": n for size, n in zip(sizes, tested.tests, strict=True)},
+            "significant": sum(int((log_p <= log_alpha).sum()) for log_p in tested.log_adjusted),
             "alpha": options.alpha,
             "correction": options.correction,
             "beta": options.beta,
-            "by": options.parameters()["by"],
-            "adjust": options.adjust,
-            "customer": options.customer,
-            "strata": self.stratification.strata,
+            **self.design.facts(),
+            **self.estimator.facts(),
+            "counts": "tiles" if self.counter.tuned else "sql",
+            "in_sql": queries,
         }
-        if options.customer:
-            facts["customers"] = self._customers.returning + self._customers.single_baskets
-            facts["returning_customers"] = facts["strata"] = self._customers.returning
-        elif options.adjust:
-            facts |= {f"offset_{size}": 0.0 for size in sizes}
-            facts |= {f"offset_{size}": own.mean for size, own in self._offsets.items()}
-        queries = [] if self.counter.tuned or not self.families else ["supports", "cells"]
-        if options.customer and not isinstance(data, SparkTransactions):
-            queries.append("by_customer")
-        return facts | {"counts": "tiles" if self.counter.tuned else "sql", "in_sql": queries}
-
-    def offsets_table(self) -> pa.Table | None:
-        """The shared offset of each size of itemset in each stratum, under ``--adjust size``."""
-        if not self.options.adjust or self.options.customer:
-            return None
-        others, sizes = self.stratification.other_items, np.array([*self._offsets], dtype=np.int64)
-        shared = [own.shared for own in self._offsets.values()]
-        return pa.table(
-            {
-                "size": np.repeat(sizes, len(others)),
-                "other_items": np.tile(others, len(sizes)),
-                "offset": np.concatenate([*shared, np.zeros(0)]),
-            }
-        )
 
     def _is_tuned(self, least: int, itemsets: Sequence[Ids] | None) -> bool:
         if self.options.counts != "auto":
@@ -198,75 +147,42 @@ class Screening:
         return bool(int(counts.sum()) * len(counts) ** (self.options.max_size - 1) > _SQL_UP_TO)
 
     def _least_evidence(self) -> float:
-        """Only when pooled do two items' counts bound the evidence of their never meeting."""
-        options = self.options
-        if self._exhaustive or options.by or options.adjust or options.customer:
+        """The least -ln p that a pair with no shared basket must be able to reach to be stored.
+
+        It is 0 where anything is held fixed, since two items' counts then give no such bound.
+        """
+        if self._exhaustive or self.design.held or isinstance(self.subject, Preferences):
             return 0.0
-        # ``cautions`` looks at every pair that is expected three times.
-        return 0.0 if isinstance(self.subject, Preferences) else min(-math.log(options.alpha), 3.0)
+        return min(-math.log(self.options.alpha), 3.0)
 
-    @cached_property
-    def _customers(self) -> "WithinCustomers":
-        from posetra.itemsets.interactions.within_customers import WithinCustomers
 
-        return WithinCustomers(self.subject.data, str(self.options.customer), self.options.by)
-
-    @cached_property
-    def _evidence(self) -> Evidence:
-        """The imports are late, because all but the pooled test load Numba."""
-        if not self.options.customer:
-            return self._within(self.stratification, self.families)
-        from posetra.itemsets.interactions.by_customer import ByCustomer
-
-        sizes = self._customers.sizes if len(self._customers.sizes) > 1 else None
-        by_size = Stratification(attributes=(), levels=None, sizes=sizes)
-        larger = [family for family in self.families if family.size > 2]
-        pairs = [family.members for family in self.families if family.size == 2]
-        no_pairs = np.zeros((0, 2), dtype=np.int32)
-        return ByCustomer(
-            self._customers, self._within(by_size, larger), next(iter(pairs), no_pairs)
-        )
-
-    def _within(self, stratification: Stratification, families: Sequence[Family]) -> Evidence:
-        if stratification.sizes is None and stratification.groups == 1:
-            return Pooled()
-        from posetra.itemsets.counting.by_stratum import StratumCounter
-        from posetra.itemsets.interactions.stratified import Stratified
-
-        tables = StratumCounter(self.counter, stratification, self.subject.parts_of)
-        return Stratified(tables, families)
-
-    @property
-    def _offsets(self) -> dict[int, "SizeOffsets"]:
-        return getattr(self._evidence, "offsets", {})
-
-    @cached_property
-    def _tested(self) -> _Tested:
-        """Bounds dismiss most candidates. The correction needs only the smallest p-values."""
-        evidence, correction = self._evidence, self.options.correction
-        in_full = [self._exhaustive and evidence.is_affordable(family) for family in self.families]
-        bounds = [
-            evidence.log_p(family, np.arange(len(family.members)))
-            if whole
-            else evidence.log_p_bounds(family)
-            for family, whole in zip(self.families, in_full, strict=True)
-        ]
-        tests = [
-            int(np.count_nonzero(~np.isnan(bound))) + family.unlisted
-            for family, bound in zip(self.families, bounds, strict=True)
-        ]
-        splits = np.cumsum([len(bound) for bound in bounds], dtype=np.int64)
-        flat = np.concatenate([*bounds, np.zeros(0)])
-        del bounds
-        possible = pvalues.could_be_significant(flat, sum(tests), self.options.alpha, correction)
-        log_p, chosen = np.split(flat, splits)[:-1], np.split(possible, splits)[:-1]
-        for family, own, rows, whole in zip(self.families, log_p, chosen, in_full, strict=True):
-            if not whole:
-                own[~rows & ~np.isnan(own)] = 0.0 if self._exhaustive else np.nan
-                own[rows] = evidence.log_p(family, np.flatnonzero(rows))
-        adjusted, known = np.full_like(flat, np.nan), ~np.isnan(flat)
-        adjusted[known] = pvalues.adjust(flat[known], sum(tests), correction)
-        return _Tested(log_p, np.split(adjusted, splits)[:-1], tests)
+def tested_together(
+    estimator: Estimator, families: Sequence[Family], options: SearchOptions, exhaustive: bool
+) -> Tested:
+    """Bounds dismiss most candidates, since the correction needs only the smallest p-values."""
+    in_full = [exhaustive and estimator.is_affordable(family) for family in families]
+    bounds = [
+        estimator.log_p(family, np.arange(len(family.members)))
+        if whole
+        else estimator.log_p_bounds(family)
+        for family, whole in zip(families, in_full, strict=True)
+    ]
+    tests = [
+        int(np.count_nonzero(~np.isnan(bound))) + family.unlisted
+        for family, bound in zip(families, bounds, strict=True)
+    ]
+    splits = np.cumsum([len(bound) for bound in bounds], dtype=np.int64)
+    flat = np.concatenate([*bounds, np.zeros(0)])
+    del bounds
+    possible = pvalues.could_be_significant(flat, sum(tests), options.alpha, options.correction)
+    log_p, chosen = np.split(flat, splits)[:-1], np.split(possible, splits)[:-1]
+    for family, own, rows, whole in zip(families, log_p, chosen, in_full, strict=True):
+        if not whole:
+            own[~rows & ~np.isnan(own)] = 0.0 if exhaustive else np.nan
+            own[rows] = estimator.log_p(family, np.flatnonzero(rows))
+    adjusted, known = np.full_like(flat, np.nan), ~np.isnan(flat)
+    adjusted[known] = pvalues.adjust(flat[known], sum(tests), options.correction)
+    return Tested(log_p, np.split(adjusted, splits)[:-1], tests)
 
 
 def _default_count(data: Transactions) -> int:

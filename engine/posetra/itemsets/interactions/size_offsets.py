@@ -1,4 +1,4 @@
-"""The θ that ``--adjust size`` leaves behind: a part that all itemsets share, and their items'."""
+"""The θ that strata of size leave behind: a part that all itemsets share, and their items'."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -36,7 +36,7 @@ class SizeOffsets:
         )
 
     @classmethod
-    def fitted(cls, tables: StratumCounter, family: Family) -> Self:
+    def fitted(cls, tables: StratumCounter, family: Family, allow_for_trace: bool) -> Self:
         """The offsets that suit most of a family."""
         offsets = cls.none(tables)._with_shared(tables, family)
         rows = informative_rows(family.members, tables.counter.data.item_counts)
@@ -46,7 +46,11 @@ class SizeOffsets:
             moments = parallel(partial(offsets._moments, family), builds)
             mean, variance = np.concatenate(list(moments), axis=1)
             items = offsets.items.refitted(family.members[rows], -mean, variance)
+            members = family.members[rows]
+            rest = -mean - variance * (items.of(members) - offsets.items.of(members))
             offsets = replace(offsets, items=items)
+        if allow_for_trace:
+            offsets = replace(offsets, items=items.with_trace(members, rest, variance))
         return offsets
 
     def strata(self, family: Family, block: Block) -> Strata:

@@ -1,6 +1,7 @@
 """Answers from a finished run of ``interactions``, without searching again."""
 
 import itertools
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError
-from posetra.itemsets.counting.supports import cells_by_tiles
+from posetra.itemsets.counting.supports import SupportCounter, cells_by_tiles
+from posetra.itemsets.design.choice import choose_design
+from posetra.itemsets.design.profile import LogProfile
+from posetra.itemsets.design.record import Design
 from posetra.itemsets.interactions import explain
 from posetra.itemsets.interactions.analysis import findings_tables
+from posetra.itemsets.interactions.explained import ladder_table, ladders
 from posetra.itemsets.interactions.lookup import find_among
 from posetra.itemsets.interactions.ranks import ranked
 from posetra.itemsets.interactions.subjects import Items
@@ -30,8 +35,8 @@ def narrowed(run: Result, *, wanted: list[str], min_effect: float) -> Result:
     table, members = _findings(run)
     items = _items(members)
     kept = np.abs(to_numpy(table["theta"])) >= min_effect
-    for name in wanted:
-        item = items["name"][find_among(items, name, _ABSENT)]
+    keys = [items["name"][find_among(items, name, _ABSENT)] for name in wanted]
+    for item in keys:
         holding = members.filter(pc.equal(members["item"], item))["finding"]
         kept &= to_numpy(pc.is_in(table["finding"], holding))
     table = table.filter(kept)
@@ -42,12 +47,24 @@ def narrowed(run: Result, *, wanted: list[str], min_effect: float) -> Result:
     tables = findings_tables(ranked(table, same_table), lambda: members.filter(own))
     if "offsets" in run:
         tables["offsets"] = run["offsets"]
+    for name in ("explained", "ladders"):
+        if name in run:
+            tables[name] = partial(_holding, run, name, keys)
     tables["summary"] = summary_table(**run.summary | {"reported": table.num_rows})
     filters = {
         "containing": [*run.parameters["containing"], *wanted],
         "min_effect": max(run.parameters["min_effect"], min_effect),
     }
     return Result("interactions", tables, run.parameters | filters, run.origin)
+
+
+def _holding(run: Result, name: str, keys: list[pa.Scalar]) -> pa.Table:
+    """The rows of one of the run's tables that hold all of these items."""
+    table = run[name]
+    for key in keys:
+        offsets, items = ragged(table["items"])
+        table = table.filter(row_sums(to_numpy(pc.equal(items, key)), offsets) > 0)
+    return table
 
 
 def explain_from_run(
@@ -82,8 +99,36 @@ def explain_from_run(
     parameters["min_effect"] = max(parameters["min_effect"], min_effect)
     subsets = _subsets(run, table, items, observed)
     subsets = explain.with_verdicts(subsets, parameters | {"tests": facts["tests"]})
-    tables = explain.explanation(subsets, observed, facts, orders)
+    own = subsets.slice(0, 1).to_pylist()[0]
+    if log is None or own["expected"] is None:
+        ladder = _ladder_from_run(run, own)
+    else:
+        counter, expected = SupportCounter(subject.data, tuned=True), np.array([own["expected"]])
+        ladder = ladders(subject, _design_of(run, subject.data), counter, ids[None], expected)
+    tables = explain.explanation(subsets, observed, facts, ladder, orders)
     return Result("explain", tables, parameters | {"items": items["name"].to_pylist()}, origin)
+
+
+def _design_of(run: Result, log: Transactions) -> Design:
+    """The design that the run chose. A run from an earlier release had no ``auto``."""
+    given = run.parameters
+    return choose_design(
+        LogProfile(log),
+        adjust=given["adjust"] or "none",
+        by=tuple(given["by"].split(",")) if given["by"] else (),
+        customer=given.get("customer"),
+    )
+
+
+def _ladder_from_run(run: Result, own: dict[str, Any]) -> pa.Table:
+    """The itemset's ladder if the run keeps it, and else the steps that its row gives."""
+    if "ladders" in run and len(own["items"]) == 2:
+        kept = _holding(run, "ladders", [pa.scalar(item) for item in own["items"]])
+        if kept.num_rows:
+            return kept.select(["step", "expected", "factor"])
+    independent = own["count"] / own["lift"] if own.get("lift") else None
+    steps = {"independence": independent, "design": own["expected"], "link": own["count"]}
+    return ladder_table({step: np.array([count], np.float64) for step, count in steps.items()})
 
 
 def _findings(run: Result) -> tuple[pa.Table, pa.Table]:

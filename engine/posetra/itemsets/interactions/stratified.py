@@ -1,13 +1,14 @@
-"""``--by`` and ``--adjust size``: one common θ across strata."""
+"""The estimator within strata: one θ that is common to all of them."""
 
 import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pyarrow as pa
 
 from posetra.itemsets.counting.by_stratum import Block, StratumCounter
 from posetra.itemsets.counting.families import Family
-from posetra.itemsets.interactions.evidence import Evidence, Scores
+from posetra.itemsets.interactions.estimator import Estimator, Scores
 from posetra.itemsets.interactions.pair_screen import largest_z
 from posetra.itemsets.interactions.size_offsets import SizeOffsets
 from posetra.numerics import exact, strata
@@ -20,19 +21,23 @@ _OFFSET_ITEMS = 10
 _OFFSET_CANDIDATES = 30
 
 
-class Stratified(Evidence):
+class WithinStrata(Estimator):
     """Tests within strata. Where size is adjusted for, the offsets are fitted to ``families``."""
 
-    def __init__(self, tables: StratumCounter, families: Sequence[Family]) -> None:
-        self.tables = tables
+    def __init__(
+        self, tables: StratumCounter, families: Sequence[Family], *, allow_for_trace: bool
+    ) -> None:
+        """``allow_for_trace`` widens the tests by the trace of size that the offsets leave."""
+        self._sizes = [family.size for family in families]
+        self._tables = tables
         self.offsets: dict[int, SizeOffsets] = {}
         self._no_offsets = SizeOffsets.none(tables)
         self._without_offsets: list[int] = []
         for family in families if tables.stratification.sizes is not None else ():
             items = np.count_nonzero(np.bincount(family.members.ravel()))
             if items >= _OFFSET_ITEMS and len(family.members) >= _OFFSET_CANDIDATES:
-                self.offsets[family.size] = SizeOffsets.fitted(tables, family)
-            else:
+                self.offsets[family.size] = SizeOffsets.fitted(tables, family, allow_for_trace)
+            elif not allow_for_trace:
                 self._without_offsets.append(family.size)
 
     @property
@@ -46,6 +51,24 @@ class Stratified(Evidence):
             for size in self._without_offsets
         ]
 
+    def facts(self) -> dict[str, object]:
+        facts: dict[str, object] = {"strata": self._tables.stratification.strata}
+        for size in self._sizes if self._tables.stratification.sizes is not None else ():
+            facts[f"offset_{size}"] = self.offsets.get(size, self._no_offsets).mean
+        return facts
+
+    def tables(self) -> dict[str, pa.Table]:
+        """``offsets``: the part that the itemsets of each size share, in each stratum of size."""
+        if self._tables.stratification.sizes is None:
+            return {}
+        others = self._tables.stratification.other_items
+        columns = {
+            "size": np.repeat(np.array([*self.offsets], dtype=np.int64), len(others)),
+            "other_items": np.tile(others, len(self.offsets)),
+            "offset": np.concatenate([*(own.shared for own in self.offsets.values()), []]),
+        }
+        return {"offsets": pa.table(columns)}
+
     def log_p_bounds(self, family: Family) -> LogP:
         def bound(tables: strata.Strata, offset_variance: Floats) -> LogP:
             # The normal tail is too large for a rare count that falls short. At worst, for a count
@@ -56,10 +79,10 @@ class Stratified(Evidence):
             return normal_log_bound(z / np.sqrt(1 + variance * offset_variance))
 
         bounds = np.full(len(family.members), np.nan)
-        if family.size == 2 and self.tables.parts_of(family.members[:1]).are_subsets:
+        if family.size == 2 and self._tables.parts_of(family.members[:1]).are_subsets:
             offsets = self.offsets.get(2, self._no_offsets)
-            bounds = normal_log_bound(largest_z(self.tables, family, offsets))
-            if self.tables.stratification.sizes is None:
+            bounds = normal_log_bound(largest_z(self._tables, family, offsets))
+            if self._tables.stratification.sizes is None:
                 return bounds
         unknown = np.flatnonzero(np.isnan(bounds))
         bounds[unknown] = self._mapped(family, unknown, bound, results=1)[0]
@@ -114,7 +137,7 @@ class Stratified(Evidence):
 
         done = [np.zeros((results, 0))]
         with progress(f"{doing} itemsets of {family.size}", len(rows)) as advance:
-            for found in parallel(run, self.tables.blocks(family, rows)):
+            for found in parallel(run, self._tables.blocks(family, rows)):
                 done.append(found)
                 advance(found.shape[1])
         return np.hstack(done)

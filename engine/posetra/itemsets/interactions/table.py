@@ -44,9 +44,7 @@ def result_table(screening: Screening, family: Family, log_p: LogP, log_adjusted
         **{name: floats(column) for name, column in measures(family.tables(rows)).items()},
         "excess": count - expected,
     }
-    if options.customer:
-        columns["customers"] = screening.customers_of(family, rows)
-    return pa.table(columns)
+    return pa.table(columns | screening.estimator.columns(family, rows))
 
 
 def item_columns(data: Transactions, members: Ids) -> dict[str, pa.Array]:

@@ -39,28 +39,32 @@ class Effects(NamedTuple):
 
 
 class Derivatives(NamedTuple):
-    """The slope and curvature of the log likelihood and prior, with the intercepts eliminated."""
+    """The slope and curvature of the log likelihood and prior, with the intercepts eliminated.
+
+    Regressions that are fitted side by side share one record, with a leading axis in each array.
+    """
 
     gradient: Floats
     information: Floats
     intercept_step: Floats = np.zeros(0)
     """The intercepts' step if the coefficients stayed where they are."""
-    intercept_gain: float = 0.0
+    intercept_gain: Floats | float = 0.0
     """What that step would gain, in twice the log likelihood."""
     absorbed: Callable[[Floats], Floats] = lambda _: np.zeros(0)
     """By how much the intercepts fall, to make up for a given rise of the coefficients."""
 
-    def step(self, free: int | None = None) -> tuple[Floats, float]:
+    def step(self, free: int | None = None) -> tuple[Floats, Floats]:
         """Newton's step for all parameters, and twice its gain. Only ``free`` coefficients move."""
-        step = np.zeros(len(self.gradient))
-        step[:free] = np.linalg.solve(self.information[:free, :free], self.gradient[:free])
-        gain = float(step @ self.gradient) + self.intercept_gain
-        return np.concatenate([step, self.intercept_step - self.absorbed(step)]), gain
+        step = np.zeros(self.gradient.shape)
+        moving = self.information[..., :free, :free], self.gradient[..., :free, None]
+        step[..., :free] = np.linalg.solve(*moving)[..., 0]
+        gain = np.vecdot(step, self.gradient) + self.intercept_gain
+        return np.concatenate([step, self.intercept_step - self.absorbed(step)], axis=-1), gain
 
     def covariance(self, contrasts: Floats) -> Floats:
-        """The covariance of each contrast of the coefficients with each coefficient."""
-        covariance: Floats = np.linalg.solve(self.information, contrasts.T).T
-        return covariance
+        """The covariance of each row of ``contrasts`` of the coefficients with each coefficient."""
+        covariance: Floats = np.linalg.solve(self.information, contrasts.T)
+        return covariance if contrasts.ndim == 1 else covariance.mT
 
 
 class Maximum(NamedTuple):
@@ -89,7 +93,7 @@ def maximum_of(objective: Objective, parameters: Floats) -> Maximum:
         derivatives = derive()
         step, gain = derivatives.step()
         if gain < _CONVERGED:
-            return Maximum(parameters + step, height + gain / 2, derivatives)
+            return Maximum(parameters + step, height + float(gain) / 2, derivatives)
         scales = LONGEST_STEP / max(np.abs(step).max(), LONGEST_STEP) / 2.0 ** np.arange(8)
         for change in (np.arcsinh(step), *np.outer(scales, step)):
             higher, derive = objective(parameters + change)

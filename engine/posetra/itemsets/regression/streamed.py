@@ -1,223 +1,166 @@
 """The solver for many small regressions within customers, on a log of any size.
 
-They are fitted side by side, with one pass over the log for each step of Newton's method.
+Each explains one item's presence by the background and by a *term* for each nonempty subset of some
+other items. They are fitted side by side, with one pass over the log for each step of Newton's
+method. The coefficients are the classes of size, then the terms, then the levels.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial, reduce
-from typing import NamedTuple, Self
+import itertools
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from posetra.itemsets.counting.customers import customer_numbers
-from posetra.itemsets.counting.kernels import holders_of
 from posetra.itemsets.regression import streamed_kernels as kernels
+from posetra.itemsets.regression.customer_log import CustomerBatch, CustomerLog
 from posetra.itemsets.regression.model import LONGEST_STEP, PRIOR_PRECISION, Derivatives
-from posetra.numerics.arrays import Counts, Floats, Ids, offsets_of, run_starts
-from posetra.runtime import resources
-from posetra.tables.baskets import Baskets
-from posetra.tables.columns import to_numpy
-from posetra.tables.transactions import Transactions
+from posetra.numerics.arrays import Floats, Ids, blocks
+from posetra.runtime import parallel, progress, resources
 
 _MOST_ROUNDS = 40
+_AT_ONCE_IN_MEMORY = 128
 
 
-class Formula(NamedTuple):
-    """An item's presence, explained by whether the basket holds each of some itemsets."""
+class StreamedRegressions(NamedTuple):
+    """Fitted regressions with equally many items. Each array has a row for each regression."""
 
-    item: int
-    terms: Sequence[Sequence[int]] = ()
-
-
-@dataclass(frozen=True)
-class Background:
-    """What every regression allows for: the number of other items, and the columns of ``--by``."""
-
-    size_edges: Counts
-    levels: tuple[pa.Array, ...]
-    """The values of each column of ``--by``, which follow the customer in the attributes."""
-
-    @property
-    def start(self) -> Floats:
-        """The coefficients to start from: an item's odds grow in step with the basket."""
-        levels = np.zeros(sum(map(len, self.levels)))
-        return np.concatenate([np.log(self.size_edges + 0.5), levels])
-
-    def trips(self, baskets: Baskets) -> kernels.Trips:
-        """A batch of whole customers, in the kernels' form."""
-        customer = customer_numbers(baskets)
-        size_class = self.size_edges.searchsorted(baskets.sizes[:, None] - [0, 1], "right") - 1
-        levels = np.zeros((len(baskets), len(self.levels)), dtype=np.int64)
-        for column, known in enumerate(self.levels):
-            found = pc.index_in(baskets.attributes[column + 1].fill_null(""), known)
-            levels[:, column] = to_numpy(found) + sum(map(len, self.levels[:column]))
-        like_previous = ~run_starts(size_class[:, 0])
-        like_previous[1:] &= (levels[1:] == levels[:-1]).all(1)
-        return kernels.Trips(
-            starts=offsets_of(np.bincount(customer)),
-            customer=customer,
-            counts=baskets.counts.astype(np.float64),
-            size_class=size_class,
-            levels=levels,
-            like_previous=like_previous,
-        )
-
-
-@dataclass(frozen=True)
-class StreamedRegression:
-    """A regression on its way to the maximum. Its coefficients are sizes, terms, then levels."""
-
-    formula: Formula
+    items: Ids
+    """The item that is explained, then the others."""
     coefficients: Floats
-    prior_mean: Floats
-    classes: int
-    """The number of size classes."""
-    last_term_is_zero: bool = False
-    """Whether this is the fit under the null hypothesis of its last term."""
-    covariance: Floats = field(default_factory=lambda: np.zeros(0))
-    """The covariance of the last term with each coefficient, under the model."""
-
-    @classmethod
-    def of(cls, formula: Formula, background: Floats, classes: int) -> Self:
-        """The fit that starts from the item's background, with every term at 0."""
-        start = np.insert(background, classes, np.zeros(len(formula.terms)))
-        return cls(formula=formula, coefficients=start, prior_mean=start, classes=classes)
+    covariances: Floats
+    """Of each coefficient with the last term, which has all the other items, under the model."""
+    last_term: int
 
     @property
-    def terms(self) -> slice:
-        """Where the terms are among the coefficients."""
-        return slice(self.classes, self.classes + len(self.formula.terms))
-
-    @property
-    def theta(self) -> float:
+    def theta(self) -> Floats:
         """The last term's coefficient."""
-        return float(self.coefficients[self.terms.stop - 1])
+        return self.coefficients[:, self.last_term]
 
     @property
-    def variance(self) -> float:
+    def variance(self) -> Floats:
         """The variance of ``theta`` under the model."""
-        return float(self.covariance[self.terms.stop - 1])
-
-    @property
-    def last_gain(self) -> float:
-        """A step that gains less χ² than this is the last. Levels and terms need the more care."""
-        return 1.0 if len(self.coefficients) == self.classes else 0.03
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        """The shape of the sums that one step needs."""
-        return self.terms.stop + 2, len(self.coefficients)
-
-    def stepped(self, sums: Floats) -> tuple[Self, float]:
-        """The fit after one step, and the χ² that the step gains."""
-        split = self.terms.stop
-        gradient = sums[-1] - PRIOR_PRECISION * (self.coefficients - self.prior_mean)
-        # The levels are the intercepts here: the customers' own rates never enter the likelihood.
-        cross, diagonal = sums[:split, split:], sums[-2, split:] + PRIOR_PRECISION
-        scaled, level_step = cross / diagonal, gradient[split:] / diagonal
-        derivatives = Derivatives(
-            gradient=gradient[:split] - cross @ level_step,
-            information=sums[:split, :split] + PRIOR_PRECISION * np.eye(split) - scaled @ cross.T,
-            intercept_step=level_step,
-            intercept_gain=level_step @ gradient[split:],
-            absorbed=scaled.T.dot,
-        )
-        step, gain = derivatives.step(free=split - 1 if self.last_term_is_zero else split)
-        covariance = self.covariance
-        if self.formula.terms:
-            own = derivatives.covariance(np.eye(split)[-1])
-            covariance = np.concatenate([own, -derivatives.absorbed(own)])
-        coefficients = self.coefficients + np.clip(step, -LONGEST_STEP, LONGEST_STEP)
-        return replace(self, coefficients=coefficients, covariance=covariance), gain
-
-
-class CustomerBatch:
-    """A batch of whole customers, with the baskets of each item at hand."""
-
-    def __init__(self, baskets: Baskets, background: Background) -> None:
-        self.trips = background.trips(baskets)
-        vocabulary = int(baskets.items.max(initial=0)) + 1
-        # Numba would compile its kernel again for Arrow's read-only arrays.
-        offsets, items = np.array(baskets.offsets), np.array(baskets.items)
-        self._starts, self._holders = holders_of(offsets, items, vocabulary)
-
-    def holders(self, itemset: Sequence[int]) -> Ids:
-        """The baskets that hold all of these items, ascending."""
-        if max(itemset) + 1 >= len(self._starts):
-            return self._holders[:0]
-        each = (self._holders[self._starts[item] : self._starts[item + 1]] for item in itemset)
-        return reduce(partial(np.intersect1d, assume_unique=True), each)
-
-    def customers(self, holders: Ids) -> Ids:
-        """The distinct customers of some ascending baskets."""
-        customers = self.trips.customer[holders]
-        return customers[run_starts(customers)]
-
-    def sums(self, fit: StreamedRegression, direction: Floats) -> tuple[Floats, Ids, Floats]:
-        """``regression_sums``, with the customers that they are over between its two results."""
-        holders = self.holders([fit.formula.item])
-        customers = self.customers(holders)
-        baskets, columns = holders[:0], holders[:0]
-        if fit.formula.terms:
-            held = [self.holders(term) for term in fit.formula.terms]
-            baskets = np.concatenate(held)
-            columns = np.arange(fit.terms.start, fit.terms.stop, dtype=np.int32)
-            order = np.argsort(baskets, kind="stable")
-            baskets, columns = baskets[order], np.repeat(columns, list(map(len, held)))[order]
-            # The others say nothing of the terms, and would only take time.
-            customers = np.intersect1d(customers, self.customers(baskets), assume_unique=True)
-        predictors = kernels.Predictors(
-            holders, baskets, columns, np.exp(fit.coefficients), fit.terms.stop
-        )
-        sums, parts = kernels.regression_sums(
-            self.trips, predictors, customers.astype(np.int64), direction
-        )
-        return sums, customers, parts
+        return self.covariances[:, self.last_term]
 
 
 def maximised(
-    log: Transactions, background: Background, fits: Sequence[StreamedRegression]
-) -> list[StreamedRegression]:
-    """The fits at their maxima. ``log`` comes from ``returning_customers``."""
-    fits, moving = list(fits), list(range(len(fits)))
+    log: CustomerLog, items: Ids, backgrounds: Floats, *, last_term_is_zero: bool = False
+) -> StreamedRegressions:
+    """The regressions at their maxima.
+
+    Args:
+        items: (regressions, items), as in ``StreamedRegressions``.
+        backgrounds: The coefficients of sizes and levels to start from. The prior is centred there.
+        last_term_is_zero: Fit under the null hypothesis of the last term.
+    """
+    classes, terms = log.background.classes, len(_terms(items.shape[1]))
+    start = np.insert(backgrounds, [classes] * terms, 0.0, axis=1)
+    now, each = resources(), start.shape[1] * (classes + terms + 2)
+    # The sums of the regressions that share a pass, held by every thread, get a quarter of memory.
+    at_once = now.working_bytes // 4 // 8 // (2 * now.threads + 2) // each + 1
+
+    def fitted(part: slice) -> Floats:
+        return _climbed(log, items[part], start[part], last_term_is_zero)
+
+    if log.in_memory:
+        parts = []
+        with progress(_fitting(len(items)), len(items)) as advance:
+            for part in parallel(fitted, blocks(len(items), min(at_once, _AT_ONCE_IN_MEMORY))):
+                parts.append(part)
+                advance(part.shape[1])
+    else:
+        parts = list(map(fitted, blocks(len(items), at_once)))
+    coefficients, covariances = np.concatenate(parts, axis=1)
+    return StreamedRegressions(items, coefficients, covariances, classes + terms - 1)
+
+
+def customer_sums(log: CustomerLog, fits: StreamedRegressions, directions: Floats) -> Floats:
+    """(2, itemsets): Σ s and Σ s² over the customers.
+
+    An itemset of k items has k consecutive regressions. A customer's s is the sum of its gradients
+    in these, along their ``directions``.
+    """
+    kernel = partial(_customer_sums, log.background.classes, fits, directions)
+    return log.tally(kernel, "Comparing customers").reshape(2, -1)
+
+
+def _fitting(regressions: int) -> str:
+    return f"Fitting {regressions:,} regressions within customers"
+
+
+def _terms(items: int) -> Ids:
+    """The marks that each term needs, from the single items to the one with all of them."""
+    bits = [1 << bit for bit in range(1, items)]
+    subsets = (own for size in range(1, items) for own in itertools.combinations(bits, size))
+    return np.array([*map(sum, subsets)], dtype=np.uint32)
+
+
+def _climbed(log: CustomerLog, items: Ids, start: Floats, last_term_is_zero: bool) -> Floats:
+    """(2, regressions, coefficients): the coefficients at the maxima, and their covariances."""
+    classes, found = log.background.classes, np.stack([start, np.zeros_like(start)])
+    split = classes + len(_terms(items.shape[1]))
+    # A step that gains less χ² than this is the last. Levels and terms need the more care.
+    last_gain = 1.0 if start.shape[1] == classes else 0.03
+    moving = np.arange(len(items))
     for _ in range(_MOST_ROUNDS):
-        unsettled = []
-        for group in _within_memory(fits, moving):
-            kernel = partial(_all_sums, background, [fits[index] for index in group])
-            sums = log.tally(kernel, f"Fitting {len(group):,} regressions within customers")
-            ends = np.cumsum([np.prod(fits[index].shape) for index in group])
-            for index, own in zip(group, np.split(sums, ends[:-1]), strict=True):
-                fits[index], gain = fits[index].stepped(own.reshape(fits[index].shape))
-                if gain > fits[index].last_gain:
-                    unsettled.append(index)
-        moving = unsettled
-    return fits
+        if not len(moving):
+            break
+        coefficients = found[0, moving]
+        kernel = partial(_sums, classes, items[moving], np.exp(coefficients))
+        sums = log.tally(kernel, _fitting(len(moving))).reshape(len(moving), -1, split + 2)
+        derivatives = _derivatives(sums, coefficients - start[moving])
+        step, gain = derivatives.step(free=split - 1 if last_term_is_zero else split)
+        found[0, moving] += np.clip(step, -LONGEST_STEP, LONGEST_STEP)
+        if split > classes:
+            own = derivatives.covariance(np.eye(split)[-1:])[:, 0]
+            found[1, moving] = np.hstack([own, -derivatives.absorbed(own)])
+        moving = moving[gain > last_gain]
+    return found
 
 
-def _within_memory(
-    fits: Sequence[StreamedRegression], chosen: Sequence[int]
-) -> Iterator[list[int]]:
-    """Groups of fits whose sums, held by every thread, take a quarter of the working memory."""
-    now = resources()
-    room = now.working_bytes // 4 // 8 // (2 * now.threads + 2)
-    group: list[int] = []
-    held = 0
-    for index in chosen:
-        group.append(index)
-        held += int(np.prod(fits[index].shape))
-        if held >= room:
-            yield group
-            group, held = [], 0
-    if group:
-        yield group
+def _derivatives(sums: Floats, from_prior: Floats) -> Derivatives:
+    """The levels are the intercepts here: the customers' own rates never enter the likelihood."""
+    split = sums.shape[2] - 2
+    gradient = sums[:, :, -1] - PRIOR_PRECISION * from_prior
+    cross, diagonal = sums[:, split:, :split], sums[:, split:, -2] + PRIOR_PRECISION
+    scaled, level_step = cross / diagonal[:, :, None], gradient[:, split:] / diagonal
+    return Derivatives(
+        gradient=gradient[:, :split] - (level_step[:, None] @ cross)[:, 0],
+        information=sums[:, :split, :split] + PRIOR_PRECISION * np.eye(split) - scaled.mT @ cross,
+        intercept_step=level_step,
+        intercept_gain=np.vecdot(level_step, gradient[:, split:]),
+        absorbed=lambda rise: (scaled @ rise[:, :, None])[:, :, 0],
+    )
 
 
-def _all_sums(
-    background: Background, fits: Sequence[StreamedRegression], baskets: Baskets
+class _Summing:
+    """``regression_sums`` on one batch, with the room that it needs."""
+
+    def __init__(self, batch: CustomerBatch, classes: int, items: int, width: int) -> None:
+        self._batch, self._terms = batch, _terms(items)
+        self._shape = width, classes + len(self._terms) + 2
+        marks, touched = (np.zeros(n, dtype=np.uint32) for n in (len(batch.baskets), width + 1))
+        self._room = kernels.Cells.room(batch.trips), marks, touched, *np.zeros((2, width))
+
+    def __call__(self, items: Ids, factors: Floats, directions: Floats) -> tuple[Floats, Floats]:
+        _, trips, holders = self._batch
+        sums, parts = np.zeros((len(items), *self._shape)), np.zeros(len(trips.starts) - 1)
+        given = (np.array(own, order="C") for own in (items.astype(np.int64), factors))
+        rest = self._terms, np.array(directions, order="C"), self._room
+        kernels.regression_sums(trips, holders, *given, *rest, sums, parts)
+        return sums, parts
+
+
+def _sums(classes: int, items: Ids, factors: Floats, batch: CustomerBatch) -> Floats:
+    summing = _Summing(batch, classes, items.shape[1], factors.shape[1])
+    return summing(items, factors, np.zeros_like(factors))[0].ravel()
+
+
+def _customer_sums(
+    classes: int, fits: StreamedRegressions, directions: Floats, batch: CustomerBatch
 ) -> Floats:
-    batch = CustomerBatch(baskets, background)
-    sums = (batch.sums(fit, np.zeros_like(fit.coefficients))[0] for fit in fits)
-    return np.concatenate([own.ravel() for own in sums])
+    size, factors = fits.items.shape[1], np.exp(fits.coefficients)
+    summing, sums = _Summing(batch, classes, size, factors.shape[1]), []
+    for own in blocks(len(factors), size):
+        scores = summing(fits.items[own], factors[own], directions[own])[1]
+        sums.append([scores.sum(), scores @ scores])
+    return np.transpose(sums).ravel()

@@ -2,297 +2,333 @@
 
 A customer's own rate for an item is never estimated. The likelihood is conditional on how many of
 the customer's baskets hold the item, so a customer with two baskets brings no bias.
+
+A basket's *marks* say which of a regression's items it holds. Bit 0 is the item to be explained.
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from posetra.numerics.arrays import Floats, Ids, Mask, Offsets
-from posetra.numerics.compiled import compiled
+from posetra.numerics.arrays import Floats, Ids, Offsets
+from posetra.numerics.compiled import lean
 
 _EXACT_UP_TO = 4
 """Purchases for which the chances are exact. Past that, their recursion loses its digits."""
 
 
 class Trips(NamedTuple):
-    """A batch of whole customers. A basket of count n stands for n trips."""
+    """A batch of whole customers. A basket of count n stands for n trips.
+
+    A *run* is a stretch of one customer's baskets that have the same class of size and levels.
+    """
 
     starts: Offsets
     """Where each customer's baskets start."""
     customer: Ids
     counts: Floats
-    size_class: Ids
-    """(baskets, 2): the class of the other items without an item, and with it. -1 is no class."""
-    levels: Ids
-    """(baskets, columns of --by), numbered across the columns."""
-    like_previous: Mask
-    """Whether a basket has the class and levels of the one before it."""
+    class_if_held: Ids
+    """Each basket's class of size without one of its items, or -1 if that is in no class."""
+    run: Ids
+    run_starts: Offsets
+    """Where each customer's runs start."""
+    run_trips: Floats
+    run_class: Ids
+    run_levels: Ids
+    """(runs, attributes): the period, place and so on, numbered on through the attributes."""
 
 
-class Predictors(NamedTuple):
-    """One regression in one batch. Its coefficients are the size classes, terms, then levels."""
-
-    holders: Ids
-    """The baskets that hold the item, ascending."""
-    term_baskets: Ids
-    """The baskets that hold a term, ascending, once for each of their terms."""
-    term_columns: Ids
-    """The coefficient of each of those."""
-    factors: Floats
-    """e to the power of each coefficient."""
-    first_level: int
-
-
-class _Cells(NamedTuple):
-    """Room for one customer's baskets, of which neighbours that are alike share a cell."""
+class Cells(NamedTuple):
+    """Room for one customer: a cell for each run's unmarked baskets, then for each marked one."""
 
     trials: Floats
-    hits: Floats
     odds: Floats
     chances: Floats
-    column_starts: Offsets
-    columns: Ids
-    """The coefficients that apply to each cell."""
-    of_basket: Ids
+    run: Ids
+    size_class: Ids
+    marks: Ids
+
+    @classmethod
+    def room(cls, trips: Trips) -> Self:
+        """Enough for any customer of a batch."""
+        most = 2 * int(np.diff(trips.starts).max())
+        return cls(*np.zeros((3, most)), *np.zeros((3, most), dtype=np.uint32))
 
 
-@compiled
-def _first_from(baskets: Ids, basket: int) -> int:
-    """``np.searchsorted``, which takes Numba seconds to compile."""
-    low, high = 0, len(baskets)
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if baskets[middle] < basket else (low, middle)
-    return low
-
-
-@compiled
+@lean
 def conditional_chances(odds: Floats, trials: Floats, hits: float, chances: Floats) -> None:
     """Set the chance of a hit on one trial of each cell, given ``hits`` in all the cells."""
     total = 0.0
     for cell in range(len(odds)):
-        total, chances[cell] = total + trials[cell], 0.0
+        total += trials[cell]
+        chances[cell] = 0.0
     flipped = 2 * hits > total
     if flipped:
         hits = total - hits
         for cell in range(len(odds)):
             odds[cell] = 1 / odds[cell]
     if hits <= _EXACT_UP_TO:
-        for drawn in range(1, int(hits) + 1):
+        for drawn in range(int(hits)):
             mass = 0.0
             for cell in range(len(odds)):
-                chances[cell] = odds[cell] * max(1 - chances[cell], 0.0)
+                chances[cell] = odds[cell] * (1 - chances[cell])
                 mass += trials[cell] * chances[cell]
             for cell in range(len(odds)):
-                chances[cell] = min(chances[cell] * (drawn / mass), 1.0)
+                chance = chances[cell] * ((drawn + 1) / mass)
+                chances[cell] = chance if chance < 1 else 1.0
     else:
-        _approximate_chances(odds, trials, hits, chances)
+        # Fit the customer's rate by Newton's method, then apply Hájek's (1964) correction.
+        rate = fitted = spread = typical = 0.0
+        for cell in range(len(odds)):
+            rate += trials[cell] * odds[cell]
+        rate = hits / rate
+        for _ in range(200):
+            fitted = spread = typical = 0.0
+            for cell in range(len(odds)):
+                chance = chances[cell] = 1 - 1 / (1 + rate * odds[cell])
+                fitted += trials[cell] * chance
+                spread += trials[cell] * chance * (1 - chance)
+                typical += trials[cell] * chance * chance * (1 - chance)
+            if hits - fitted < 1e-4 * spread:
+                break
+            rate *= 1 + (hits - fitted) / spread
+        tilt, typical, share = (hits - fitted) / spread, typical / spread, 1 / max(spread, 1.0)
+        for cell in range(len(odds)):
+            chance = chances[cell]
+            chances[cell] += chance * (1 - chance) * (tilt + (chance - typical) * share)
     if flipped:
         for cell in range(len(odds)):
             chances[cell] = 1 - chances[cell]
 
 
-@compiled
-def _approximate_chances(odds: Floats, trials: Floats, hits: float, chances: Floats) -> None:
-    """Fit the customer's rate by Newton's method, then apply Hájek's (1964) correction."""
-    rate, fitted, spread = 0.0, 0.0, 0.0
-    for cell in range(len(odds)):
-        rate += trials[cell] * odds[cell]
-    rate = hits / rate
-    for _ in range(200):
-        fitted, spread = 0.0, 0.0
-        for cell in range(len(odds)):
-            chance = chances[cell] = 1 - 1 / (1 + rate * odds[cell])
-            fitted += trials[cell] * chance
-            spread += trials[cell] * chance * (1 - chance)
-        if hits - fitted < 1e-4 * spread:
-            break
-        rate *= 1 + (hits - fitted) / spread
-    typical = 0.0
-    for cell in range(len(odds)):
-        typical += trials[cell] * chances[cell] * chances[cell] * (1 - chances[cell]) / spread
-    for cell in range(len(odds)):
-        tilt = (hits - fitted) / spread + (chances[cell] - typical) / max(spread, 1.0)
-        chances[cell] += chances[cell] * (1 - chances[cell]) * tilt
+@lean
+def _fit_customer(
+    trips: Trips, customer: int, marks: Ids, factors: Floats, terms: Ids, classes: int, cells: Cells
+) -> tuple[int, float, float]:
+    """Fill a customer's cells and their chances.
 
-
-@compiled
-def _room(trips: Trips, term_baskets: Ids) -> _Cells:
-    most = 0
-    for customer in range(len(trips.starts) - 1):
-        most = max(most, trips.starts[customer + 1] - trips.starts[customer])
-    columns = np.empty(most * (1 + trips.levels.shape[1]) + len(term_baskets), dtype=np.int64)
-    starts, of_basket = np.zeros(most + 1, dtype=np.int64), np.empty(most, dtype=np.int64)
-    trials, hits, odds, chances = np.empty(most), np.empty(most), np.empty(most), np.empty(most)
-    return _Cells(trials, hits, odds, chances, starts, columns, of_basket)
-
-
-@compiled
-def _fit_customer(trips: Trips, predictors: Predictors, customer: int, cells: _Cells) -> int:
-    """Fill the cells and their chances. Return their number, or 0 if the customer says nothing."""
-    first = trips.starts[customer]
-    holders, term_baskets, _, factors, _ = predictors
-    holder, term = _first_from(holders, first), _first_from(term_baskets, first)
-    used, written, hits, trials, last_is_plain = 0, 0, 0.0, 0.0, False
-    for basket in range(first, trips.starts[customer + 1]):
-        holds = int(holder < len(holders) and holders[holder] == basket)
-        holder += holds
-        first_term = term
-        while term < len(term_baskets) and term_baskets[term] == basket:
-            term += 1
-        is_plain, count = not holds and term == first_term, trips.counts[basket]
-        if is_plain and last_is_plain and trips.like_previous[basket]:
-            cells.trials[used - 1] += count
-        elif trips.size_class[basket, holds] < 0:
-            cells.of_basket[basket - first], last_is_plain = -1, False
-            continue
-        else:
-            cells.columns[written] = trips.size_class[basket, holds]
-            written += 1
-            for at in range(first_term, term):
-                cells.columns[written] = predictors.term_columns[at]
-                written += 1
-            for column in range(trips.levels.shape[1]):
-                cells.columns[written] = predictors.first_level + trips.levels[basket, column]
-                written += 1
-            odds = 1.0
-            for at in range(cells.column_starts[used], written):
-                odds *= factors[cells.columns[at]]
-            cells.odds[used], cells.trials[used], cells.hits[used] = odds, count, count * holds
-            used += 1
-            cells.column_starts[used] = written
-        cells.of_basket[basket - first], last_is_plain = used - 1, is_plain
-        hits += count * holds
-        trials += count
-    if hits == 0 or hits == trials:
-        return 0
-    conditional_chances(cells.odds[:used], cells.trials[:used], hits, cells.chances[:used])
-    return used
-
-
-@compiled
-def _spread(cells: _Cells, used: int) -> tuple[float, float]:
-    """Σ w with w = p(1 - p), and Deville's factor, which is n / (n - 1) for n like baskets."""
-    spread, squares = 1e-300, 0.0
-    for cell in range(used):
-        weight = cells.chances[cell] * (1 - cells.chances[cell])
-        spread += cells.trials[cell] * weight
-        squares += cells.trials[cell] * weight * weight
-    return spread, 1 / (1 - min(squares / spread / spread, 0.5))
-
-
-@compiled
-def regression_sums(
-    trips: Trips, predictors: Predictors, customers: Ids, direction: Floats
-) -> tuple[Floats, Floats]:
-    """The derivatives of the log-likelihood over these customers, and each one's own part.
+    Args:
+        factors: e to the power of the coefficients: the classes of size, the terms, the levels.
+        terms: The marks that each term needs.
 
     Returns:
-        A row of the information matrix for each size class and term. Below them is a row that
-        bounds the levels' own block by a diagonal, and last the gradient.
-        Each customer's gradient along ``direction``.
+        The number of cells, or 0 if the customer says nothing. Σ w with w = p(1 - p). Deville's
+        factor, which is n / (n - 1) for n like baskets.
     """
-    width, first_level = len(predictors.factors), predictors.first_level
-    sums = np.zeros((first_level + 2, width))
-    parts = np.zeros(len(customers))
-    cells = _room(trips, predictors.term_baskets)
-    weights, scores = np.zeros(width), np.zeros(width)
-    touched = np.empty(width, dtype=np.int64)
-    for place in range(len(customers)):
-        used, seen = _fit_customer(trips, predictors, customers[place], cells), 0
-        spread, factor = _spread(cells, used)
+    trials, odds, chances, runs, size_class, cell_marks = cells
+    first_run, by_level = trips.run_starts[customer], factors[classes + len(terms) :]
+    used, hits, total = trips.run_starts[customer + 1] - first_run, 0.0, 0.0
+    for cell in range(used):
+        run = np.uint32(first_run + cell)
+        trials[cell], size_class[cell] = trips.run_trips[run], trips.run_class[run]
+        runs[cell], cell_marks[cell], odds[cell] = run, 0, factors[trips.run_class[run]]
+        total += trials[cell]
+    for basket in range(trips.starts[customer], trips.starts[customer + 1]):
+        if marks[basket]:
+            run, count, holds = trips.run[basket], trips.counts[basket], marks[basket] & 1
+            trials[run - first_run] -= count
+            if holds and trips.class_if_held[basket] < 0:
+                total -= count
+                continue
+            size_class[used] = trips.class_if_held[basket] if holds else trips.run_class[run]
+            trials[used], runs[used], cell_marks[used] = count, run, marks[basket]
+            odds[used] = factors[size_class[used]]
+            for term in range(len(terms)):
+                if marks[basket] & terms[term] == terms[term]:
+                    odds[used] *= factors[classes + term]
+            used, hits = used + 1, hits + count * holds
+    if hits == 0 or hits == total:
+        return 0, 1.0, 1.0
+    for attribute in range(trips.run_levels.shape[1]):
         for cell in range(used):
-            chance = cells.chances[cell]
-            weight = cells.trials[cell] * chance * (1 - chance) + 1e-300
-            start, stop = cells.column_starts[cell], cells.column_starts[cell + 1]
-            for at in range(start, stop):
-                column = cells.columns[at]
-                if weights[column] == 0:
+            odds[cell] *= by_level[trips.run_levels[runs[cell], attribute]]
+    conditional_chances(odds[:used], trials[:used], hits, chances[:used])
+    spread, squares = 1e-300, 0.0
+    for cell in range(used):
+        weight = chances[cell] * (1 - chances[cell])
+        spread += trials[cell] * weight
+        squares += trials[cell] * weight * weight
+    return used, spread, 1 / (1 - min(squares / spread / spread, 0.5))
+
+
+@lean
+def regression_sums(
+    trips: Trips,
+    holders: tuple[Offsets, Ids],
+    items: Ids,
+    factors: Floats,
+    terms: Ids,
+    directions: Floats,
+    room: tuple[Cells, Ids, Ids, Floats, Floats],
+    sums: Floats,
+    parts: Floats,
+) -> None:
+    """Add up the derivatives of some regressions' log-likelihoods.
+
+    Args:
+        holders: The baskets of each item, as a ragged array.
+        items: (regressions, items): the item to be explained, then those of the terms.
+        room: Cells, and zeros: one for each basket, and three for each coefficient.
+        sums: (regressions, coefficients, classes + terms + 2). Takes the information of each
+            coefficient with each class and term, a diagonal bound on that among the levels, and
+            the gradient.
+        parts: Takes each customer's gradient along the regressions' ``directions``.
+    """
+    (starts, baskets), (cells, marks, touched, weights, scores) = holders, room
+    first_level, attributes = sums.shape[2] - 2, trips.run_levels.shape[1]
+    classes = first_level - len(terms)
+    for fit in range(len(items)):
+        for bit in range(items.shape[1]):
+            for at in range(starts[items[fit, bit]], starts[items[fit, bit] + 1]):
+                marks[baskets[at]] |= 1 << bit
+        own, customer = sums[fit], np.int64(-1)
+        for holder in range(starts[items[fit, 0]], starts[items[fit, 0] + 1]):
+            if trips.customer[baskets[holder]] == customer:
+                continue
+            customer, all_marks = np.int64(trips.customer[baskets[holder]]), 0
+            for basket in range(trips.starts[customer], trips.starts[customer + 1]):
+                all_marks |= marks[basket]
+            if len(terms) and all_marks == 1:
+                continue  # Such a customer says nothing of the terms, and would only take time.
+            used, spread, factor = _fit_customer(
+                trips, customer, marks, factors[fit], terms, classes, cells
+            )
+            seen = 0
+            for cell in range(used):
+                chance, size_class, held = (
+                    cells.chances[cell],
+                    cells.size_class[cell],
+                    cells.marks[cell],
+                )
+                weight = cells.trials[cell] * chance * (1 - chance) + 1e-150
+                score = cells.trials[cell] * ((held & 1) - chance)
+                touched[seen] = size_class
+                seen += weights[size_class] == 0
+                weights[size_class] += weight
+                scores[size_class] += score
+                for attribute in range(attributes):
+                    level = np.uint32(first_level + trips.run_levels[cells.run[cell], attribute])
+                    touched[seen] = level
+                    seen += weights[level] == 0
+                    weights[level] += weight
+                    scores[level] += score
+                    own[level, size_class] += factor * weight
+                for term in range(len(terms) if held > 1 else 0):
+                    if held & terms[term] != terms[term]:
+                        continue
+                    column = classes + term
                     touched[seen] = column
-                    seen += 1
-                weights[column] += weight
-                scores[column] += cells.hits[cell] - cells.trials[cell] * chance
-                if column < first_level:
-                    for other in range(start, stop):
-                        sums[column, cells.columns[other]] += factor * weight
-        heaviest_level = 0.0
-        for column in touched[:seen]:
-            sums[-1, column] += scores[column]
-            parts[place] += direction[column] * scores[column]
-            if column < first_level:
-                share = factor * weights[column] / spread
-                for at in range(seen):
-                    sums[column, touched[at]] -= share * weights[touched[at]]
-            else:
-                heaviest_level = max(heaviest_level, weights[column])
-        for column in touched[:seen]:
-            if column >= first_level:
-                # Either bound holds. The second is the tighter for one who keeps to one shop.
-                bound = 1 if 2 * heaviest_level < spread else 2 * (1 - weights[column] / spread)
-                sums[-2, column] += factor * weights[column] * bound * trips.levels.shape[1]
-            weights[column], scores[column] = 0.0, 0.0
-    return sums, parts
+                    seen += weights[column] == 0
+                    weights[column] += weight
+                    scores[column] += score
+                    own[column, size_class] += factor * weight
+                    own[size_class, column] += factor * weight
+                    for other in range(len(terms)):
+                        if held & terms[other] == terms[other]:
+                            own[column, classes + other] += factor * weight
+                    for attribute in range(attributes):
+                        own[first_level + trips.run_levels[cells.run[cell], attribute], column] += (
+                            factor * weight
+                        )
+            heaviest_level, reach = 0.0, 0
+            for at in range(seen):
+                if touched[at] >= first_level:
+                    heaviest_level = max(heaviest_level, weights[touched[at]])
+                else:
+                    reach = max(reach, touched[at] + 1)
+            for at in range(seen):
+                row, weight = own[touched[at]], weights[touched[at]]
+                share = factor * weight / spread
+                for column in range(reach):
+                    row[column] -= share * weights[column]
+                row[first_level + 1] += scores[touched[at]]
+                parts[customer] += directions[fit, touched[at]] * scores[touched[at]]
+                if touched[at] < classes:
+                    row[touched[at]] += factor * weight
+                elif touched[at] >= first_level:
+                    # Either bound holds. The second is the tighter for one who keeps to one shop.
+                    bound = 1 if 2 * heaviest_level < spread else 2 * (1 - weight / spread)
+                    row[first_level] += factor * weight * bound * attributes
+            for at in range(seen):
+                weights[touched[at]] = scores[touched[at]] = 0.0
+        for bit in range(items.shape[1]):
+            for at in range(starts[items[fit, bit]], starts[items[fit, bit] + 1]):
+                marks[baskets[at]] = 0
 
 
-@compiled
+@lean
 def pair_sums(
     trips: Trips,
     lines: tuple[Offsets, Ids],
     holders: tuple[Offsets, Ids],
     factors: Floats,
     classes: int,
-) -> Floats:
-    """The sums of ``CustomerScores``, for the pair of items a > b in row a(a - 1)/2 + b.
+    room: tuple[Cells, Ids, Ids, Ids, Ids, Floats],
+    sums: Floats,
+) -> None:
+    """Add up the sums of ``CustomerScores``, for the pair of items a > b in row a(a - 1)/2 + b.
 
-    ``lines`` has each basket's items, ``holders`` each item's baskets, and ``factors`` each
-    item's background.
+    Args:
+        lines: The items of each basket, as a ragged array.
+        holders: The baskets of each item, likewise.
+        factors: Each item's background.
+        room: Cells, and zeros: one for each basket, three for each item, and two for each pair of
+            the items of any one customer.
     """
-    (offsets, items), (starts, baskets), vocabulary = lines, holders, len(factors)
-    sums = np.zeros((vocabulary * (vocabulary - 1) // 2, 6))
-    cells, no_terms = _room(trips, baskets[:0]), baskets[:0]
-    place, bought = np.zeros(vocabulary, dtype=np.int64), np.zeros(vocabulary, dtype=np.int64)
+    (offsets, items), (starts, baskets) = lines, holders
+    cells, marks, place, bought, done, products = room
     for customer in range(len(trips.starts) - 1):
         first, last, distinct = trips.starts[customer], trips.starts[customer + 1], 0
-        for item in items[offsets[first] : offsets[last]]:
-            place[item] = -1
-        for item in range(vocabulary):
-            if place[item] < 0:
+        for at in range(offsets[first], offsets[last]):
+            place[items[at]] = len(factors)
+        for item in range(len(factors)):
+            if place[item] == len(factors):
                 place[item], bought[distinct] = distinct, item
                 distinct += 1
-        # [i, j] is for the baskets of the customer's j-th item, in the regression of the i-th.
-        scores, variances = np.zeros((distinct, distinct)), np.zeros((distinct, distinct))
+        # Entry 2j of row i has the score of the baskets that hold the customer's j-th item, in the
+        # regression of the i-th. The entry after it has that score's variance.
         for i in range(distinct):
-            a = bought[i]
-            own = baskets[starts[a] : starts[a + 1]]
-            predictors = Predictors(own, no_terms, no_terms, factors[a], classes)
-            used = _fit_customer(trips, predictors, customer, cells)
-            if not used:
-                continue
+            a, row = bought[i], products[2 * distinct * i :]
+            while starts[a] + done[a] < starts[a + 1] and baskets[starts[a] + done[a]] < last:
+                marks[baskets[starts[a] + done[a]]] = 1
+                done[a] += 1
+            used, spread, factor = _fit_customer(
+                trips, customer, marks, factors[a], marks[:0], classes, cells
+            )
+            for j in range(2 * distinct):
+                row[j] = 0.0
+            marked = trips.run_starts[customer + 1] - trips.run_starts[customer]
             for basket in range(first, last):
-                cell = cells.of_basket[basket - first]
-                if cell >= 0:
-                    chance, count = cells.chances[cell], trips.counts[basket]
-                    residual = count * ((cells.hits[cell] > 0) - chance)
-                    weight = count * chance * (1 - chance)
-                    for at in range(offsets[basket], offsets[basket + 1]):
-                        scores[i, place[items[at]]] += residual
-                        variances[i, place[items[at]]] += weight
-            spread, factor = _spread(cells, used)
+                holds, marks[basket] = marks[basket], 0
+                if not used or (holds and trips.class_if_held[basket] < 0):
+                    continue
+                cell = marked if holds else trips.run[basket] - trips.run_starts[customer]
+                marked += holds
+                chance, count = cells.chances[cell], trips.counts[basket]
+                residual, weight = count * (holds - chance), count * chance * (1 - chance)
+                for item in items[offsets[basket] : offsets[basket + 1]]:
+                    at = np.uint32(2 * place[np.uint32(item)])
+                    row[at] += residual
+                    row[at + np.uint32(1)] += weight
             for j in range(distinct):
-                variances[i, j] *= factor * max(1 - variances[i, j] / spread, 0.0)
+                row[2 * j + 1] *= factor * max(1 - row[2 * j + 1] / spread, 0.0)
         for i in range(distinct):
+            base = np.int64(bought[i]) * (bought[i] - 1) // 2
             for j in range(i):
-                row = bought[i] * (bought[i] - 1) // 2 + bought[j]
+                here, there = 2 * (distinct * i + j), 2 * (distinct * j + i)
+                u, v, u2, v2 = (
+                    products[here],
+                    products[here + 1],
+                    products[there],
+                    products[there + 1],
+                )
                 # Each side's weight rests on the other item alone, so wu keeps a mean of 0.
-                u, v, w = scores[i, j], variances[i, j], 1 / math.sqrt(1 + 4 * variances[i, j])
-                u2, v2, w2 = scores[j, i], variances[j, i], 1 / math.sqrt(1 + 4 * variances[j, i])
-                score, evened = (u + u2) / 2, (w * u + w2 * u2) / 2
-                sums[row, 0] += score
-                sums[row, 1] += (v + v2) / 2
-                sums[row, 2] += score * score
-                sums[row, 3] += evened
-                sums[row, 4] += (w * v + w2 * v2) / 2
-                sums[row, 5] += evened * evened
-    return sums
+                w, w2 = 1 / math.sqrt(1 + 4 * v), 1 / math.sqrt(1 + 4 * v2)
+                score, evened, pair = (u + u2) / 2, (w * u + w2 * u2) / 2, sums[base + bought[j]]
+                pair[0] += score
+                pair[1] += (v + v2) / 2
+                pair[2] += score * score
+                pair[3] += evened
+                pair[4] += (w * v + w2 * v2) / 2
+                pair[5] += evened * evened

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pyarrow as pa
 
+from posetra.itemsets.design.arrangement import arranged
 from posetra.itemsets.interactions.direct.joint import fit_jointly
 from posetra.itemsets.interactions.direct.sample import HeldFixed
 from posetra.itemsets.interactions.screening import Screening
@@ -23,13 +24,14 @@ def with_direct(table: pa.Table, screening: Screening) -> pa.Table:
     direct, theta = np.zeros(table.num_rows, dtype=bool), np.full(table.num_rows, np.nan)
     explained_by: list[list[str]] = [[] for _ in range(table.num_rows)]
     if len(rows):
+        arrangement = arranged(subject.data, screening.design)
         alone = to_numpy(table["theta"])[rows]
         joint = fit_jointly(
-            subject.data,
+            arrangement.log,
             findings=[tuple(sorted(ids)) for ids in table["ids"].take(rows).to_pylist()],
             theta=alone,
             sources=subject.tags[:, 0],
-            background=_background(screening),
+            background=HeldFixed(arrangement.groups, arrangement.customer, screening.design.size),
         )
         log_p = np.maximum(joint.log_p, to_numpy(table["log10_p"])[rows] * pvalues.LN_10)
         correction = options.correction
@@ -44,13 +46,4 @@ def with_direct(table: pa.Table, screening: Screening) -> pa.Table:
         table.append_column("direct", pa.array(direct))
         .append_column("theta_direct", floats(theta))
         .append_column("explained_by", pa.array(explained_by, pa.list_(pa.string())))
-    )
-
-
-def _background(screening: Screening) -> HeldFixed:
-    data, options = screening.subject.data, screening.options
-    return HeldFixed(
-        by=data.find_attributes(options.by),
-        customer=data.find_attribute(options.customer) if options.customer else None,
-        size=bool(options.adjust or options.customer),
     )

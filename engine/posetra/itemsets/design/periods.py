@@ -1,0 +1,97 @@
+"""Choosing the period within which baskets are compared.
+
+It is the week, or longer where weeks are so thin that comparing within them would waste evidence.
+But it is never so long that the items' ups and downs within it could pass for a link.
+"""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from posetra.itemsets.design.profile import Timeline
+from posetra.itemsets.design.record import Period
+from posetra.numerics.arrays import Counts, Floats, Ids, count_by
+
+DAY, WEEK = Period("days", 1), Period("weeks", 7)
+_ALL_TIME = Period("", 10**9)
+_FROM_WEEK = (WEEK, Period("four-week periods", 28), Period("quarters", 91), Period("years", 364))
+
+_LEAST_SPAN = 22
+"""Days from the first to the last, both counted: the least that reaches into a fourth week."""
+_BEARABLE_LOSS = 0.03
+"""The share of the evidence that a period may cost, if the items' rates give no cause for it."""
+_BEARABLE_SHIFT = 1.0
+"""How far the rates' changes within a period may move a pair's z."""
+
+
+def choose_period(
+    timeline: Timeline, size_shares: Floats, items_by_day: Callable[[Ids], Counts]
+) -> Period | None:
+    """The period, or None if time is best left free.
+
+    Args:
+        size_shares: The share of the baskets in each class of size that splits a period's strata.
+        items_by_day: ``LogProfile.items_by_day``. It is called only if its counts can matter.
+    """
+    days = np.unique(timeline.days)
+    if len(days) < 2:
+        return None
+    counts, baskets = cache(lambda: items_by_day(days)), int(timeline.baskets.sum())
+
+    def hides_changes(period: Period, finer: Period) -> bool:
+        if len(np.unique(days // finer.days)) == len(np.unique(_number(days, period))):
+            return False
+        return _largest_shift(counts(), days, period, finer, baskets) > _BEARABLE_SHIFT
+
+    def is_thick(period: Period) -> bool:
+        strata, at_best = (_strata(timeline, size_shares, own) for own in (period, _ALL_TIME))
+        return strata - at_best <= _BEARABLE_LOSS * (baskets - at_best)
+
+    choices = [*_FROM_WEEK, _ALL_TIME]
+    if days[-1] - days[0] + 1 < _LEAST_SPAN and np.diff(days).min() < WEEK.days:
+        thick = len(choices) - 1
+    else:
+        thick = next(place for place, period in enumerate(choices) if is_thick(period))
+    period = next(own for own in choices[thick::-1] if not hides_changes(own, WEEK))
+    if hides_changes(WEEK, DAY):
+        return DAY
+    if len(np.unique(_number(days, period))) == 1:
+        return None
+    # A column of months has one value in each week that it has at all.
+    is_monthly = period.days <= 28 <= np.diff(days).min() <= 31
+    return period._replace(name="months") if is_monthly else period
+
+
+def _number(days: Ids, period: Period) -> Ids:
+    """The number of each day's period."""
+    return np.zeros_like(days) if period == _ALL_TIME else days // period.days
+
+
+def _strata(timeline: Timeline, size_shares: Floats, period: Period) -> float:
+    """The strata that can be expected to hold a basket. Each costs one basket's evidence."""
+    periods = _number(timeline.days, period)
+    keys = timeline.groups * (np.ptp(periods) + 1) + periods
+    baskets = count_by(np.unique(keys, return_inverse=True)[1], timeline.baskets, 0)
+    sizes, cells = np.unique(baskets, return_counts=True)
+    return float(cells @ (1 - (1 - size_shares) ** sizes[:, None]).sum(1))
+
+
+def _largest_shift(counts: Counts, days: Ids, period: Period, finer: Period, baskets: int) -> float:
+    """How far a pair's z could move because two items' rates change between the ``finer`` periods.
+
+    If an item's χ² between those periods exceeds chance by X, and another's by Y, their common
+    changes add at most √(XY / baskets) to the pair's z.
+    """
+    starts = np.unique(_number(days, finer), return_index=True)[1]
+    observed = np.add.reduceat(counts, starts, axis=1).astype(np.float64)
+    _, firsts, within = np.unique(
+        _number(days[starts], period), return_index=True, return_inverse=True
+    )
+    by_period = np.add.reduceat(observed, firsts, axis=1)
+    expected = (by_period / np.maximum(by_period.sum(0), 1))[:, within] * observed.sum(0)
+    # Subtracting the count leaves each term a mean of 0 and a variance of 2, however rare the item.
+    terms = ((observed - expected) ** 2 - observed) / np.maximum(expected, 0.25)
+    excess = terms.sum(1) + len(firsts) - 4 * np.sqrt(2 * len(starts))
+    two_largest = np.sort(np.append(excess, [0.0, 0.0]))[-2:]
+    return float(np.sqrt(two_largest.prod() / baskets))

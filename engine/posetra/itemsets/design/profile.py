@@ -1,0 +1,182 @@
+"""The measurements of a log from which a design is chosen. Each is taken when it is first needed.
+
+All come from exact counts over the whole log, so the order of the rows, the batches and Spark
+cannot change a design.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from posetra import database
+from posetra.itemsets.counting.passes import totals_by
+from posetra.itemsets.counting.size_classes import size_counts
+from posetra.numerics.arrays import Counts, Floats, Ids, count_by, row_sums
+from posetra.tables.baskets import Baskets
+from posetra.tables.columns import to_numpy, whole
+from posetra.tables.times import Calendar
+from posetra.tables.transactions import Transactions, attribute_key
+
+_LEADING_ITEMS = 10
+_FOLLOWED_ITEMS = 200
+
+
+class Histories(NamedTuple):
+    """How often a log's customers come back."""
+
+    returning: int
+    """The customers with two baskets or more."""
+    effective: float
+    """The number of equally busy customers whose evidence would weigh as much as theirs."""
+    one_offs: int
+    """The baskets that are anonymous, or their customer's only one."""
+    away: int
+    """The baskets that returning customers filled elsewhere than at their usual place."""
+
+
+class Timeline(NamedTuple):
+    """The baskets by group and day. Each array has an entry for each such cell that occurs."""
+
+    groups: Ids
+    days: Ids
+    """Counted from a Monday, where the calendar knows of weekdays."""
+    baskets: Counts
+
+
+@dataclass(frozen=True, eq=False)
+class LogProfile:
+    """One log's measurements.
+
+    Attributes:
+        between: The columns whose values are analysed one by one, as in ``changes``.
+    """
+
+    data: Transactions
+    between: tuple[str, ...] = ()
+
+    @cached_property
+    def sizes(self) -> Counts:
+        """The number of baskets of each size from 0."""
+        return size_counts(self.data)
+
+    @property
+    def is_categorical(self) -> bool:
+        """Whether most of what the rows hold are the values of a table's columns."""
+        counts = self.data.item_counts
+        of_columns = counts[to_numpy(self.data.items["source"].is_valid())]
+        return bool(2 * of_columns.sum() > counts.sum())
+
+    @property
+    def size_spread(self) -> float:
+        """The variance of basket size, over what it would be among independent items."""
+        shares, sizes = self.data.item_counts / self.data.total, np.arange(len(self.sizes))
+        variance = self.sizes @ (sizes - shares.sum()) ** 2 / self.data.total
+        return float(variance / max(shares @ (1 - shares), 1e-300))
+
+    @property
+    def missing_empties(self) -> float:
+        """The share of empty baskets that independent items would give, if the log has none."""
+        if self.sizes[0]:
+            return 0.0
+        return float(np.prod(1 - self.data.item_counts / self.data.total))
+
+    @cached_property
+    def lean(self) -> float:
+        """The median z of the pairs of the commonest items. A few real links do not move it."""
+        items, total = self._commonest(_LEADING_ITEMS), self.data.total
+        bit = np.zeros(self.data.items.num_rows, dtype=np.int32)
+        bit[items] = 1 << np.arange(len(items))
+        patterns = self.data.tally(partial(_patterns, bit, 1 << len(items)), "Choosing the design")
+        held = np.arange(len(patterns))[:, None] >> np.arange(len(items)) & 1
+        shares = self.data.item_counts[items] / total
+        covariance = (held.T * patterns) @ held / total - np.outer(shares, shares)
+        spread = np.sqrt(np.maximum(shares * (1 - shares), 1e-100))
+        z = np.sqrt(total) * covariance / np.outer(spread, spread)
+        return float(np.median(z[np.triu_indices(len(items), 1)]))
+
+    def values(self, *columns: str) -> int:
+        """The number of distinct combinations of values in some attributes."""
+        return len(self.data.levels(self._positions(columns))) if columns else 1
+
+    def histories(self, customer: str, place: str | None) -> Histories:
+        """With ``between``, a customer has a history at each of its values."""
+        found = database.run("design/histories", {"visits": self._visits(customer, place)})
+        return Histories(**found.to_pylist()[0])
+
+    def regulars(self, customer: str) -> pa.Array:
+        """The customers who have two baskets or more."""
+        found = database.run("design/regulars", {"visits": self._visits(customer, None)})
+        return whole(found["customer"]).cast(pa.string())
+
+    def timeline(self, group_of: Callable[[Baskets], pa.Array]) -> Timeline:
+        """Baskets without a readable time are left out."""
+        columns = partial(_group_and_day, group_of, self._day_of)
+        totals = totals_by(self.data, columns, {"group": pa.string(), "day": pa.float64()})
+        found = database.run("design/timeline", {"totals": totals})
+        return Timeline(*map(to_numpy, found.columns))
+
+    def items_by_day(self, days: Ids) -> Counts:
+        """(items, these ascending days): the counts of the commonest items, then of all others."""
+        items = self._commonest(_FOLLOWED_ITEMS)
+        rows = np.full(self.data.items.num_rows, len(items))
+        rows[items] = np.arange(len(items))
+        kernel = partial(_items_by_day, rows, self._day_of, days)
+        return self.data.tally(kernel, "Choosing the period").reshape(-1, len(days) + 1)[:, :-1]
+
+    @property
+    def _day_of(self) -> Callable[[Baskets], Floats]:
+        return partial(days_of, self.data.calendar, self.data.find_attribute(str(self.data.time)))
+
+    def _commonest(self, most: int) -> Ids:
+        by_name = self.data.by_name
+        return by_name[np.argsort(-self.data.item_counts[by_name], kind="stable")[:most]]
+
+    def _positions(self, columns: Sequence[str | None]) -> list[int]:
+        return [self.data.find_attribute(name) for name in columns if name is not None]
+
+    def _visits(self, customer: str, place: str | None) -> pa.RecordBatchReader:
+        parts = [self._positions(names) for names in ([customer], self.between, [place])]
+        types = dict.fromkeys(("customer", "level", "place"), pa.string())
+        return totals_by(self.data, partial(_keys, parts), types)
+
+
+def days_of(calendar: Calendar, attribute: int, baskets: Baskets) -> Floats:
+    """Each basket's whole day, counted from a Monday if the days are dates. NaN for no time."""
+    coded = pc.dictionary_encode(baskets.attributes[attribute], null_encoding="encode")
+    days: Floats = np.floor(calendar.days(coded.dictionary)) + (3 if calendar.dated else 0)
+    return days[to_numpy(coded.indices)]
+
+
+def key_of(attributes: Sequence[int], baskets: Baskets) -> pa.Array:
+    """One text for each basket's values in these attributes, and the same for all if none."""
+    if not attributes:
+        return pa.repeat("", len(baskets))
+    return attribute_key([baskets.attributes[at] for at in attributes])
+
+
+def _keys(parts: Sequence[Sequence[int]], baskets: Baskets) -> list[pa.Array]:
+    return [key_of(attributes, baskets) for attributes in parts]
+
+
+def _group_and_day(
+    group_of: Callable[[Baskets], pa.Array], day_of: Callable[[Baskets], Floats], baskets: Baskets
+) -> list[pa.Array]:
+    return [group_of(baskets), pa.array(day_of(baskets))]
+
+
+def _patterns(bit: Ids, patterns: int, baskets: Baskets) -> Counts:
+    return count_by(row_sums(bit.take(baskets.items), baskets.offsets), baskets.counts, patterns)
+
+
+def _items_by_day(
+    rows: Ids, day_of: Callable[[Baskets], Floats], days: Ids, baskets: Baskets
+) -> Counts:
+    """A last column takes the baskets without a time."""
+    width, sizes = len(days) + 1, baskets.sizes
+    cells = rows.take(baskets.items) * width + np.repeat(days.searchsorted(day_of(baskets)), sizes)
+    return count_by(cells, np.repeat(baskets.counts, sizes), (int(rows.max()) + 1) * width)

@@ -1,0 +1,111 @@
+"""What the design accounts for: the table ``explained``, and the ladders that split a lift."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from posetra.itemsets.counting.families import Family
+from posetra.itemsets.counting.supports import SupportCounter
+from posetra.itemsets.design.record import Design
+from posetra.itemsets.interactions.estimator import Pooled
+from posetra.itemsets.interactions.estimators import estimator_for
+from posetra.itemsets.interactions.screening import Screening, tested_together
+from posetra.itemsets.interactions.subjects import Items
+from posetra.itemsets.interactions.table import is_significant, item_columns, measures
+from posetra.numerics.arrays import Floats, Ids
+from posetra.tables.columns import floats
+
+
+def explained_rows(screening: Screening) -> list[Ids]:
+    """For each family, the rows that the plain test finds and the design does not."""
+    if not screening.design.held and not screening.design.serial:
+        return [np.zeros(0, dtype=np.int64) for _ in screening.families]
+    alpha = screening.options.alpha
+    plain = tested_together(Pooled(), screening.families, screening.options, exhaustive=False)
+    return [
+        np.flatnonzero(is_significant(plainly, alpha) & ~is_significant(by_design, alpha))
+        for plainly, by_design in zip(
+            plain.log_adjusted, screening.tested.log_adjusted, strict=True
+        )
+    ]
+
+
+def explained_table(screening: Screening, rows: Sequence[Ids]) -> pa.Table:
+    """These rows of each family, with the most striking to the plain test first."""
+    data, parts = screening.subject.data, []
+    for family, own in zip(screening.families, rows, strict=True):
+        if not len(own):
+            continue
+        cells, plain = family.tables(own), Pooled().scores(family, own)
+        columns = {
+            "count": cells[-1],
+            "lift": floats(measures(cells)["lift"]),
+            "expected": screening.estimator.expected(family, own),
+            "striking": (cells[-1] - plain.expected) ** 2 / np.maximum(plain.variance, 1e-9),
+        }
+        parts.append(pa.table(item_columns(data, family.members[own]) | columns))
+    if not parts:
+        empty = dict.fromkeys(("lift", "expected", "striking"), np.zeros(0))
+        columns = {"count": np.zeros(0, dtype=np.int64), **empty}
+        parts.append(pa.table(item_columns(data, np.zeros((0, 2), dtype=np.int32)) | columns))
+    return pa.concat_tables(parts).sort_by([("striking", "descending")]).drop_columns("striking")
+
+
+def ladders(
+    subject: Items, design: Design, counter: SupportCounter, members: Ids, expected: Floats
+) -> pa.Table:
+    """``step``, ``expected`` and ``factor`` for each of some itemsets of one size, in turn.
+
+    Each step holds one more thing fixed, and the last, ``link``, is the count itself. The factors
+    of an itemset multiply to its lift.
+
+    Args:
+        expected: The counts that the whole design expects.
+    """
+    family, rows = subject.family_of(counter, members), np.arange(len(members))
+    cells = family.tables(rows)
+    steps = {"independence": _under_independence(cells)}
+    if family.size > 2:
+        steps["parts"] = Pooled().expected(family, rows)
+    steps |= _held_in_turn(subject, design, counter, family, expected)
+    return ladder_table(steps | {"link": cells[-1].astype(np.float64)})
+
+
+def ladder_table(steps: dict[str, Floats]) -> pa.Table:
+    """The table of ``ladders``, from each step's expected counts."""
+    counts = np.column_stack([*steps.values()])
+    factors = np.ones_like(counts)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        factors[:, 1:] = counts[:, 1:] / counts[:, :-1]
+    names = pa.array([*steps]).take(np.tile(np.arange(len(steps)), len(counts)))
+    return pa.table(
+        {"step": names, "expected": floats(counts.ravel()), "factor": floats(factors.ravel())}
+    )
+
+
+def _under_independence(cells: Floats) -> Floats:
+    holds = np.arange(len(cells))[:, None] >> np.arange(len(cells).bit_length() - 1) & 1
+    total = np.maximum(cells.sum(0), 1)
+    expected: Floats = total * np.prod(holds.T @ cells / total, axis=0)
+    return expected
+
+
+def _held_in_turn(
+    subject: Items, design: Design, counter: SupportCounter, family: Family, final: Floats
+) -> dict[str, Floats]:
+    held, rows = design.held, np.arange(len(family.members))
+    if not held:
+        return {}
+    # In strata, the design's own count includes offsets, which are a trace of size. The steps are
+    # made without them, so there the last step is needed too, to tell how much they add.
+    has_offsets = design.size and not design.customers_are_units and len(held) > 1
+    steps = {}
+    for number, step in enumerate(held if has_offsets else held[:-1], 1):
+        estimator = estimator_for(design.holding(held[:number]), subject, counter, candidates=())
+        steps[step] = estimator.scores(family, rows).expected
+    if has_offsets:
+        last = steps[held[-1]]
+        trace = np.divide(final, last, out=np.ones(len(last)), where=last > 0)
+        steps = {step: counts * trace for step, counts in steps.items()}
+    return steps | {held[-1]: final}
