@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import posetra
 from posetra import LabelRanker
 
 X = pd.DataFrame({"u": np.linspace(0, 1, 30), "v": np.arange(30) % 3})
@@ -49,3 +50,19 @@ def test_empty_training_rows_keep_x_and_y_in_step():
         for data in (("x.csv", "y.csv"), (gappy_x, gappy_y))
     )
     assert from_files == pytest.approx(from_frames)
+
+
+def test_an_empty_training_row_does_not_renumber_the_others(rows, write):
+    lines = [f"{x},{'a>b' if x < 6 else 'b>a'}" if x != 2 else "," for x in range(12)]
+    train = write("t.csv", "\n".join(["x,order", *lines]))
+    queries = write("q.csv", "x\n9\n")
+    explain = "rank", "explain", train, queries, "--ranking", "order", "--k", 1, "--table", "rows"
+    assert [row["training_row"] for row in rows(*explain)] == [9]
+    data = posetra.read_rankings(train, ranking="order")
+    posetra.Store("s").save("data", data)
+    found = LabelRanker(k=1).fit(data).predict_partial(posetra.Store("s").load("data"))
+    assert list(answers(found)) == [0, 1, *range(3, 12)]
+
+
+def test_a_file_without_a_header_may_start_with_an_empty_query(ranker, write):
+    assert answers(ranker.predict_partial(write("q.csv", ",\n0.1,1\n0.9,1\n")))[2] == "b > a"

@@ -11,7 +11,8 @@ from posetra.errors import InputError, counted, excerpt, listing
 from posetra.numerics.arrays import Counts, Ids
 from posetra.readers.rankings.features import typed_feature
 from posetra.readers.scan import values
-from posetra.readers.scan.table_stream import TableStream
+from posetra.readers.scan.table_stream import Columns, TableStream
+from posetra.readers.source import Source
 from posetra.remedies import flag
 from posetra.tables.origin import Notice
 from posetra.tables.queries import first_change, group_rows
@@ -136,3 +137,20 @@ def all_columns(own: TableStream, others: Sequence[TableStream], key: list[str])
     for other in others:
         names += other.others(names, other.find(key, flag("id")))
     return replace(own, sample=pa.table({name: pa.nulls(0) for name in names}))
+
+
+def row_numbers(
+    source: Source, wanted: list[Columns], stream: TableStream, table: pa.Table
+) -> pa.Array | None:
+    """Each row's number in its file, from 0, if empty rows were skipped. Otherwise None.
+
+    ``table`` was collected from ``stream``, which is ``source.table(wanted)``. Results call a row
+    without an id by its number, and an empty row must not shift the numbers of those below it.
+    """
+    if not any(notice.code == "skipped_rows" for notice in stream.notices):
+        return None
+    again = source.table(wanted, keep_empty_rows=True)
+    cells = again.collect(again.columns).columns
+    filled = np.flatnonzero(np.any([values.texts(column).is_valid() for column in cells], axis=0))
+    shifted = len(filled) == len(table) and filled[-1] >= len(table)
+    return pa.array(filled) if shifted else None

@@ -10,7 +10,7 @@ import pyarrow as pa
 from posetra.errors import InputError, counted, listing
 from posetra.readers.rankings.features import feature_texts, usable_features
 from posetra.readers.rankings.form import Answers, Form, Found, direction_notices
-from posetra.readers.rankings.instances import Instances, Rows, all_columns
+from posetra.readers.rankings.instances import Instances, Rows, all_columns, row_numbers
 from posetra.readers.rankings.layout import find_form
 from posetra.readers.rankings.notices import described
 from posetra.readers.rankings.options import Options
@@ -189,7 +189,7 @@ def _read(source: Source, given: Mapping[str, Columns], options: Options, by: Co
         placings=found.placings,
         features=features,
         weights=instances.weights(weight),
-        ids=ids,
+        ids=ids if key or form.long or found.sides else row_numbers(source, wanted, stream, table),
         id_columns=tuple(key),
         groups=instances.texts(groups),
         origin=Origin(source.name, inputs=inputs).noting(*read_notices, *found.notices, *notices),
