@@ -160,7 +160,10 @@ def _possible_keys(sample: Sample, items: Sequence[str]) -> list[tuple[str, ...]
 
 def _may_be_key(sample: Sample, name: str) -> bool:
     measured = column_names.is_measure(name) or sample.kind(name) in ("empty", "decimal")
-    return not measured and sample.missing(name) <= 0.3 * sample.rows
+    # One value of a quantity or a flag fills much of the file, and no order's id does.
+    named = is_named(name, "order", "subject", "customer") or name in sample.times
+    lopsided = sample.chance(name) > 0.25 and not named
+    return not (measured or lopsided) and sample.missing(name) <= 0.3 * sample.rows
 
 
 def _fixes_time(sample: Sample, key: Sequence[str]) -> str | None:
@@ -186,19 +189,24 @@ def _order(sample: Sample, key: tuple[str, ...], items: list[Choice]) -> Choice:
     if len(key) > 1:
         whose = is_named(last, "customer") or is_moment
         words = f"each value of {excerpt(last)} comes again with another {listing(key[:-1])}"
-        marks.append(Mark(3 if whose else 2, words, decisive=whose))
+        # A customer's day is an order, but a customer's week is not plainly one.
+        daily = not is_named(key[0], "week", "month")
+        marks.append(Mark(3 if whose else 2, words, decisive=whose and daily))
     marks += _time_marks(sample, key)
-    coded = sample.has_digits(last)
+    coded = sample.is_serial(last)
     marks.append(Mark(-1 if is_moment else 1 if coded else -1))
     if sample.kind(last) == "whole":
         # Between two columns of numbers, the one with hundreds of rows a value is the item.
         marks.append(Mark(-math.log2(max(sample.rows / sample.distinct(*key) / 40, 1))))
+    # Items differ in how often they are bought far more than orders do in size.
+    marks.append(Mark(-math.log2(max(sample.chance(*key) * sample.distinct(*key) / 3, 1))))
     if sample.together(*key) >= 0.9 and sample.distinct(*key) >= _LEAST_ORDERS:
         # A file may as well be sorted by its days, or by its items.
-        is_day = len(key) == 1 and last in sample.times and not _has_clock(sample, last)
+        is_day = last in sample.times and not _has_clock(sample, last)
+        is_day = is_day or is_named(key[0], "week", "month")
         marks.append(Mark(2.5, "its lines stand together", decisive=coded and not is_day))
     if any(_never_meet(sample, key, item.columns[0]) for item in items):
-        marks.append(Mark(1, "no item comes twice in it", decisive=coded))
+        marks.append(Mark(1, "no item comes twice in it", decisive=coded and len(key) == 1))
     others = [name for name in sample.columns if name not in key and sample.chance(name) < 0.9]
     if fixed := [name for name in others if sample.fixes(key, name)]:
         marks.append(Mark(math.log2(1 + len(fixed)), f"fixes {listing(fixed, 4)}"))
@@ -256,7 +264,7 @@ def _item(sample: Sample, key: tuple[str, ...], name: str) -> Choice | None:
         marks.append(Mark(-3))
     if is_small_count(sample, name):
         marks.append(Mark(-2))
-    elif sample.kind(name) == "text" and not sample.has_digits(name):
+    elif sample.kind(name) == "text" and not sample.is_serial(name):
         marks.append(Mark(1))
     return Choice((name,), tuple(marks))
 

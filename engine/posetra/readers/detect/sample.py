@@ -5,6 +5,7 @@ customer they may show only one of these, so a second sample can be spread over 
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Protocol, Self
@@ -23,7 +24,7 @@ from posetra.tables.profile import Profile
 from posetra.tables.times import Calendar
 
 HEAD_ROWS = 20_000
-SPREAD_ROWS = 100_000
+SPREAD_ROWS = 50_000
 _SPREAD_OVER = 4_000_000
 """The rows among which a spread sample is drawn. It bounds what that adds to a long run."""
 
@@ -92,6 +93,16 @@ class Sample(Profile):
         examples = self.examples(column)
         coded = [text for text in examples if re.search(r"\d", text) and text.count(" ") < 2]
         return bool(examples) and len(coded) >= 0.8 * len(examples)
+
+    def is_serial(self, column: str) -> bool:
+        """Whether a program made a column's values, all of one length or with one start.
+
+        'TCGA-05-4244' and 'TCGA-44-A47A' are, and the genes 'TP53' and 'ABCA13' are not.
+        """
+        examples = self.examples(column)
+        starts = Counter(re.split(r"\d", text)[0] for text in examples)
+        alike = max([0, *starts.values(), *Counter(map(len, examples)).values()])
+        return self.has_digits(column) and alike >= 0.8 * len(examples)
 
 
 def flat_columns(table: TableStream, columns: Sequence[str]) -> list[str]:

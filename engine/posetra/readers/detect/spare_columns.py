@@ -18,6 +18,7 @@ from posetra.tables.times import Calendar
 
 _LEAST_CUSTOMERS = 8
 """A column with fewer values is a customer only if it is named so."""
+_MANY_CUSTOMERS = 500
 _SHUFFLES = 15
 _BEYOND_CHANCE = 6.0
 """Standard deviations above the mean of the shuffles."""
@@ -107,10 +108,15 @@ def with_unnamed_customer(
     """The roles of order lines, with a customer that only the orders' items show."""
     free = [name for name in spare if name not in roles.columns("time", "place", "quantity")]
     possible = [name for name in free if _is_nameless_id(sample, roles, name)]
-    found = _with_habits(sample, roles, possible)
+    # Where the rows are sorted by one of these columns, the first show too few of its values.
+    misleading = not sample.is_whole and any(sample.together(name) == 1 for name in possible)
+    found = None if misleading else _with_habits(sample, roles, possible)
     if not found and possible and not sample.is_whole:
         columns = list(dict.fromkeys([*roles.columns("id", "items", "time"), *possible]))
-        found = _with_habits(sampler.spread(columns, by=roles.id), roles, possible)
+        # Of many customers, some are drawn with all their orders, or few would be seen twice.
+        finest = max(possible, key=sample.distinct)
+        by = [finest] if sample.distinct(finest) > _MANY_CUSTOMERS else roles.id
+        found = _with_habits(sampler.spread(columns, by), roles, possible)
     if not found:
         return roles
     reason = "constant within an order; its values recur, each with items of its own"
@@ -124,30 +130,32 @@ def _is_nameless_id(sample: Sample, roles: Roles, name: str) -> bool:
         return False
     # In a file that is sorted by customer, the first rows may show only a few.
     only_begun = not sample.is_whole and sample.together(name) == 1 and sample.has_digits(name)
+    if only_begun and sample.distinct(name) > 1 and _follows_time(sample, roles, name):
+        return False
     many = sample.distinct(name) >= _LEAST_CUSTOMERS or only_begun
     return many and _may_be_customer(sample, roles, name) and not _measures(sample, roles, name)
 
 
 def _with_habits(sample: Sample, roles: Roles, possible: list[str]) -> str | None:
-    """Of the columns whose values have their own items, the one with the most values."""
-    for name in sorted(possible, key=lambda name: -sample.distinct(name)):
-        plausible = sample.distinct(name) >= _LEAST_CUSTOMERS and sample.fixes(roles.id, name)
-        if not plausible or _follows_time(sample, roles, name) or _measures(sample, roles, name):
-            continue
-        codes = sample.codes(*roles.id), sample.codes(name), sample.codes(*roles.items)
-        if _habit_score(*codes) > _BEYOND_CHANCE:
-            return name
-    return None
+    """The column whose values have the most marked habits: a customer's exceed a shop's."""
+    orders, items = sample.codes(*roles.id), sample.codes(*roles.items)
+    habits = {
+        name: _habits(orders, sample.codes(name), items)
+        for name in possible
+        if sample.distinct(name) >= _LEAST_CUSTOMERS and sample.fixes(roles.id, name)
+        if not _follows_time(sample, roles, name) and not _measures(sample, roles, name)
+    }
+    return max(habits, key=habits.__getitem__) if any(habits.values()) else None
 
 
-def _habit_score(orders: Ids, owners: Ids, items: Ids) -> float:
+def _habits(orders: Ids, owners: Ids, items: Ids) -> float:
     """How far two orders of one owner share more items than when orders are dealt out at random.
 
     Args:
         orders: Each line's order as a code, or -1 for none. Likewise ``owners`` and ``items``.
 
     Returns:
-        Standard deviations above the random deals. 0 if the excess is too slight to matter.
+        The excess in ``shared_items``, or 0 if it is slight or could be chance.
     """
     known = np.flatnonzero((orders >= 0) & (owners >= 0) & (items >= 0))
     lines = known[np.unique(orders[known] << 32 | items[known], return_index=True)[1]]
@@ -158,7 +166,11 @@ def _habit_score(orders: Ids, owners: Ids, items: Ids) -> float:
     rng = np.random.RandomState(0)
     dealt = np.array([shared_items(order, item, rng.permutation(owner)) for _ in range(_SHUFFLES)])
     excess = shared_items(order, item, owner) - dealt.mean()
-    return float(excess / max(dealt.std(ddof=1), 1e-9)) if excess > 0.02 * dealt.mean() else 0.0
+    return (
+        float(excess)
+        if excess > max(_BEYOND_CHANCE * dealt.std(ddof=1), dealt.mean() / 50)
+        else 0.0
+    )
 
 
 def shared_items(order: Ids, item: Ids, owner: Ids) -> float:

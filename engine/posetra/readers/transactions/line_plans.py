@@ -48,7 +48,7 @@ def search(
     sparse = [name for name in columns if _stands_on_first_lines(sample, sampler, name)]
     sample = sample.filled_down(sparse)
     found = order_lines.readings(sample, free, roles.id, roles.items)
-    settled = order_lines.is_plain(sample, found) and _shows_whole_orders(sample, found[0])
+    settled = order_lines.is_plain(sample, found) and _is_settled(sample, found[0])
     has_ids = any(sample.distinct(name) > min(_MANY_VALUES, sample.rows / 4) for name in columns)
     if widely and has_ids and not (settled or sample.is_whole or sparse):
         sample = sampler.spread(columns, by=roles.id)
@@ -65,10 +65,11 @@ def search(
     return Search(Plan("lines", roles))
 
 
-def _shows_whole_orders(sample: Sample, reading: Reading) -> bool:
-    """Whether the rows are sorted by a key against which little speaks."""
+def _is_settled(sample: Sample, reading: Reading) -> bool:
+    """Whether little speaks against an order, and it is named so or the rows are sorted by it."""
     order = reading.order
-    return sample.together(*order.columns) > 0.9 and all(mark.points > -2 for mark in order.marks)
+    seen = is_named(order.columns[-1], "order") or sample.together(*order.columns) > 0.9
+    return seen and all(mark.points > -1.5 for mark in order.marks)
 
 
 def _sampled_columns(table: TableStream, roles: Roles) -> list[str]:
@@ -113,6 +114,9 @@ def completed(table: TableStream, request: Request, plan: Plan, sampler: Sampler
     if not roles.is_guessed("id"):
         _check_no_restart(table, sample, roles)
 
+    if sampled and not sample.is_whole and _shows_few_items(sample, roles):
+        sample = sampler.spread(columns, by=roles.id)
+
     # Without the spare columns, a file that was read by flags gives just what those describe.
     describe = not request.earlier and (request.spare_columns or roles.is_guessed("items"))
     if roles.quantity is None and (quantity := spare_columns.likely_quantity(sample, roles, spare)):
@@ -126,6 +130,11 @@ def completed(table: TableStream, request: Request, plan: Plan, sampler: Sampler
     if request.spare_columns and not request.earlier:
         roles = _with_circumstances(sample, sampler, roles)
     return replace(plan, roles=roles)
+
+
+def _shows_few_items(sample: Sample, roles: Roles) -> bool:
+    """As the first rows of a file that is sorted by item do."""
+    return sample.together(*roles.items) == 1 and sample.distinct(*roles.items) < 10
 
 
 def _with_circumstances(sample: Sample, sampler: Sampler, roles: Roles) -> Roles:
