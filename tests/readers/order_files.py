@@ -215,6 +215,31 @@ KINDS = {
         ('"","V1","V2","V3","V4","V5"\n' + baskets("", lambda o, b: [o + 1, *b]), "--id 1"),
         (baskets("tid,items", lambda o, b: [f"T{o}", *b]), "--id 1"),
     ],
+    "further kin": [
+        (baskets("", lambda o, b: [*b, f"case-{o}"]), ""),
+        (baskets("Ware 1,Ware 2,Ware 3,Ware 4,Ware 5", lambda _, b: b + [""] * (5 - len(b))), ""),
+        (baskets("V1,V2,V3,V4,V5,ref", lambda o, b: [*b, *[""] * (5 - len(b)), f"r{o}"]), ""),
+        (baskets("nr,waren", lambda o, b: [o, " | ".join(b)]), "--id nr --item waren"),
+        (
+            baskets(
+                "nr,pvm,x",
+                lambda o, b: [
+                    o,
+                    "1.2.2024",
+                    ", ".join(f"{i} ({some(o, p)})" for p, i in enumerate(b)),
+                ],
+            ),
+            "",
+        ),
+        (
+            lines(
+                "pvm,nro,x",
+                lambda o, p, i: [*(["", ""] if p else [f"{o // 16 + 1}.5.2024", o % 16]), i],
+            ),
+            "",
+        ),
+        (by_item("sku", "{}00", "01"), ""),
+    ],
     "lines that are no baskets": [
         (with_lines_at(RAGGED, (1, "# Exported 2025-03-01"), (30, "# Page 2")), ""),
         (with_lines_at(PADDED, (25, PADDED.splitlines()[0])), ""),

@@ -88,3 +88,8 @@ def test_baskets_that_all_have_two_items(write, names, arrange):
     rng = random.Random(0)
     pairs = arrange(arrange(rng.sample(names, 2)) for _ in range(80))
     assert baskets_of(read_transactions(write("a.csv", text(pairs)))) == bag(pairs)
+
+
+def test_a_first_basket_that_comes_again_is_no_header(write):
+    pairs = [["tea", "jam"], ["rye", "oat"], ["rye", "egg"], ["tea", "jam"], ["oat", "egg"]] * 10
+    assert baskets_of(read_transactions(write("a.csv", text(pairs)))) == bag(pairs)

@@ -10,6 +10,7 @@ from posetra.readers.scan.raw_rows import RawRows, Row
 
 FLAGS = {"", "0", "1", "0.0", "1.0", "0,0", "1,0", "true", "false"}
 _SERIAL = re.compile(r"(\D*)\d.*")
+_EXAMINED_ROWS = 300
 _TABLE_SHARE = 0.9
 """Text may be a table only if this share of its lines have one length."""
 
@@ -122,7 +123,7 @@ def leading_cells(rows: list[Row]) -> int:
 
     Items recur. So a cell that is new in every row names its basket, and a date says when it was.
     """
-    if len(rows) < 10:
+    if len(rows := rows[:_EXAMINED_ROWS]) < 10:
         return 0
     seen = Counter(cell for row in rows for cell in row)
 
@@ -144,11 +145,15 @@ def _counts_up(numbers: list[int]) -> bool:
 
 
 def likely_separator(cells: list[str]) -> str | None:
-    """The mark that joins items within these cells: one between whose parts recur."""
+    """The mark that joins items within these cells, unlike the comma of 'Milk, 1 l'.
+
+    The same parts then come again, both first and later.
+    """
     for mark in ",;|+":
         joined = [cell for cell in cells if mark in cell and header.kind_of(cell) == "text"]
-        parts = [part.strip() for cell in set(joined) for part in cell.split(mark)]
-        if 3 * len(joined) > len(cells) and 2 * len(set(parts)) < len(parts):
+        split = [[part.strip() for part in cell.split(mark)] for cell in joined]
+        first, later = {parts[0] for parts in split}, {p for parts in split for p in parts[1:]}
+        if 3 * len(joined) > len(cells) and 4 * len(first & later) > len(first):
             return mark
     return None
 

@@ -129,7 +129,8 @@ def _names_all(row: Row, wanted: Sequence[str], exactly: bool) -> bool:
 def _is_header(row: Row, body: list[Row], expected: bool) -> bool:
     """Whether a first row is a header. Marks of a header come before the weaker marks of data."""
     names = row[: used_width(row)]
-    body = [other for other in body if other != row] or body  # Joined files repeat their header.
+    # Joined files repeat their header, but a basket comes again too: that takes stronger marks.
+    comes_again, body = row in body, [other for other in body if other != row] or body
     if not body or not names:
         return expected and all(kind_of(cell) == "text" for cell in names)
     if _are_numbered(names):
@@ -145,11 +146,11 @@ def _is_header(row: Row, body: list[Row], expected: bool) -> bool:
         return False
     if any_column(_is_word_above_values) or any_column(_is_number_above_flags):
         return True
-    if len(set(names)) < len(names) or any_column(_belongs_to) or row in body:
+    if len(set(names)) < len(names) or any_column(_belongs_to):
         return False
-    if expected or any_column(_is_word_above_codes):
+    if any_column(_is_word_above_codes) or _names_roles(names, body):
         return True
-    return _names_roles(names, body) or _is_new_among_repeats(names, body)
+    return not comes_again and (expected or _is_new_among_repeats(names, body))
 
 
 def heads_baskets(row: Row, body: list[Row]) -> bool:
@@ -161,9 +162,14 @@ def heads_baskets(row: Row, body: list[Row]) -> bool:
     return unnamed_first or _are_numbered(row) or _are_numbered(row[1:]) or _names_roles(row, body)
 
 
+def is_numbered(name: str) -> bool:
+    """Whether a name only numbers a basket's items, as 'item3', 'V3' and 'Artikel 3' do."""
+    return bool(NUMBERED.fullmatch(name)) or (name[-1:].isdecimal() and is_named(name, "item"))
+
+
 def _are_numbered(names: Row) -> bool:
     """As in ``item1,item2,item3``."""
-    return len(names) > 1 and all(NUMBERED.fullmatch(name) for name in names)
+    return len(names) > 1 and all(map(is_numbered, names))
 
 
 def _is_date_above_dates(name: str, column: list[str]) -> bool:

@@ -44,7 +44,8 @@ def is_on_first_lines(sample: Sample, column: str) -> bool:
     # An id may come again where numbers start afresh, but then as the same run of numbers.
     ids = codes[filled]
     follows_on = (np.diff(ids) == 1) | ((ids[1:] == 0) & (ids[:-1] > 0))
-    return bool(follows_on.mean() >= 0.99)
+    follows_on |= (np.diff(ids) == 0) & (np.diff(np.flatnonzero(filled)) > 1)  # A new page.
+    return bool(follows_on.mean() >= 0.99 and ids.max() >= 2)
 
 
 def restarts_with(sample: Sample, key: Sequence[str], items: Sequence[str]) -> list[str]:

@@ -253,10 +253,12 @@ def _item(sample: Sample, key: tuple[str, ...], name: str) -> Choice | None:
     named = is_named(name, "item", "item name")
     if new < (0.2 if named else 0.5) or _numbers_lines(sample, key, name):
         return None
-    marks = [
-        Mark(4 * new + math.log2(min(sample.distinct(name), 256)) / 3, "differs within an order")
-    ]
-    if sample.repeats(name):
+    shared = sample.distinct(*key, name) >= 1.02 * sample.distinct(name)
+    if not (named or shared):
+        return None  # Each value belongs to one key, as an order does to its customer.
+    variety = math.log2(min(sample.distinct(name), 256)) / 3
+    marks = [Mark(4 * new + variety, "differs within an order")]
+    if shared:
         marks.append(Mark(1, "recurs across orders"))
     if named:
         marks.append(Mark(4 if is_named(name, "item") else 3.5, "named as an item"))

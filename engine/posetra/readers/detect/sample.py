@@ -47,9 +47,15 @@ class Sample(Profile):
         return type(self)(self.source_rows.select(columns), self.is_whole)
 
     def filled_down(self, columns: Sequence[str]) -> Self:
-        """The sample with each empty cell of these columns taken from the row above."""
+        """The sample with the empty cells of these columns taken from the row above.
+
+        So are those of any column that is empty wherever one of these is, such as an order's date.
+        """
         rows = self.source_rows
-        for name in columns:
+        gaps = [self.codes(name) < 0 for name in columns if self.missing(name)]
+        for name in self.columns:
+            if not any((self.codes(name)[gap] < 0).all() for gap in gaps):
+                continue
             filled = pc.fill_null_forward(values.texts(rows[name]))
             rows = rows.set_column(self.columns.index(name), name, filled)
         return type(self)(rows, self.is_whole) if columns else self

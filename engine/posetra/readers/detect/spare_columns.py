@@ -249,8 +249,8 @@ def _shows_returns(sample: Sample, roles: Roles, name: str) -> bool:
     numbers = sample.numbers(name)
     least, most = ends(sample.codes(*roles.id), numbers)
     returned, mixed = np.count_nonzero(most < 0), np.count_nonzero((least < 0) & (most > 0))
-    mostly_bought = (numbers > 0).mean() >= 0.8 and not sample.fixes(roles.id, name)
-    return bool(mostly_bought and returned > 10 * mixed)
+    mostly_bought = (numbers > 0).mean() >= 0.8
+    return bool(mostly_bought and returned > 10 * mixed and not sample.fixes(roles.id, name))
 
 
 def likely_item_name(sample: Sample, roles: Roles, spare: Sequence[str]) -> Guess | None:

@@ -30,24 +30,19 @@ class ItemCells(RowLayout):
 
     def fits(self, table: TableStream, columns: list[str]) -> bool:
         if len(columns) > 1:
-            numbered = all(name.isdecimal() or header.NUMBERED.fullmatch(name) for name in columns)
+            numbered = all(name.isdecimal() or header.is_numbered(name) for name in columns)
             return numbered and basket_layout.is_padded([table.cells(name) for name in columns])
         cells = table.cells(columns[0])
         marks = [mark for cell in cells for mark in re.findall(r"[,;|]", cell)[:1]]
         if 3 * len(marks) > len(cells):
-            raise InputError(
-                f"Column {excerpt(columns[0])} of {table.name} may hold several items a cell, as "
-                f"in {excerpt(max(cells, key=len))}. Give their {flag('separator')}, or "
-                f"{flag('layout', 'baskets')} if each cell is one item.",
-                Remedy(separator=max(",;|", key=marks.count)),
-                Remedy(layout="baskets"),
-            )
+            raise several_in_a_cell(table, columns[0], max(",;|", key=marks.count), "baskets")
         return True
 
     def leading_id(self, table: TableStream, columns: list[str]) -> list[str]:
         if len(columns) < 3 or any(pa.types.is_nested(table.sample[n].type) for n in columns):
             return []
-        rows = [list(row) for row in zip(*map(table.cells, columns), strict=True)]
+        firsts = (table.cells(name)[:_EXAMINED_ROWS] for name in columns)
+        rows = [list(row) for row in zip(*firsts, strict=True)]
         return columns[: min(basket_layout.leading_cells(rows), len(columns) - 2)]
 
     def items(self, batch: Batch) -> tuple[Array, Array]:
@@ -69,6 +64,17 @@ class ItemCells(RowLayout):
             text = "Read items such as '2.0' as '2', as padding turns whole numbers into floats."
             return [Notice("float_items", text)]
         return []
+
+
+def several_in_a_cell(table: TableStream, name: str, separator: str, layout: str) -> InputError:
+    """The error for cells that may each be several items, or be one item in this layout."""
+    return InputError(
+        f"Column {excerpt(name)} of {table.name} may hold several items a cell, as in "
+        f"{excerpt(max(table.cells(name), key=len))}. Give their {flag('separator')}, or "
+        f"{flag('layout', layout)} if each cell is one item.",
+        Remedy(separator=separator),
+        Remedy(layout=layout),
+    )
 
 
 def holds_lists(table: TableStream, name: str) -> bool:

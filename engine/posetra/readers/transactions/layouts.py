@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from posetra.errors import InputError, counted, excerpt
+from posetra.errors import InputError, excerpt
 from posetra.readers.detect import basket_layout, item_forms
 from posetra.readers.detect.lookalikes import placeholder_notice
 from posetra.readers.detect.plans import plan_lines
 from posetra.readers.detect.sample import StreamSampler
 from posetra.readers.scan.delimited import DELIMITERS
-from posetra.readers.scan.raw_rows import RawRows
+from posetra.readers.scan.raw_rows import RawRows, Row
 from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.scan.transposed import transposed
 from posetra.readers.source import Source, column_positions
@@ -61,8 +61,8 @@ def _undescribed(source: Source, text: RawRows, request: Request) -> Understood 
     start = plan_lines(text, source.header).start
     rows = [row for row in text.sample[start:] if any(row)]
     if not text.is_baskets and basket_layout.starts_with_sizes(rows):
-        why = "it is the number of items after it."
-        return _after_leading(source, request, 1, Notice("basket_sizes", why))
+        why = "Left out the first cell of each line: it is the number of items after it."
+        return _of_rest(leading_table(source, 1), request, Notice("basket_sizes", why))
     if basket_layout.is_saved_frame(text, start):
         return _planned(source.table(expect_header=False), request)
     if not request.layout and not basket_layout.is_basket_lines(text):
@@ -75,16 +75,27 @@ def _undescribed(source: Source, text: RawRows, request: Request) -> Understood 
             )
             if not padded or holds_lists(table, table.columns[0]):
                 return found
-    if not text.is_baskets and (leading := basket_layout.leading_cells(rows)):
-        why = f"{excerpt(rows[0][0])} and the like name a basket or its date, and are no items."
-        return _after_leading(source, request, leading, Notice("leading_id", why))
-    return None
+    return None if text.is_baskets else _beside_ids(source, rows, request)
 
 
-def _after_leading(source: Source, request: Request, cells: int, why: Notice) -> Understood:
-    table = leading_table(source, cells)
-    which = "cell" if cells == 1 else counted(cells, "cell")
-    table.notices.append(why.after(f"Left out the first {which} of each line: "))
+def _beside_ids(source: Source, rows: list[Row], request: Request) -> Understood | None:
+    """Lines of items, if they start or end with cells that are no items."""
+    leading = basket_layout.leading_cells(rows)
+    last = basket_layout.leading_cells([row[leading:][::-1] for row in rows]) > 0
+    if not leading and not last:
+        return None
+    first = ["first cell" if leading == 1 else f"first {leading} cells"] if leading else []
+    which = " and the ".join([*first, "last cell"] if last else first)
+    why = (
+        f"Left out the {which} of each line: {excerpt(rows[0][0 if leading else -1])} and the "
+        "like name a basket or its date, and are no items."
+    )
+    return _of_rest(leading_table(source, leading, last), request, Notice("line_id", why))
+
+
+def _of_rest(table: TableStream, request: Request, notice: Notice) -> Understood:
+    """A ``leading_table`` whose leading cells are no items."""
+    table.notices.append(notice)
     return _planned(table, replace(request, columns={**request.columns, "items": "items"}))
 
 

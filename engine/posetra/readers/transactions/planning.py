@@ -13,7 +13,7 @@ from posetra.readers.scan.delimited import DELIMITERS
 from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.transactions import line_plans
 from posetra.readers.transactions.basket_tables import ROW_LAYOUTS
-from posetra.readers.transactions.item_cells import holds_lists, with_cell_forms
+from posetra.readers.transactions.item_cells import holds_lists, several_in_a_cell, with_cell_forms
 from posetra.readers.transactions.plan import Plan, Request, role_words
 from posetra.remedies import Remedy, flag
 from posetra.tables.names import same_name
@@ -103,6 +103,8 @@ def _choose_layout(table: TableStream, request: Request, roles: Roles, sampler: 
     if layout is None and len(free) == 1 and (listed or request.separator):
         return _as_rows(table, "baskets", roles, free)
     if roles.id and len(free) == 1:
+        if layout is None:
+            _check_one_item_a_cell(table, roles.id, free[0])
         return Plan("lines", replace(roles, items=tuple(free)))
 
     fitting = None if listed or layout else _fitting_layout(table, free)
@@ -114,9 +116,22 @@ def _choose_layout(table: TableStream, request: Request, roles: Roles, sampler: 
         return search.plan
     if len(listed) == 1:
         return _as_rows(table, "baskets", roles, listed)
-    if fitting and not (fitting == "categorical" and search.likely):
+    # In a narrow table, a column of joined names is more likely the baskets than a category.
+    doubtful = search.likely or (len(free) < 5 and _joined_columns(table, free))
+    if fitting and not (fitting == "categorical" and doubtful):
         return _as_rows(table, fitting, roles, free)
     raise _unclear(table, request, free, search.offers)
+
+
+def _joined_columns(table: TableStream, columns: list[str]) -> dict[str, str]:
+    """The columns that seem to hold several items in a cell, each with its separator."""
+    marks = {name: likely_separator(table.cells(name)) for name in flat_columns(table, columns)}
+    return {name: mark for name, mark in marks.items() if mark}
+
+
+def _check_one_item_a_cell(table: TableStream, key: tuple[str, ...], item: str) -> None:
+    if not _id_repeats(table, key) and (joined := _joined_columns(table, [item])):
+        raise several_in_a_cell(table, item, joined[item], "lines")
 
 
 def _fitting_layout(table: TableStream, free: list[str]) -> str | None:
@@ -162,10 +177,12 @@ def _completed_rows(table: TableStream, request: Request, plan: Plan) -> Plan:
 
 def _check_not_turned(table: TableStream, roles: Roles) -> None:
     names = roles.id[0] if roles.id else table.columns[0]
-    if names not in roles.items and baskets_are_columns(names, table.cells(names), roles.items):
+    others = [name for name in roles.items if name != names]
+    cells = table.cells(names)
+    if len(set(cells)) == len(cells) > 2 and baskets_are_columns(names, cells, others):
         raise InputError(
-            f"The columns of {table.name}, such as {listing(roles.items[:2])}, seem to be its "
-            f"baskets, and its rows, such as {listing(table.cells(names)[:2])}, the items. "
+            f"The columns of {table.name}, such as {listing(others[:2])}, seem to be its "
+            f"baskets, and its rows, such as {listing(cells[:2])}, the items. "
             "Say which way round it is.",
             Remedy(transpose=True),
             Remedy(transpose=False),
@@ -193,12 +210,13 @@ def _unclear(
     heading = f"named {listing(names)}" if table.named else "without a header, so named 1, 2, …"
     joined = [
         Remedy(item=name, separator=request.separator or separator)
-        for name in flat_columns(table, free)
-        if (separator := likely_separator(table.cells(name)))
+        for name, separator in _joined_columns(table, free).items()
     ]
     listed = [Remedy(item=name) for name in free if holds_lists(table, name)]
-    offers = [*joined, *listed, *offers]
-    if request.layout is None and (not offers or not table.named):
+    unique = [name for name in flat_columns(table, free) if not _id_repeats(table, (name,))]
+    ids = [Remedy(id=name) for name in unique[:3] if _fits_without(table, free, name)]
+    offers = [*joined, *listed, *offers, *ids]
+    if request.layout is None and (not offers or joined or not table.named):
         kinds = ["categorical", "baskets"] if table.named else ["baskets", "categorical"]
         offers += [Remedy(layout=name) for name in kinds]
     return InputError(
@@ -211,11 +229,18 @@ def _unclear(
     )
 
 
+def _fits_without(table: TableStream, free: list[str], name: str) -> bool:
+    rest = [other for other in flat_columns(table, free) if other != name]
+    return len(rest) > 1 and _fitting_layout(table, rest) in ("onehot", "baskets")
+
+
+def _id_repeats(table: TableStream, key: tuple[str, ...]) -> bool:
+    ids = values.joined(table.sample.select(key).columns).drop_null()
+    return len(ids.unique()) < len(ids)
+
+
 def _repeated_id(table: TableStream, roles: Roles) -> list[Notice]:
-    if not roles.id or roles.is_guessed("id"):
-        return []
-    ids = values.joined(table.sample.select(roles.id).columns).drop_null()
-    if len(ids.unique()) == len(ids):
+    if not roles.id or roles.is_guessed("id") or not _id_repeats(table, roles.id):
         return []
     text = (
         f"The id {listing(roles.id)} repeats, but each row counts as a basket of its own. To merge "
