@@ -239,6 +239,12 @@ KINDS = {
             "",
         ),
         (by_item("sku", "{}00", "01"), ""),
+        (
+            "Sale,,Money,\n"
+            + lines("day,no,what,paid", lambda o, _, i: [45717 + o // 9, o, i, price(i)]),
+            "",
+        ),
+        (baskets("", lambda o, b: [f"{some(o, p)}×\u00a0{i}" for p, i in enumerate(b)]), ""),
     ],
     "lines that are no baskets": [
         (with_lines_at(RAGGED, (1, "# Exported 2025-03-01"), (30, "# Page 2")), ""),

@@ -54,6 +54,7 @@ def test_day_and_month_that_could_be_swapped_are_read_as_close_together():
         ("week", ["2025-W01", "2025-W03"], 14, True),
         ("week", ["202501", "202503"], 14, True),
         ("month", ["2025-01", "2025-02"], 31, True),
+        ("date", ["45717", "45719.5"], 2.5, True),
         ("ts", ["1700000000", "1700172800"], 2, True),
         ("ts", ["1700000000000", "1700172800000"], 2, True),
     ],

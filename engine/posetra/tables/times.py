@@ -38,6 +38,7 @@ _CLOCK = (
     r" ?(?P<half>[ap])?\.?m?\.?(?P<rest>[-+ :\dA-Z]*))?$"
 )
 _EPOCH = datetime.date(1970, 1, 1)
+_SERIAL_OF_EPOCH = 25_569
 _SECONDS = 86_400
 
 
@@ -45,8 +46,9 @@ _SECONDS = 86_400
 class Calendar:
     """How one column writes its times. It is decided once, so that all batches are read alike."""
 
-    form: Literal["written", "packed", "counted"] = "written"
-    """``written`` as 2025-03-01 or 1 Mar 2025, ``packed`` as 20250301, or ``counted`` in steps."""
+    form: Literal["written", "packed", "serial", "counted"] = "written"
+    """``written`` as 1 Mar 2025, ``packed`` as 20250301, a spreadsheet's ``serial`` such as 45717,
+    or ``counted`` in steps."""
     step: float = 1.0
     """The days from one number to the next: 7 for weeks, and 1/86400 for Unix seconds."""
     day_first: bool = False
@@ -78,6 +80,8 @@ class Calendar:
         step = next(named, 1.0)
         if 19_000_101 <= typical <= 21_001_231 or (190_001 <= typical <= 210_053 and step > 1):
             return cls("packed", step)
+        if 30_000 <= typical <= 60_000 and step == 1:
+            return cls("serial")
         for per_second in (1e9, 1e6, 1e3, 1):
             if typical >= 1e8 * per_second:
                 return cls("counted", 1 / (_SECONDS * per_second))
@@ -93,6 +97,8 @@ class Calendar:
         texts = _texts(values)
         if self.form == "counted":
             return _numbers(texts) * self.step
+        if self.form == "serial":
+            return _numbers(texts) - _SERIAL_OF_EPOCH
         if self.form == "written":
             with suppress(pa.ArrowInvalid):  # Arrow reads ISO's form itself, many times faster.
                 microseconds = texts.cast(pa.timestamp("us")).cast(pa.int64())

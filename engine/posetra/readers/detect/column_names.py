@@ -99,7 +99,9 @@ def _words(name: str) -> tuple[str, ...]:
 
 
 def is_named(name: str, *meanings: Meaning) -> bool:
-    """Whether a column's name has any of these meanings."""
+    """Whether a column's name has any of these meanings. One of a series, as order_3, has none."""
+    if re.search(r"\d", name):
+        return False
     letters = "".join(_words(name))
     return any(_MEANINGS[meaning].fullmatch(letters) for meaning in meanings)
 

@@ -63,6 +63,8 @@ def header_row(
         if index <= start + 3 and _names_all(rows[index], wanted, exactly=index != start):
             return index
     body = [row for row in rows[start + 1 : start + 500] if any(row)]
+    if len(body) > 2 and _groups_columns(rows[start], body):
+        return rows.index(body[0], start + 1)
     if start < len(rows) and _is_header(rows[start], body, expected):
         return start
     if not stated:
@@ -153,6 +155,17 @@ def _is_header(row: Row, body: list[Row], expected: bool) -> bool:
     return not comes_again and (expected or _is_new_among_repeats(names, body))
 
 
+def _groups_columns(row: Row, below: list[Row]) -> bool:
+    """Whether a row such as ``Order,,Amounts,`` only groups the names of the header below it."""
+    names, *body = below
+    if all(row[1:]) or not all(names) or len(names) < len(row) or not set(row).isdisjoint(names):
+        return False
+    headed = ((name, [r[i] for r in body if i < len(r)]) for i, name in enumerate(names))
+    return all(kind_of(cell) in ("text", "truth") for cell in names) and any(
+        _is_word_above_values(*pair) for pair in headed
+    )
+
+
 def heads_baskets(row: Row, body: list[Row]) -> bool:
     """Whether a row above ragged baskets is a header, such as ``"",V1,V2`` or ``tid,items``."""
     cells = {cell for other in body for cell in other}
@@ -164,7 +177,8 @@ def heads_baskets(row: Row, body: list[Row]) -> bool:
 
 def is_numbered(name: str) -> bool:
     """Whether a name only numbers a basket's items, as 'item3', 'V3' and 'Artikel 3' do."""
-    return bool(NUMBERED.fullmatch(name)) or (name[-1:].isdecimal() and is_named(name, "item"))
+    stem = name.rstrip("0123456789")
+    return bool(NUMBERED.fullmatch(name)) or (stem != name and is_named(stem, "item"))
 
 
 def _are_numbered(names: Row) -> bool:

@@ -12,8 +12,14 @@ from posetra.errors import excerpt
 from posetra.readers.detect.column_names import is_code, is_named
 from posetra.tables.origin import Notice
 
+
+def _with_any_space(*patterns: str) -> tuple[str, ...]:
+    """Patterns in which a space also matches one that does not break."""
+    return tuple(pattern.replace(" ", "[ \u00a0\u202f]") for pattern in patterns)
+
+
 _COUNT = r"\d{1,3}(?:[.,]\d+)?"
-_TIMES = (
+_TIMES = _with_any_space(
     rf"^{_COUNT} ?(?:×|[xX*] ) *",
     rf"^\({_COUNT} ?[x×]\) *",
     rf"(?: *×| [xX*]) ?{_COUNT}$",
@@ -22,8 +28,8 @@ _TIMES = (
     rf"(?i) *\(?(?:qty|quantity):? ?{_COUNT}\)?$",
 )
 """Marks that say 'times', and that may be left out for a quantity of 1."""
-_BARE = (
-    rf"^{_COUNT}[x* ] *",
+_BARE = _with_any_space(
+    rf"^{_COUNT}(?:x|\*| ) *",
     rf"^\({_COUNT}\) *",
     rf" *[(\[]{_COUNT}[)\]]$",
     rf" ?[:*] ?{_COUNT}$",

@@ -159,7 +159,7 @@ def _possible_keys(sample: Sample, items: Sequence[str]) -> list[tuple[str, ...]
 
 
 def _may_be_key(sample: Sample, name: str) -> bool:
-    measured = column_names.is_measure(name) or sample.kind(name) in ("empty", "decimal")
+    measured = column_names.is_measure(name) or sample.kind(name) in ("empty", "flag", "decimal")
     # One value of a quantity or a flag fills much of the file, and no order's id does.
     named = is_named(name, "order", "subject", "customer") or name in sample.times
     lopsided = sample.chance(name) > 0.25 and not named

@@ -75,7 +75,7 @@ class Sample(Profile):
         kind = self.kind(name)
         if kind == "date":
             return 6 if column_names.is_other_time(name) else 1
-        if kind not in ("whole", "flag") or column_names.is_other_time(name):
+        if kind not in ("whole", "decimal", "flag") or column_names.is_other_time(name):
             return 0
         if column_names.is_time(name):
             return 2 if Calendar.of(name, self.values(name)).dated else 0

@@ -114,6 +114,8 @@ def _entries(cell: str) -> list[Any]:
     if is_object or re.match(r"\s*[\[{(]", inner):
         with suppress(ValueError, SyntaxError, TypeError):
             return list(ast.literal_eval(whole))
+        if re.match(rf"\[?\{{\s*({_QUOTED})\s*:", cell):
+            raise ValueError(cell)
         if not _INNERMOST.sub("", inner).strip("[]{}, \n"):
             return [_with_numbers(_entries(part)) for part in _INNERMOST.findall(inner)]
     return _words(inner)

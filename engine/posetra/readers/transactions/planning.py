@@ -7,6 +7,7 @@ from posetra.errors import InputError, counted, excerpt, listing
 from posetra.readers.detect import spare_columns
 from posetra.readers.detect.basket_layout import baskets_are_columns, likely_separator
 from posetra.readers.detect.column_names import counted_noun, is_named
+from posetra.readers.detect.header import kind_of
 from posetra.readers.detect.sample import Sample, Sampler, flat_columns
 from posetra.readers.scan import values
 from posetra.readers.scan.delimited import DELIMITERS
@@ -116,6 +117,13 @@ def _choose_layout(table: TableStream, request: Request, roles: Roles, sampler: 
         return search.plan
     if len(listed) == 1:
         return _as_rows(table, "baskets", roles, listed)
+    undescribed = not (layout or roles.id or roles.items or listed)
+    if (
+        undescribed
+        and fitting in (None, "categorical")
+        and (found := _beside_id(table, roles, free))
+    ):
+        return found
     # In a narrow table, a column of joined names is more likely the baskets than a category.
     doubtful = search.likely or (len(free) < 5 and _joined_columns(table, free))
     if fitting and not (fitting == "categorical" and doubtful):
@@ -140,6 +148,21 @@ def _fitting_layout(table: TableStream, free: list[str]) -> str | None:
         if layout.fits(table, free[len(layout.leading_id(table, free)) :]):
             return name
     return None
+
+
+def _beside_id(table: TableStream, roles: Roles, free: list[str]) -> Plan | None:
+    """The plan for a table of items whose id, new in each row, is not its first column."""
+    flat = flat_columns(table, free)
+    unique = [name for name in flat if len(set(table.cells(name))) == table.sample.num_rows > 4]
+    rest = [name for name in flat if name not in unique]
+    if len(unique) != 1 or len(rest) < 2:
+        return None
+    if kind_of(table.cells(unique[0])[0]) == "number" and not is_named(unique[0], "order", "item"):
+        return None  # It may be a measurement.
+    if (layout := _fitting_layout(table, rest)) not in ("onehot", "baskets"):
+        return None
+    roles = roles.guessing("id", tuple(unique), "differs in each row")
+    return Plan(str(layout), replace(roles, items=tuple(rest)))
 
 
 def _as_rows(table: TableStream, layout: str, roles: Roles, free: list[str]) -> Plan:
@@ -213,9 +236,7 @@ def _unclear(
         for name, separator in _joined_columns(table, free).items()
     ]
     listed = [Remedy(item=name) for name in free if holds_lists(table, name)]
-    unique = [name for name in flat_columns(table, free) if not _id_repeats(table, (name,))]
-    ids = [Remedy(id=name) for name in unique[:3] if _fits_without(table, free, name)]
-    offers = [*joined, *listed, *offers, *ids]
+    offers = [*joined, *listed, *offers]
     if request.layout is None and (not offers or joined or not table.named):
         kinds = ["categorical", "baskets"] if table.named else ["baskets", "categorical"]
         offers += [Remedy(layout=name) for name in kinds]
@@ -227,11 +248,6 @@ def _unclear(
         + ".",
         *offers,
     )
-
-
-def _fits_without(table: TableStream, free: list[str], name: str) -> bool:
-    rest = [other for other in flat_columns(table, free) if other != name]
-    return len(rest) > 1 and _fitting_layout(table, rest) in ("onehot", "baskets")
 
 
 def _id_repeats(table: TableStream, key: tuple[str, ...]) -> bool:
