@@ -6,7 +6,7 @@ from typer.core import TyperCommand, TyperOption
 
 FIRST_TOPIC = "Most needed"
 MOST_NEEDED = {
-    "interactions": "id item customer item_table item_group containing min_count direct out store",
+    "interactions": "id item customer item_table item_levels containing min_count direct out store",
     "explain": "id item customer item_table adjust direct table out store",
     "changes": "between id item customer item_table containing min_count out store",
     "contrast": "target positive id item by max_size out store",

@@ -16,8 +16,18 @@ from .inputs.baskets import BasketInput
 from .inputs.rankings import RankingInput
 from .inputs.source import Input
 
-_FOR_STORED_LOGS = ("customer", "time", "value", "item_table", "item_name", "item_group", "spark")
+_FOR_STORED_LOGS = (
+    "customer",
+    "time",
+    "value",
+    "item_table",
+    "item_name",
+    "item_group",
+    "item_levels",
+    "spark",
+)
 """The options that can apply after an import. ``read_transactions`` checks that they do."""
+_MODELS = ("model", "suggester")
 _OF_EITHER_KIND = ("by", "spare_columns")
 """What a command may pass to ``either`` without asking for transactions."""
 
@@ -55,7 +65,7 @@ def source_of(data: str | None, reading: Input, store: str | None, *layouts: Any
         return open_source(data, options)
     if kind not in ("transactions", "rankings"):
         raise InputError(
-            f"{excerpt(data)} is a stored {'model' if kind == 'model' else 'run'}, not a data set. "
+            f"{excerpt(data)} is a stored {'model' if kind in _MODELS else 'run'}, not a data set. "
             "Give an imported name."
         )
     if fixed := [name for name in given(reading, *layouts) if name not in _FOR_STORED_LOGS]:

@@ -45,6 +45,10 @@ class BasketOptions(Options):
     item_group: Annotated[
         tuple[str, ...], columns("The product table's column of groups.", topic=_TOPIC)
     ] = ()
+    item_levels: Annotated[
+        tuple[str, ...],
+        columns("The product table's columns of ever wider groups, finest first.", topic=_TOPIC),
+    ] = ()
     separator: Annotated[
         str | None, Option("What divides items within one cell.", topic=_TOPIC)
     ] = None

@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from posetra import database
-from posetra.errors import InputError, counted, excerpt
+from posetra.errors import InputError, counted, excerpt, listing
 from posetra.numerics.arrays import Counts, Mask, count_by
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 from posetra.store import orders, views
 from posetra.store.conforming import conformed
 from posetra.store.entry import Entry, Tables
 from posetra.tables.columns import to_numpy, whole
+from posetra.tables.levels import level_columns, level_names
 from posetra.tables.orders import Orders
 from posetra.tables.transactions import Transactions
 
@@ -145,7 +147,24 @@ def _merged_items(stored: pa.Table, new: pa.Table) -> pa.Table:
                 table = table.append_column(detail, pa.nulls(table.num_rows, pa.string()))
         tables[side] = table
     merged = database.run("orders/merge_items", tables)
-    return pa.table({name: whole(merged[name]) for name in merged.column_names if name in given})
+    columns = {name: whole(merged[name]) for name in merged.column_names if name in given}
+    return pa.table(columns | _merged_levels(columns["name"], stored, new))
+
+
+def _merged_levels(names: pa.Array, stored: pa.Table, new: pa.Table) -> dict[str, pa.Array]:
+    """The columns of the levels. As for groups, the newer product table wins where it knows."""
+    levels = level_columns(stored) or level_columns(new)
+    if level_columns(new) not in ([], levels):
+        raise InputError(
+            f"The stored log has the levels {listing(level_names(stored))}. Give the same.",
+            Remedy(item_levels=tuple(level_names(stored))),
+        )
+
+    def merged(level: str) -> pa.Array:
+        sides = (side for side in (new, stored) if level in side.column_names)
+        return whole(pc.coalesce(*(s[level].take(pc.index_in(names, s["name"])) for s in sides)))
+
+    return {level: merged(level) for level in levels}
 
 
 def _row_groups(entry: Entry, table: str) -> Iterator[pa.Table]:

@@ -9,7 +9,7 @@ from posetra.errors import InputError, excerpt, listing
 from posetra.options.baskets import BasketOptions
 from posetra.readers.scan.na_values import NaOption
 from posetra.readers.source import Source, SourceOptions, is_spark, open_source
-from posetra.readers.transactions.item_table import ItemTable
+from posetra.readers.transactions.item_table import ItemTable, with_levels
 from posetra.readers.transactions.layouts import read_layout, understand
 from posetra.readers.transactions.plan import Request
 from posetra.readers.transactions.targets import read_outcomes, with_id_attribute, with_outcomes
@@ -41,6 +41,7 @@ def read_transactions(
     item_table: object = None,
     item_name: Columns = None,
     item_group: Columns = None,
+    item_levels: Columns = None,
     target: Columns = None,
     target_file: object = None,
     separator: str | None = None,
@@ -81,6 +82,7 @@ def read_transactions(
         item_table: A product table, keyed by the column that ``item`` names, or else its first.
         item_name: The columns of readable names, in the product table or else in the order lines.
         item_group: The product table's column of groups.
+        item_levels: The product table's columns of ever wider groups, finest first.
         target: The column to keep as the outcome for ``contrast``.
         target_file: Outcomes of their own: a file with a value a line, or an id and a value; a
             mapping from ids; or a pandas Series whose named index holds the ids.
@@ -103,7 +105,7 @@ def read_transactions(
     scanning = SourceOptions(**{name: given[name] for name in vars(SourceOptions())})
     for_files = vars(scanning) | {"skip": skip or None, "blank_lines": blank_lines}
     with using(threads, memory_limit):
-        products = product_table(options)
+        products = product_table(options, isinstance(source, Transactions))
         if is_spark(source):
             from posetra.readers.transactions.spark import read_spark
 
@@ -119,6 +121,8 @@ def read_transactions(
                 "Leave that out, or read the source again.",
             )
             data = _reuse(source, request, target_file)
+            if options.item_levels and not products:
+                data = with_levels(data, options.item_levels)
             if data is not source or products:
                 data = replace(data, read_again=None)  # That would lose what was just changed.
         else:
@@ -128,11 +132,13 @@ def read_transactions(
         return products.describe(data) if products else data
 
 
-def product_table(options: BasketOptions) -> ItemTable | None:
-    """The product table, if the options speak of one."""
-    if options.item_table is None and not options.item_group:
+def product_table(options: BasketOptions, is_read: bool = False) -> ItemTable | None:
+    """The product table, if the options speak of one. A log that ``is_read`` has its levels."""
+    needed = options.item_group or (options.item_levels and not is_read)
+    if options.item_table is None and not needed:
         return None
-    return ItemTable(options.item_table, options.item_name or None, options.item_group or None)
+    columns = options.item_name, options.item_group, options.item_levels
+    return ItemTable(options.item_table, *(names or None for names in columns))
 
 
 def _check_combinations(source: object, given: Mapping[str, object]) -> None:
