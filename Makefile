@@ -38,11 +38,13 @@ bench: .venv/.bench .venv/.spark
 	$(BIN)/python benchmarks/leaderboard.py speed
 	$(BIN)/python benchmarks/information.py speed
 	$(BIN)/python benchmarks/direct.py retina kernel
+	$(BIN)/python benchmarks/suggest.py speed
 	$(BIN)/python benchmarks/scale.py
 
-bench-accuracy: .venv/.plot
+bench-accuracy: .venv/.plot .venv/.bench
 	$(BIN)/python benchmarks/accuracy.py
 	$(BIN)/python benchmarks/picks.py
+	$(BIN)/python benchmarks/suggest.py journey logs
 
 bench-errors: .venv/.bench
 	$(BIN)/python benchmarks/error_control.py

@@ -69,6 +69,12 @@ def _jobs() -> Iterator[tuple[str, str, Result]]:
     shop = posetra.interactions(log, customer="household", max_size=2)
     yield "shop", "What sells together in a made-up shop, beyond its customers' habits?", shop
 
+    sales = posetra.read_transactions(
+        made_up.sales(), item_table=made_up.products(), item_levels="shelf"
+    )
+    next_items = posetra.suggest(sales, ["gin", "spaghetti"], for_="17", pick=5)
+    yield "suggest", "What should that shop offer a customer with gin and spaghetti?", next_items
+
     board = posetra.leaderboard(made_up.votes(), sides="left,right", outcome="winner")
     yield "leaderboard", "Which of six made-up chat models do the votes put first?", board
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, get_args
 import typer
 
 from posetra.options.declaring import Option
+from posetra.remedies import as_words
 
 
 def as_flag(parameter: inspect.Parameter) -> inspect.Parameter:
@@ -18,8 +19,9 @@ def as_flag(parameter: inspect.Parameter) -> inspect.Parameter:
         kind = str if option.many == "commas" else list[get_args(kind)[0]]  # type: ignore[misc]
         if default == ():
             kind, default = kind | None, None
-    # A plain switch is named, or Typer would add its opposite.
-    names = [f"--{parameter.name.replace('_', '-')}"] if kind is bool else []
+    # A plain switch is named, or Typer would add its opposite. So is a keyword such as ``for_``.
+    named = kind is bool or parameter.name.endswith("_")
+    names = as_words(parameter.name, True) if named else []
     details = typer.Option(
         *names, help=option.help, rich_help_panel=option.topic, metavar=option.metavar
     )

@@ -22,7 +22,7 @@ def _run(name: str, store: str | None) -> Result:
             "--name, and give that name."
         )
     content = source.load(name)
-    result: Result = content.describe() if kind == "model" else content
+    result: Result = content.describe() if kind in ("model", "suggester") else content
     return result
 
 

@@ -1,5 +1,7 @@
 """The made-up files of ``posetra demo`` and the README, in which the truth is known."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -25,18 +27,28 @@ _BRINGS = [
     ("gin", "tonic", 0.4),
     ("tortilla chips", "salsa", 0.3),
 ]
+_RECIPES = [
+    *((first, second, 0.6) for first, second, _ in _BRINGS),
+    ("spaghetti", "parmesan", 0.4),
+    ("penne", "pasta sauce", 0.5),
+    ("tonic", "lemons", 0.4),
+    ("rum", "cola", 0.6),
+    ("lettuce", "tomatoes", 0.5),
+]
 _REPLACES = [("white loaf", "brown loaf"), ("whole milk", "skimmed milk")]
 
 
-def order_lines(households: int = 600, seed: int = 0) -> pa.Table:
-    """Shoppers with habits and trips of all sizes. Only ``_BRINGS`` and ``_REPLACES`` interact."""
+def order_lines(
+    households: int = 600, seed: int = 0, brings: Sequence[tuple[str, str, float]] = _BRINGS
+) -> pa.Table:
+    """Shoppers with habits and trips of all sizes. Only ``brings`` and ``_REPLACES`` interact."""
     rng = np.random.RandomState(seed)
     household = np.repeat(np.arange(households), rng.randint(5, 40, households))
     habits = 0.15 * rng.gamma(0.8, 1 / 0.8, (households, len(_PRODUCTS)))
     rates = habits[household] * rng.lognormal(0, 0.6, (len(household), 1))
     bought = rng.random_sample(rates.shape) < 1 - np.exp(-rates)
     column = dict(zip(_PRODUCTS, bought.T, strict=True))
-    for first, second, chance in _BRINGS:
+    for first, second, chance in brings:
         column[second] |= column[first] & (rng.random_sample(len(bought)) < chance)
     for first, second in _REPLACES:
         column[second] &= ~column[first] | (rng.random_sample(len(bought)) < 0.25)
@@ -48,6 +60,33 @@ def order_lines(households: int = 600, seed: int = 0) -> pa.Table:
             "household": household[order] + 1,
             "product": np.take(_PRODUCTS, product),
             "price": prices[product],
+        }
+    )
+
+
+def sales(customers: int = 600) -> pa.Table:
+    """A till's export of half a year, in which more products bring others with them."""
+    lines = order_lines(customers, 1, _RECIPES)
+    order = lines["order"].to_numpy()
+    day = np.random.RandomState(1).randint(0, 181, order.max() + 1)
+    receipt = 100_000 + day.argsort(kind="stable").argsort()
+    columns = {
+        "receipt": receipt[order],
+        "date": np.datetime64("2025-01-01") + day[order],
+        "customer": lines["household"],
+        "product": lines["product"],
+        "price": lines["price"],
+    }
+    return pa.table(columns).sort_by("receipt")
+
+
+def carts() -> pa.Table:
+    """Carts at the shop of ``sales``: a customer's, a stranger's, and a customer's empty one."""
+    return pa.table(
+        {
+            "receipt": [1, 1, 2, 3],
+            "customer": [17, 17, None, 42],
+            "product": ["gin", "spaghetti", "rum", None],
         }
     )
 
@@ -116,6 +155,8 @@ def new_plots() -> pa.Table:
 FILES = {
     "orders.csv": order_lines,
     "products.csv": products,
+    "sales.csv": sales,
+    "carts.csv": carts,
     "votes.csv": votes,
     "trials.csv": trials,
     "new.csv": new_plots,

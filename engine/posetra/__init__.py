@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from posetra.api.poset import Poset
     from posetra.api.ranker import LabelRanker
     from posetra.api.scoring import scorer
+    from posetra.api.suggest import Suggester, suggest
     from posetra.readers.rankings.read import read_rankings
     from posetra.readers.transactions.read import read_transactions
     from posetra.store.store import Store
@@ -34,6 +35,7 @@ __all__ = [
     "Rankings",
     "Result",
     "Store",
+    "Suggester",
     "Transactions",
     "changes",
     "compare",
@@ -50,6 +52,7 @@ __all__ = [
     "read_rankings",
     "read_transactions",
     "scorer",
+    "suggest",
 ]
 
 # A name's module is imported on first use: scikit-learn alone takes longer than most commands.
@@ -59,6 +62,7 @@ _HOMES = {
     "Rankings": "tables.rankings",
     "Result": "tables.result",
     "Store": "store.store",
+    "Suggester": "api.suggest",
     "Transactions": "tables.transactions",
     "changes": "api.changes",
     "compare": "api.evaluation",
@@ -75,6 +79,7 @@ _HOMES = {
     "read_rankings": "readers.rankings.read",
     "read_transactions": "readers.transactions.read",
     "scorer": "api.scoring",
+    "suggest": "api.suggest",
 }
 
 if not TYPE_CHECKING:

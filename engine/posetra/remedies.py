@@ -46,7 +46,7 @@ def as_words(name: str, value: object) -> list[str]:
 
     A boolean is a switch, a tuple is a comma list, and a list repeats the flag.
     """
-    dashed = name.replace("_", "-")
+    dashed = name.rstrip("_").replace("_", "-")  # The keyword ``for_`` is the flag ``--for``.
     if isinstance(value, bool):
         return [f"--{dashed}" if value else f"--no-{dashed}"]
     if isinstance(value, list):

@@ -24,7 +24,7 @@ def test_demo_runs_each_job_and_leaves_reports(cli, write):
     assert "sex=female + survived=yes" in output and "cultivar_1 > cultivar_2" in output
     assert all(word in output for word in ("gin + tonic", "atlas", "amber"))
     reports = sorted(Path("reports").glob("*.html"))
-    assert len(reports) == 5 and all(str(report) in output for report in reports)
+    assert len(reports) == 6 and all(str(report) in output for report in reports)
     assert Path("reports/orders.csv").exists() and Path("reports/votes.csv").read_text() == "mine"
 
 

@@ -20,6 +20,7 @@ KINDS = {
     "interactions": "InteractionsPresenter",
     "leaderboard": "LeaderboardPresenter",
     "predict": "PredictPresenter",
+    "suggest": "SuggestPresenter",
 }
 """The class in ``present/KIND.py``. A command imports only the one that it needs."""
 

@@ -20,8 +20,14 @@ SUFFIXES = (".duckdb", ".xlsx")
 def write(entries: Sequence[Entry], path: Path, suffix: str) -> pa.Table:
     """Write all the entries' tables, so that the file is whole or as it was, and list them."""
     sizes = (_write_workbook if suffix == ".xlsx" else _write_database)(entries, path)
-    listed = [(entry.name, table) for entry in entries for table in views.table_names(entry)]
+    listed = [(entry.name, table) for entry in entries for table in _handed_on(entry)]
     return pa.table([*zip(*listed, strict=True), sizes], ["name", "table", "rows"])
+
+
+def _handed_on(entry: Entry) -> list[str]:
+    """The tables to export. A model's tables about its customers stay in the store."""
+    private = entry.record["details"].get("private", ())
+    return [table for table in views.table_names(entry) if table not in private]
 
 
 def _write_workbook(entries: Sequence[Entry], path: Path) -> list[int]:
@@ -31,9 +37,10 @@ def _write_workbook(entries: Sequence[Entry], path: Path) -> list[int]:
     with database.connect() as connection:
         for entry in entries:
             for table, facts in entry.record["tables"].items():
-                workbook.check_rows(f"{entry.name}.{table}", facts["rows"])
+                if table in _handed_on(entry):
+                    workbook.check_rows(f"{entry.name}.{table}", facts["rows"])
             views.attach(connection, entry)
-            for table in views.table_names(entry):
+            for table in _handed_on(entry):
                 rows = connection.sql(f"FROM {quote(entry.name)}.{quote(table)}")
                 tables[f"{entry.name}.{table}"] = rows.to_arrow_table()
     with files.replacing(path) as file:
@@ -82,7 +89,7 @@ def _build(entries: Sequence[Entry], built: Path) -> list[int]:
             views.attach(connection, entry)
             schema = quote(entry.name)
             connection.execute(f"CREATE SCHEMA {target}.{schema}")
-            for table in map(quote, views.table_names(entry)):
+            for table in map(quote, _handed_on(entry)):
                 connection.execute(
                     f"CREATE TABLE {target}.{schema}.{table} AS FROM memory.{schema}.{table}"
                 )

@@ -55,7 +55,7 @@ class Store:
         return name.lower() in self._folders.names()
 
     def save(self, name: str, content: Any, *, replace: bool = False, append: bool = False) -> None:
-        """Keep a Result, Transactions, Rankings or a fitted LabelRanker. See also ``append``."""
+        """Keep a Result, Transactions, Rankings, LabelRanker or Suggester. See also ``append``."""
         if append:
             if replace:
                 raise InputError(
@@ -81,9 +81,14 @@ class Store:
             kind, packed = "model", pack_model(content._fitted, content.labels_)
             content = content.describe()
             parameters = content.parameters
+        elif hasattr(content, "suggest") or hasattr(content, "suggestions"):
+            from posetra.store.suggesters import pack_suggester
+
+            suggestions, content = getattr(content, "suggestions", None), content.model
+            kind, packed = "suggester", pack_suggester(content, suggestions)
         else:
             raise InputError(
-                f"A {type(content).__name__} cannot be stored. Give a result, a fitted ranker, or "
+                f"A {type(content).__name__} cannot be stored. Give a result, a fitted model, or "
                 "what read_transactions or read_rankings returns."
             )
         details, tables = packed
@@ -140,6 +145,11 @@ class Store:
                 model, labels = unpack_model(entry)
                 stored = changed(model, origin=_from_store(entry, model.origin))
                 return LabelRanker._from_model(stored, labels)
+            if kind == "suggester":
+                from posetra.api.suggest import Suggester
+                from posetra.store.suggesters import unpack_suggester
+
+                return Suggester.of(unpack_suggester(entry, _from_store(entry, _origin(entry))))
             if kind not in ("transactions", "rankings"):
                 return _result(entry)
             from posetra.store import rankings, transactions
@@ -150,7 +160,7 @@ class Store:
             return unpack(entry, changed(_from_store(entry, _origin(entry)), name=entry.name))
 
     def kind(self, name: str) -> str:
-        """``transactions``, ``rankings``, ``model``, or the analysis that gave a result."""
+        """``transactions``, ``rankings``, ``model``, ``suggester``, or a result's analysis."""
         with self._folders.lock():
             return str(self._folders.open(name).record["kind"])
 

@@ -1,0 +1,59 @@
+"""The ``suggest`` command."""
+
+from typing import Annotated
+
+import typer
+
+import posetra
+from posetra.errors import InputError, excerpt
+from posetra.options.suggest import SuggestOptions
+from posetra.remedies import Remedy, flag
+
+from . import delivery, loading
+from .application import app, command
+from .inputs.baskets import BasketInput
+from .inputs.source import Input
+from .options import DATA_HELP, Output
+
+
+@command(app, 'suggest orders.csv gin "tortilla chips" --for 17')
+def suggest(
+    *,
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="DATA [ITEM...]", help=f"{DATA_HELP} Then the cart's items."),
+    ] = None,
+    wanted: SuggestOptions,
+    reading: Input,
+    baskets: BasketInput,
+    output: Output,
+) -> None:
+    """Suggest what belongs with a cart, for a known customer or a stranger.
+
+    It learns from the log, and backtests on baskets that it has not seen. With a store, the model
+    is kept, and its name can be DATA: then nothing is learned again.
+    """
+    words = words or []
+    data, items = (None, words) if reading.sql or not words else (words[0], words[1:])
+    delivery.check(output, [data, wanted.carts])
+    if loading.stored_kind(data, output.store) == "suggester":
+        if fixed := loading.given(reading, baskets):
+            raise InputError(
+                f"{excerpt(data)} is a fitted model, so {', '.join(map(flag, fixed))} cannot "
+                "apply. Leave that out, or give the log in its place.",
+                Remedy(**dict.fromkeys(fixed)),
+            )
+        suggester = loading.require_store(output.store).load(str(data))
+        delivery.deliver(posetra.suggest(suggester, items, **wanted.keywords()), output)
+        return
+    from posetra.api.suggest import fit_and_suggest
+    from posetra.store.suggesters import WithSuggestions
+
+    if baskets.spark is not None:
+        raise InputError(
+            f"Suggestions are learned on this machine, so {flag('spark')} cannot apply.",
+            Remedy(spark=None),
+        )
+    log = loading.transactions(data, reading, baskets, output.store)
+    model, result = fit_and_suggest(log, items, wanted)
+    delivery.deliver(result, output, WithSuggestions(model, result["suggestions"]))
