@@ -127,13 +127,13 @@ def test_rankings_and_a_query_without_a_database(address):
     assert preferences_of(read_rankings(sql="SELECT 'a>b' AS r", ranking="r")) == [{"a>b"}]
 
 
-def test_several_tables_are_offered_with_the_largest_first(address, cli, rows, monkeypatch):
-    save(address, aisles=pa.table({"aisle": ["drinks"]}), lines=order_lines(2000))
+def test_several_tables_are_offered_with_the_likeliest_first(address, cli, rows, monkeypatch):
+    save(address, aisles=pa.table({"aisle": range(20_000)}), baskets=TABLE, lines=order_lines(2000))
     execute(address, 'CREATE VIEW "my ""view""" AS SELECT * FROM lines')
-    first, second, third = tries(cli("interactions", address, *FLAGS, code=2))
-    assert "aisles" in " ".join(second)
+    first, second, third, view = tries(cli("interactions", address, *FLAGS, code=2))
+    assert "baskets" in " ".join(second) and "aisles" in " ".join(third)
     monkeypatch.setenv("PGPASSWORD", PASSWORD)
-    assert rows(*first, "--all") == rows(*third, "--all") != []
+    assert rows(*first, "--all") == rows(*view, "--all") != []
     with pytest.raises(PosetraError, match=r"no table 'sales'.*\n.*sql='SELECT \* FROM \"lines"):
         read_transactions("sales", database=address)
 

@@ -13,6 +13,7 @@ from posetra.readers.databases.base import Database, Listed
 from posetra.readers.databases.duckdb_file import DuckDbFile
 from posetra.readers.databases.postgres import Postgres
 from posetra.readers.databases.sqlite_file import SqliteFile, is_sqlite
+from posetra.readers.detect.column_names import is_named
 from posetra.readers.scan.paths import printable
 from posetra.readers.scan.streams import streamed_table
 from posetra.readers.scan.table_stream import (
@@ -110,8 +111,15 @@ def _choose(database: Database, wanted: str | None, offer: bool) -> Listed:
     text = f"{database.name} {fault} {listing((table.name for table in tables), _MOST_OFFERS)}."
     if not offer:
         raise InputError(f"{text} Save the one that you mean as a file of its own.")
-    queries = [f"SELECT * FROM {table.sql}" for table in tables[:_MOST_OFFERS]]
+    offers = sorted(tables[:_MOST_OFFERS], key=lambda table: not _has_orders(database, table))
+    queries = [f"SELECT * FROM {table.sql}" for table in offers]
     raise InputError(
         f"{text} Say what to read with {flag('sql')}.",
         *(Remedy(data=None, database=database.name, sql=query) for query in queries),
     )
+
+
+def _has_orders(database: Database, table: Listed) -> bool:
+    """Whether a table has a column that is named like an order's id. Views may be slow to ask."""
+    first_row = () if table.is_view else database.batches(f"{database.scan(table, '*')} LIMIT 1", 1)
+    return any(is_named(name, "order") for row in list(first_row) for name in row.schema.names)
