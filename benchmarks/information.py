@@ -60,7 +60,7 @@ def level(title: str, order) -> None:
             if step.larger is not None:
                 free, best = len(step.larger.sizes), step.larger.fit(table, null.theta).loss(table)
             g = 2 * (null.loss(table) - best)
-            verdict = step.judge(table, null, g if g > 1e-6 else 0.0, rng)
+            verdict = step.judge(table, null.theta, g if g > 1e-6 else 0.0, rng)
             p.append([np.exp(verdict.log_p), chi2.sf(g, max(free - len(null.theta), 1))])
         rows.append([name, *case[:2], *np.mean(np.array(p) <= 0.05, axis=0)])
     head = ["table", "items", "rows", "information", "χ² alone"]

@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 
 import posetra
-from posetra.options.shared import Counts, Seed
+from posetra.options.information import InformationOptions
 
 from . import delivery, loading
 from .application import app, command
 from .inputs.baskets import BasketInput, Outcome
 from .inputs.source import Input
-from .options import DATA_HELP, Output, option
+from .options import DATA_HELP, Output
 
 _WORDS = f"{DATA_HELP} Then up to 20 items. By default, the ten commonest."
 
@@ -23,10 +23,8 @@ def information(
     words: Annotated[
         list[str] | None, typer.Argument(metavar="DATA [ITEM...]", help=_WORDS)
     ] = None,
-    max_size: Annotated[int, option(None, "The largest combinations to give a row.")] = 3,
+    options: InformationOptions,
     outcome: Outcome,
-    seed: Seed = 0,
-    counts: Counts = "auto",
     reading: Input,
     baskets: BasketInput,
     output: Output,
@@ -44,7 +42,5 @@ def information(
     target = outcome.target
     if outcome.target_file or (target and not loading.stored_kind(data, output.store)):
         target = log.target
-    result = posetra.information(
-        log, items, max_size=max_size, target=target, seed=seed, counts=counts
-    )
+    result = posetra.information(log, items, target=target, **options.keywords())
     delivery.deliver(result, output)

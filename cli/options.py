@@ -27,10 +27,6 @@ StorePath = Annotated[
     str | None, option(_STORE, "The store's folder.", envvar="POSETRA_STORE", metavar="DIR")
 ]
 Quiet = Annotated[bool, option(_OUTPUT, "No progress and no notices.", "--quiet", "-q")]
-MinSupport = Annotated[float | None, option(None, "The threshold as a share of all baskets.")]
-MinCount = Annotated[
-    int | None, option(None, "The threshold in baskets. By default one is chosen, and printed.")
-]
 Complete = Annotated[bool, option(None, "State every comparison, sure or not.", "--complete")]
 
 

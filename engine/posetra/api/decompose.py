@@ -1,11 +1,9 @@
 """``decompose``."""
 
-from posetra.errors import InputError, check_choice, check_range
-from posetra.itemsets.common import COUNTS, check_threshold
 from posetra.itemsets.decompose.analysis import decompose_log
+from posetra.options.decompose import DecomposeOptions
 from posetra.readers.edges import read_edges
 from posetra.readers.transactions.read import read_transactions
-from posetra.remedies import flag
 from posetra.runtime import using
 from posetra.tables.result import Result
 
@@ -15,11 +13,11 @@ def decompose(
     *,
     min_support: float | None = None,
     min_count: int | None = None,
-    df: str | int = "published",
-    alpha: float = 0.05,
-    poset: str = "subset",
+    df: str | int = DecomposeOptions.df,
+    alpha: float = DecomposeOptions.alpha,
+    poset: str = DecomposeOptions.poset,
     edges: object = None,
-    counts: str = "auto",
+    counts: str = DecomposeOptions.counts,
     threads: int | None = None,
     memory_limit: int | str | None = None,
 ) -> Result:
@@ -39,23 +37,8 @@ def decompose(
     Returns:
         The tables ``nodes`` (highest score first), ``edges`` and ``summary``.
     """
-    check_threshold(min_support, min_count)
-    check_choice("df", str(df), ("published", "1"))
-    check_choice("poset", poset, ("subset", "prefix", "divides"))
-    check_choice("counts", counts, COUNTS)
-    check_range("alpha", alpha, 0, 1, ends="()")
-    if edges is not None and poset != "subset":
-        raise InputError(f"{flag('edges')} and {flag('poset')} both give the order. Keep one.")
+    options = DecomposeOptions.among(locals() | {"df": str(df)})
     with using(threads, memory_limit):
         graph = None if edges is None else read_edges(edges)
         log = read_transactions(data, sequences=poset == "prefix", spare_columns=False)
-        return decompose_log(
-            log,
-            poset=poset if graph is None else "edges",
-            graph=graph,
-            min_support=min_support,
-            min_count=min_count,
-            df=str(df),
-            alpha=alpha,
-            counts=counts,
-        )
+        return decompose_log(log, options, graph)

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from posetra.errors import check_choice, check_seed, check_whole
-from posetra.itemsets.common import COUNTS
 from posetra.itemsets.information.analysis import split_by_order
 from posetra.itemsets.information.states import check_item_count
+from posetra.options.information import InformationOptions
 from posetra.readers.scan import values
 from posetra.readers.transactions.read import read_transactions
 from posetra.runtime import using
@@ -17,12 +16,12 @@ def information(
     data: object,
     items: Iterable[object] = (),
     *,
-    max_size: int = 3,
+    max_size: int = InformationOptions.max_size,
     target: str | int | None = None,
     target_file: object = None,
     customer: str | int | None = None,
-    seed: int = 0,
-    counts: str = "auto",
+    seed: int = InformationOptions.seed,
+    counts: str = InformationOptions.counts,
     threads: int | None = None,
     memory_limit: int | str | None = None,
 ) -> Result:
@@ -44,12 +43,10 @@ def information(
     Returns:
         The tables ``levels``, ``terms`` (the θ of the largest model) and ``summary``.
     """
+    options = InformationOptions.among(locals())
     given = [items] if isinstance(items, str) else items
     names = [values.text_of(item) or "" for item in given]
     check_item_count(len(names))
-    check_whole("max_size", max_size, 1)
-    check_choice("counts", counts, COUNTS)
-    check_seed(seed)
     with using(threads, memory_limit):
         log = read_transactions(data, target=target, target_file=target_file, customer=customer)
         name = None
@@ -57,6 +54,4 @@ def information(
             name = str(target)
         elif target is not None or target_file is not None:
             name = log.target
-        return split_by_order(
-            log, names, target=name, max_size=int(max_size), seed=int(seed), counts=counts
-        )
+        return split_by_order(log, names, name, options)

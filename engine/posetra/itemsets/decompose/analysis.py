@@ -13,6 +13,7 @@ from posetra.itemsets.decompose import nodes as node_steps
 from posetra.itemsets.decompose.lattice import Lattice
 from posetra.numerics import pvalues
 from posetra.numerics.arrays import Counts
+from posetra.options.decompose import DecomposeOptions
 from posetra.remedies import flag
 from posetra.runtime import release_memory
 from posetra.tables.columns import floats, to_numpy
@@ -31,20 +32,12 @@ _RARE = 10
 """A node is rare if ⊥ has this many times its count."""
 
 
-def decompose_log(
-    log: Transactions,
-    *,
-    poset: str,
-    graph: Edges | None,
-    min_support: float | None,
-    min_count: int | None,
-    df: str,
-    alpha: float,
-    counts: str,
-) -> Result:
-    """Score the log's frequent baskets. ``poset`` is ``edges`` where ``graph`` gives the order."""
-    parameters = {"min_support": min_support, "min_count": min_count, "df": df}
-    parameters |= {"alpha": alpha, "poset": poset}
+def decompose_log(log: Transactions, options: DecomposeOptions, graph: Edges | None) -> Result:
+    """Score the log's frequent baskets, in the order of ``graph`` if there is one."""
+    poset = options.poset if graph is None else "edges"
+    alpha, counts = options.alpha, options.counts
+    parameters = options.parameters() | {"poset": poset}
+    del parameters["edges"]  # They may be a whole table. The origin says how they were read.
     if poset == "prefix" and not log.sequences:
         raise InputError(
             "The prefix order needs the items' order, which these baskets lack. Read or import "
@@ -53,14 +46,16 @@ def decompose_log(
     log = log if poset == "prefix" else log.as_sets()
     if poset in ("divides", "edges"):
         node_steps.check_elements(log, poset)
-    threshold = given_count(log.total, min_support, min_count) or _default_count(log)
+    threshold = given_count(log.total, options.min_support, options.min_count) or _default_count(
+        log
+    )
     tuned = counts == "tiles" or (counts == "auto" and log.total > _TUNED_ABOVE)
     nodes = node_steps.frequent_baskets(log, threshold, tuned)
     release_memory()
     order, notices = node_steps.relation(nodes, poset, graph)
     lattice, names, count = _with_bottom(nodes, order, log.total)
     del order  # Its pairs can be the largest thing in memory, and the lattice has its own.
-    degrees = max(lattice.size - 1, 1) if df == "published" else 1
+    degrees = max(lattice.size - 1, 1) if options.df == "published" else 1
     table = _scores(lattice, names, count, degrees, alpha)
     pooled = lattice.size > len(nodes.names)
     notices += _bottom_notices(log, nodes, threshold, pooled=pooled)

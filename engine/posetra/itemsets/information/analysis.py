@@ -12,14 +12,15 @@ import pyarrow as pa
 from posetra import limits
 from posetra.errors import InputError, LimitError, counted, excerpt
 from posetra.itemsets.information import held_out
-from posetra.itemsets.information.models import Conditional, Fit, Inverse, Joint, Model
+from posetra.itemsets.information.models import Conditional, Inverse, Joint, Model
 from posetra.itemsets.information.significance import Step
 from posetra.itemsets.information.states import Census, States, choose_items, classes_of
 from posetra.itemsets.information.terms import Terms
 from posetra.numerics.arrays import Counts, Floats, Ids
 from posetra.numerics.blas import single_blas
 from posetra.numerics.pvalues import LN_10
-from posetra.remedies import flag
+from posetra.options.information import InformationOptions
+from posetra.remedies import Remedy, flag
 from posetra.tables.columns import floats
 from posetra.tables.origin import Notice
 from posetra.tables.result import Result, summary_table
@@ -53,16 +54,11 @@ class Problem:
 
 
 def split_by_order(
-    log: Transactions,
-    names: Sequence[str],
-    *,
-    target: str | None,
-    max_size: int,
-    seed: int,
-    counts: str,
+    log: Transactions, names: Sequence[str], target: str | None, options: InformationOptions
 ) -> Result:
-    """Fit the models of each size to the named items, or the commonest."""
-    parameters = {"items": list(names), "target": target, "max_size": max_size, "seed": seed}
+    """Distribution the models of each size to the named items, or the commonest."""
+    max_size, counts = int(options.max_size), options.counts
+    parameters = {"items": list(names), "target": target} | options.parameters()
     log = log.as_sets()
     ids = choose_items(log, names)
     attribute = None if target is None else log.find_attribute(target)
@@ -79,11 +75,11 @@ def split_by_order(
     problem = _problem(states, len(ids), min(max_size, len(ids)), classes)
     table, items = problem.table(states.counts), log.items["name"].take(ids).to_pylist()
     with single_blas():
-        fits: list[Fit] = []
+        thetas: list[Floats] = []
         for model in problem.models:
-            fits.append(model.fit(table, fits[-1].theta if fits else np.zeros(0)))
-        levels = _levels(problem, fits, states, np.random.default_rng(seed))
-        terms = _terms(problem, fits[-1], table, items, classes)
+            thetas.append(model.fit(table, thetas[-1] if thetas else np.zeros(0)).theta)
+        levels = _levels(problem, table, thetas, states, np.random.default_rng(options.seed))
+        terms = _terms(problem, thetas[-1], table, items, classes)
 
     entropy, total = levels["entropy"].to_pylist(), int(table.sum())
     summary = summary_table(
@@ -113,10 +109,11 @@ def _check_size(items: int, max_size: int, classes: pa.Array | None) -> None:
     copies = 1 if classes is None else len(classes) - 1
     needed = np.cumsum([copies * math.comb(items, size) for size in range(items + 1)])
     if (parameters := needed[min(max_size, items)]) > limits.MIXED_ELEMENTS:
-        largest = np.count_nonzero(needed <= limits.MIXED_ELEMENTS) - 1
+        largest = int(np.count_nonzero(needed <= limits.MIXED_ELEMENTS)) - 1
         raise LimitError(
             f"{items} items up to size {max_size} need {parameters:,} parameters, and the limit is "
-            f"{limits.MIXED_ELEMENTS:,}. Give {flag('max_size')} {largest}, or name fewer items."
+            f"{limits.MIXED_ELEMENTS:,}. Give {flag('max_size', largest)}, or name fewer items.",
+            Remedy(max_size=largest),
         )
 
 
@@ -132,12 +129,13 @@ def _problem(states: States, items: int, max_size: int, classes: pa.Array | None
 
 
 def _levels(
-    problem: Problem, fits: list[Fit], states: States, rng: np.random.Generator
+    problem: Problem, table: Floats, thetas: list[Floats], states: States, rng: np.random.Generator
 ) -> pa.Table:
     """A row for each model. The last is the data themselves, whose size is that of all items."""
-    table, models, terms = problem.table(states.counts), problem.models, problem.terms
+    models, terms = problem.models, problem.terms
     sizes = list(range(models[0].baseline, terms.max_size + 1))
-    losses = [fit.loss(table) for fit in fits[: terms.items - sizes[0]]]
+    fitted = list(zip(models, thetas, strict=True))[: terms.items - sizes[0]]
+    losses = [model.at(theta).loss(table) for model, theta in fitted]
     steps = [Step(smaller, larger) for smaller, larger in itertools.pairwise(models)]
     with_rest = terms.max_size < terms.items
     if with_rest:
@@ -150,7 +148,7 @@ def _levels(
     g[g < 1e-6] = 0.0
     folds = map(problem.table, held_out.deal(states, rng))
     gain = -np.diff(held_out.held_out_losses(models, table, folds, with_rest=with_rest))
-    verdicts = [step.judge(table, fits[at], g[at], rng) for at, step in enumerate(steps)]
+    verdicts = [step.judge(table, thetas[at], g[at], rng) for at, step in enumerate(steps)]
     columns = {
         "size": sizes,
         "entropy": loss / table.sum() + 0.0,
@@ -165,12 +163,12 @@ def _levels(
 
 
 def _terms(
-    problem: Problem, fit: Fit, table: Floats, items: list[str], classes: pa.Array | None
+    problem: Problem, theta: Floats, table: Floats, items: list[str], classes: pa.Array | None
 ) -> pa.Table:
     """The largest model's θ with their 95% intervals: by size, and then the clearest first."""
     model, masks = problem.models[-1], problem.terms.masks
-    error = np.sqrt(Inverse(model.curvature(model.expected(fit, table))).diagonal())
-    theta = np.where(error < _UNDETERMINED, fit.theta, np.nan)
+    error = np.sqrt(Inverse(model.curvature(model.expected(model.at(theta), table))).diagonal())
+    theta = np.where(error < _UNDETERMINED, theta, np.nan)
     masks = masks[1:] if classes is None else np.repeat(masks, len(classes) - 1)
     held = [sorted(name for bit, name in enumerate(items) if mask >> bit & 1) for mask in masks]
     columns: dict[str, Any] = {"items": pa.array(held, pa.list_(pa.string())), "size": model.sizes}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from posetra.itemsets.information.models import PRIOR_PRECISION, Fit, Model
+from posetra.itemsets.information.models import PRIOR_PRECISION, Distribution, Model
 from posetra.itemsets.information.states import FOLDS, States
 from posetra.numerics.arrays import Counts, Floats
 from posetra.runtime import parallel, progress
@@ -31,15 +31,16 @@ def held_out_losses(
     """
 
     def losses(test: Floats) -> Floats:
-        train, fits = table - test, list[Fit]()
+        train, found, fit = table - test, [], None
         if not train.any():
             return np.full(len(models) + int(with_rest), np.nan)
         for model in models:
-            start = fits[-1].theta if fits else np.zeros(0)
-            fits.append(model.fit(train, start, precision=PRIOR_PRECISION, tolerance=1e-3))
-        if with_rest:
-            fits.append(_smoothed(models[-1], fits[-1], train))
-        return np.array([fit.loss(test) for fit in fits])
+            start = fit.theta if fit else np.zeros(0)
+            fit = model.fit(train, start, precision=PRIOR_PRECISION, tolerance=1e-3)
+            found.append(fit.loss(test))
+        if with_rest and fit:
+            found.append(_smoothed_loss(models[-1], fit, train, test))
+        return np.array(found)
 
     total = np.zeros(len(models) + int(with_rest))
     with progress("Holding out", FOLDS) as advance:
@@ -49,13 +50,20 @@ def held_out_losses(
     return total / float(table.sum())
 
 
-def _smoothed(model: Model, fit: Fit, table: Floats) -> Fit:
-    """A table's frequencies, drawn towards a fit by the weight that is best by leave-one-out."""
-    seen, totals = table > 0, model.totals(table)
-    counts, sharing = table[seen], np.broadcast_to(totals, table.shape)[seen]
-    p = np.maximum(np.exp(fit.log_p), 1e-300)
-    own = p[seen]
+def _smoothed_loss(model: Model, fit: Distribution, table: Floats, test: Floats) -> float:
+    """The loss on ``test`` of a table's own frequencies, once they are drawn towards a fit.
+
+    The fit counts as so many more rows as is best by leave-one-out.
+    """
+
+    def cells_of(counts: Floats) -> tuple[Floats, Floats, Floats]:
+        """For each cell that is not empty in ``counts``: the table's count and total, and its p."""
+        seen, totals = counts > 0, np.broadcast_to(model.totals(table), table.shape)
+        return table[seen], totals[seen], np.maximum(np.exp(fit.log_p[seen]), 1e-300)
+
+    counts, sharing, own = cells_of(table)
     weight = max(
         _PSEUDO_ROWS, key=lambda w: counts @ np.log((counts - 1 + w * own) / (sharing - 1 + w))
     )
-    return Fit(fit.theta, np.log((table + weight * p) / (totals + weight)))
+    counts, sharing, own = cells_of(test)
+    return -float(test[test > 0] @ np.log((counts + weight * own) / (sharing + weight)))

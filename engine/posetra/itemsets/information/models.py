@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
+from scipy.linalg.lapack import dpotri
 
 from posetra.itemsets.information.terms import Terms
 from posetra.numerics.arrays import Counts, Floats, Ids
@@ -28,7 +29,7 @@ _DAMPING = 1e-11
 
 
 @dataclass(frozen=True)
-class Fit:
+class Distribution:
     """A model's parameters, and the log probability that they give each cell of a table."""
 
     theta: Floats
@@ -52,7 +53,7 @@ class Model(ABC):
     """Whether a table has a cell for every state, so that each parameter is a degree of freedom."""
 
     @abstractmethod
-    def at(self, theta: Floats) -> Fit:
+    def at(self, theta: Floats) -> Distribution:
         """The distribution with these parameters."""
 
     @abstractmethod
@@ -68,12 +69,13 @@ class Model(ABC):
         """The Hessian of the loss, from a fit's expected counts."""
 
     @abstractmethod
-    def draw(self, fit: Fit, table: Floats, rng: np.random.Generator) -> Floats:
+    def draw(self, fit: Distribution, table: Floats, rng: np.random.Generator) -> Floats:
         """A random table from a fit, with this table's totals."""
 
-    def expected(self, fit: Fit, table: Floats) -> Floats:
+    def expected(self, fit: Distribution, table: Floats) -> Floats:
         """A fit's counts for a table of these totals."""
-        expected: Floats = np.exp(fit.log_p) * self.totals(table)
+        expected: Floats = np.exp(fit.log_p)
+        expected *= self.totals(table)
         return expected
 
     def least_loss(self, table: Floats) -> float:
@@ -84,7 +86,7 @@ class Model(ABC):
 
     def fit(
         self, table: Floats, start: Floats, *, precision: float = 0.0, tolerance: float = 1e-9
-    ) -> Fit:
+    ) -> Distribution:
         """Maximise the likelihood by damped Newton steps, until one gains under ``tolerance`` nats.
 
         ``start`` is the θ of this model or a smaller one. ``precision`` is that of a normal prior
@@ -95,7 +97,7 @@ class Model(ABC):
         observed = self.margins(table)
         fit = self.at(np.pad(start, (0, len(self.sizes) - len(start))))
 
-        def cost(candidate: Fit) -> float:
+        def cost(candidate: Distribution) -> float:
             return candidate.loss(table) + float(prior @ candidate.theta**2) / 2
 
         now, inverse, promised = cost(fit), None, np.inf
@@ -104,9 +106,9 @@ class Model(ABC):
             slope = self.margins(expected) - observed + prior * fit.theta
             # The curvature is the costly part, so the last one serves while it converges fast.
             if inverse is None or slope @ inverse.times(slope) > promised / _FAST:
-                curvature = self.curvature(expected)
-                curvature.flat[:: len(prior) + 1] += prior
-                inverse = Inverse(curvature)
+                inverse = None  # Among 20 items, each of these arrays takes 8 to 30 MB.
+                inverse = Inverse(self.curvature(expected), prior)
+            del expected
             step = inverse.times(slope)
             promised = float(slope @ step)
             rate = _LONGEST_STEP / max(float(np.abs(step).max()), _LONGEST_STEP)
@@ -131,11 +133,11 @@ class Joint(Model):
         self.terms, self.sizes = terms, terms.sizes[1:]
         self.free_cells, self.complete = (1 << terms.items) - 1, True
 
-    def at(self, theta: Floats) -> Fit:
+    def at(self, theta: Floats) -> Distribution:
         log_p = self.terms.state_sums(np.append(0.0, theta))
         log_p -= log_p.max()
         log_p -= np.log(np.exp(log_p).sum())
-        return Fit(theta, log_p)
+        return Distribution(theta, log_p)
 
     def totals(self, table: Floats) -> Floats:
         totals: Floats = table.sum(keepdims=True)
@@ -147,12 +149,14 @@ class Joint(Model):
     def curvature(self, expected: Floats) -> Floats:
         joint = self.terms.joint_margins(expected)
         single = joint[0, 1:]
-        curvature: Floats = joint[1:, 1:] - np.outer(single, single / joint[0, 0])
+        curvature: Floats = np.outer(single, -single / joint[0, 0])
+        curvature += joint[1:, 1:]
         return curvature
 
-    def draw(self, fit: Fit, table: Floats, rng: np.random.Generator) -> Floats:
+    def draw(self, fit: Distribution, table: Floats, rng: np.random.Generator) -> Floats:
         p = np.exp(fit.log_p)
-        return rng.multinomial(int(table.sum()), p / p.sum()).astype(np.float64)
+        p /= p.sum()
+        return rng.multinomial(int(table.sum()), p).astype(np.float64)
 
 
 class Conditional(Model):
@@ -170,11 +174,11 @@ class Conditional(Model):
         self.free_cells = len(states) * self.others
         self.complete = len(states) == 1 << terms.items
 
-    def at(self, theta: Floats) -> Fit:
+    def at(self, theta: Floats) -> Distribution:
         log_p = np.zeros((self.others + 1, len(self.states)))
         for other, own in enumerate(theta.reshape(-1, self.others).T, start=1):
             log_p[other] = self.terms.state_sums(own)[self.states]
-        return Fit(theta, log_p - np.logaddexp.reduce(log_p))
+        return Distribution(theta, log_p - np.logaddexp.reduce(log_p))
 
     def totals(self, table: Floats) -> Floats:
         totals: Floats = table.sum(0)
@@ -193,7 +197,7 @@ class Conditional(Model):
             blocks[:, a, :, b] = blocks[:, b, :, a] = joint
         return blocks.reshape(len(self.sizes), -1)
 
-    def draw(self, fit: Fit, table: Floats, rng: np.random.Generator) -> Floats:
+    def draw(self, fit: Distribution, table: Floats, rng: np.random.Generator) -> Floats:
         p = np.exp(fit.log_p)
         rows = table.sum(0).astype(np.int64)
         return rng.multinomial(rows, (p / p.sum(0)).T).T.astype(np.float64)
@@ -203,9 +207,13 @@ class Conditional(Model):
 
 
 class Inverse:
-    """The inverse of a curvature, which it overwrites, as a Cholesky factor."""
+    """The inverse of a curvature plus a prior's precision, as a Cholesky factor.
 
-    def __init__(self, curvature: Floats) -> None:
+    The curvature is overwritten.
+    """
+
+    def __init__(self, curvature: Floats, prior: Floats | float = 0.0) -> None:
+        curvature.flat[:: len(curvature) + 1] += prior
         self._scale = 1 / np.sqrt(np.maximum(curvature.diagonal(), 0.0) + 1e-10)
         curvature *= self._scale
         curvature *= self._scale[:, None]
@@ -226,5 +234,6 @@ class Inverse:
 
     def diagonal(self) -> Floats:
         """The variances of the parameters."""
-        variances: Floats = cho_solve(self._factor, np.eye(len(self._scale))).diagonal()
+        factor, lower = self._factor
+        variances: Floats = dpotri(factor, lower=lower)[0].diagonal()
         return variances * self._scale**2

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from posetra.itemsets.information.models import PRIOR_PRECISION, Fit, Model
+from posetra.itemsets.information.models import PRIOR_PRECISION, Model
 from posetra.numerics.arrays import Floats
 from posetra.numerics.pvalues import chi2_log_tail
 from posetra.runtime import parallel, progress
@@ -34,18 +34,22 @@ class Step:
     smaller: Model
     larger: Model | None
 
-    def judge(self, table: Floats, null: Fit, g: float, rng: np.random.Generator) -> Verdict:
-        """Test the smaller model, whose best fit is ``null``, by the observed ``g``."""
+    def judge(self, table: Floats, null: Floats, g: float, rng: np.random.Generator) -> Verdict:
+        """Test the smaller model, whose best θ is ``null``, by the observed ``g``."""
         if g == 0:
             return Verdict(0.0, 0)
         free = self.smaller.free_cells if self.larger is None else len(self.larger.sizes)
         degrees = max(free - len(self.smaller.sizes), 1)
         # Williams's term estimates how much small expected counts raise the mean of G.
-        bias = (1 / np.maximum(self.smaller.expected(null, table), 1e-100)).sum() / 6
+        expected = self.smaller.expected(self.smaller.at(null), table)
+        bias = (1 / np.maximum(expected, 1e-100)).sum() / 6
+        del expected
         if self.smaller.complete and bias <= _TOLERATED_BIAS * math.sqrt(2 * degrees):
             return Verdict(float(chi2_log_tail(np.array([g]), degrees)[0]), 0)
 
-        source = self.smaller.fit(table, np.zeros(0), precision=PRIOR_PRECISION, tolerance=1e-3)
+        source = self.smaller.fit(
+            table, np.zeros(0), precision=PRIOR_PRECISION, tolerance=1e-3
+        ).theta
         rounds: list[Floats] = []
         p = 1.0
         with progress("Simulating tables") as advance:
@@ -56,13 +60,15 @@ class Step:
                 p = _tail(g, *np.transpose(rounds))
         return Verdict(math.log(p), 2 * len(rounds))
 
-    def _round(self, table: Floats, fit: Fit, rng: np.random.Generator) -> Floats:
-        """G in a table drawn from a fit, and in a table drawn from that table's fit."""
+    def _round(self, table: Floats, theta: Floats, rng: np.random.Generator) -> Floats:
+        """G in a table drawn at θ, and in a table drawn from that table's fit."""
         tolerance = 0.01 * math.sqrt(len((self.larger or self.smaller).sizes))
-        first = self.smaller.draw(fit, table, rng)
-        fit = self.smaller.fit(first, fit.theta, precision=PRIOR_PRECISION, tolerance=tolerance)
-        second = self.smaller.draw(fit, table, rng)
-        return np.array([self._g(drawn, fit.theta, tolerance) for drawn in (first, second)])
+        model = self.smaller
+        drawn = model.draw(model.at(theta), table, rng)
+        theta = model.fit(drawn, theta, precision=PRIOR_PRECISION, tolerance=tolerance).theta
+        first = self._g(drawn, theta, tolerance)
+        drawn = model.draw(model.at(theta), table, rng)
+        return np.array([first, self._g(drawn, theta, tolerance)])
 
     def _g(self, table: Floats, start: Floats, tolerance: float) -> float:
         before = self.smaller.fit(table, start, tolerance=tolerance).loss(table)
