@@ -115,8 +115,9 @@ def test_a_far_tail_over_several_strata():
 @pytest.mark.parametrize("method", ["lamp", "westfall-young"])
 def test_an_outcome_that_follows_size(method):
     log = log_of(*size_driven(0))
-    plain = posetra.contrast(log, max_size=2, method=method)
-    assert plain.summary["significant"] > 100 and codes(plain) == ["size_drives"]
+    plain = posetra.contrast(log, max_size=2, method=method, adjust="none")
+    assert plain.summary["significant"] > 100
+    assert posetra.contrast(log, max_size=2, method=method, alpha=0.01).summary["significant"] == 0
     adjusted = posetra.contrast(log, max_size=2, method=method, adjust="size", alpha=0.01)
     assert adjusted.summary["significant"] == 0 and not adjusted.notices
 
@@ -126,7 +127,7 @@ def test_a_real_cause_survives_and_draws_no_notice():
     rng = np.random.default_rng(2)
     baskets = [[*b, "cause"] if rng.random() < 0.2 else b for b in baskets]
     log = log_of(baskets, [rng.random() < (0.6 if "cause" in b else 0.2) for b in baskets])
-    for adjust in (None, "size"):
+    for adjust in ("auto", "none", "size"):
         result = posetra.contrast(log, max_size=2, adjust=adjust)
         assert result["patterns"]["items"][0].as_py() == ["cause"] and not result.notices
 
@@ -137,18 +138,18 @@ def test_customers_who_come_again_and_the_advice():
     baskets = [["tea"] if c < 2 else ["jam"] for c in who]
     labels = rng.random(1200) < np.where(who < 2, 0.8, 0.1)
     log = log_of(baskets, labels, customer="who", who=who)
-    assert codes(posetra.contrast(log)) == ["customers_repeat"]
+    assert codes(posetra.contrast(log, adjust="none")) == ["customers_repeat"]
+    assert posetra.contrast(log).summary["significant"] == 0
     within = posetra.contrast(log, by="who")
     assert within.summary["significant"] == 0 and not within.notices
     assert not posetra.contrast(log_of(baskets, labels, "who", who=np.arange(1200))).notices
-    assert codes(posetra.contrast(log_of(baskets, labels, household=who))) == ["customers_repeat"]
 
 
 def test_the_words_and_the_picture_compare_within_strata():
     result = posetra.contrast("example:titanic", target="survived", by="class")
-    assert "of baskets of the same class" in presenter_of(result).headlines()[0]
+    assert "of passengers of the same class" in presenter_of(result).headlines()[0]
     legend = result.plot(out="patterns.png").legends[0]
-    assert legend.get_texts()[-1].get_text() == "baskets of the same class"
+    assert legend.get_texts()[-1].get_text() == "passengers of the same class"
 
 
 def test_asthma_by_country(rows, data):
@@ -164,7 +165,7 @@ def test_asthma_by_country(rows, data):
     [
         ({"by": "y"}, "No stratum holds both"),
         ({"adjust": "size"}, "no size to adjust"),
-        ({"adjust": "weight"}, "Choose one of: size"),
+        ({"adjust": "weight"}, "Choose one of: auto, size"),
         (
             {"by": "shop", "method": "westfall-young", "permutations": [[1, 1, 0, 0]]},
             "between strata",

@@ -63,7 +63,7 @@ def columns():
     results = [
         posetra.interactions(log, max_size=2, adjust="size"),
         posetra.explain("example:titanic", ["sex=female", "survived=yes"]),
-        posetra.contrast("example:titanic", target="survived"),
+        posetra.contrast("example:titanic", target="survived", adjust="none"),
         posetra.decompose("example:ten-baskets"),
         ranker.describe(),
         ranker.predict_partial(wine),
@@ -101,9 +101,11 @@ def later_results(wine):
     )
     picker = posetra.LabelRanker("lpc", pick=1).fit(wine)
     return {
-        "shop": posetra.interactions(shop, max_size=2, customer="who", direct=True),
-        "shop explain": posetra.explain(shop, ["0", "1"], max_size=2, customer="who"),
-        "changes": posetra.changes(shop, between="half", max_size=2),
+        "shop": posetra.interactions(shop, max_size=2, customer="who", adjust="none", direct=True),
+        "shop explain": posetra.explain(
+            shop, ["0", "1"], max_size=2, customer="who", adjust="none"
+        ),
+        "changes": posetra.changes(shop, between="half", max_size=2, adjust="none"),
         "information": posetra.information("example:titanic"),
         "leaderboard": posetra.leaderboard(wine),
         "picks": picker.predict_partial(wine),

@@ -7,15 +7,14 @@ import pytest
 import surface
 
 RELEASES = sorted(Path(__file__).with_name("released").glob("*.json"))
+ADJUSTED = ("interactions", "explain", "changes", "contrast")
 INTENDED = {
     # The source may be left out, where a query stands in for it.
     "read_transactions": {"source": [0, "None"]},
     "read_rankings": {"source": [0, "None"]},
     # What to hold fixed is chosen from the data.
-    **{name: {"adjust": [None, "'auto'"]} for name in ("interactions", "explain", "changes")},
-    **{
-        f"posetra {name}": {"--adjust": "'auto'"} for name in ("interactions", "explain", "changes")
-    },
+    **{name: {"adjust": [None, "'auto'"]} for name in ADJUSTED},
+    **{f"posetra {name}": {"--adjust": "'auto'"} for name in ADJUSTED},
 }
 
 

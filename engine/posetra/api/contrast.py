@@ -3,16 +3,15 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
-from posetra.errors import InputError, check_choice, check_range, check_seed, check_whole
-from posetra.itemsets.common import comma_list
+from posetra.errors import InputError
 from posetra.itemsets.contrast.analysis import find_contrasts
-from posetra.itemsets.contrast.classes import classes_of
+from posetra.itemsets.contrast.cases import Cases
 from posetra.numerics.arrays import Mask
-from posetra.numerics.exact import Alternative
+from posetra.options.contrast import ContrastOptions
 from posetra.readers.scan import values
 from posetra.readers.scan.containers import column_of
 from posetra.readers.transactions.read import read_transactions
@@ -24,8 +23,6 @@ from posetra.tables.origin import Notice
 from posetra.tables.result import Result
 from posetra.tables.transactions import Transactions
 
-_USUAL_PERMUTATIONS = 1000
-
 
 def contrast(
     data: object,
@@ -33,14 +30,14 @@ def contrast(
     target: Any = None,
     target_file: object = None,
     positive: object = None,
-    method: str = "lamp",
-    alternative: str = "two-sided",
-    permutations: int | Iterable[Any] = _USUAL_PERMUTATIONS,
-    alpha: float = 0.05,
+    method: str = ContrastOptions.method,
+    alternative: str = ContrastOptions.alternative,
+    permutations: int | Iterable[Any] = ContrastOptions.permutations,
+    alpha: float = ContrastOptions.alpha,
     max_size: int | None = None,
     by: str | Iterable[str] | None = None,
-    adjust: str | None = None,
-    seed: int = 0,
+    adjust: str | None = ContrastOptions.adjust,
+    seed: int = ContrastOptions.seed,
     threads: int | None = None,
     memory_limit: int | str | None = None,
 ) -> Result:
@@ -54,46 +51,33 @@ def contrast(
         method: ``lamp``, or ``westfall-young``, which is slower and finds a little more.
         alternative: ``two-sided``, ``greater`` (more often positive) or ``less``.
         permutations: How many to draw from ``seed``, or the permuted outcomes, one in each row.
+            Those say which baskets are alike, so ``auto`` then holds nothing more fixed.
         max_size: Test all itemsets of up to this many items, in place of the closed ones.
         by: Compare only baskets that agree in these columns.
-        adjust: ``size`` compares only baskets with the same number of items.
+        adjust: ``auto`` also holds fixed the customer, size, place and time, where the outcome
+            follows them. ``size`` holds the number of items, and ``none`` only what ``by`` names.
 
     Returns:
         The tables ``patterns`` (the significant ones, smallest p first) and ``summary``. A pattern
         is ``informative`` if its p is below that of each significant sub-pattern of its direction.
-        With ``by`` or ``adjust``, ``odds_ratio`` is the one that the strata have in common.
+        Within strata, ``odds_ratio`` is the one that they have in common.
     """
-    check_choice("method", method, ("lamp", "westfall-young"))
-    check_choice("alternative", alternative, ("two-sided", "greater", "less"))
-    check_range("alpha", alpha, 0, 1, ends="()")
-    check_whole("max_size", max_size, 1)
-    check_whole("permutations", None if isinstance(permutations, Iterable) else permutations, 1)
-    check_seed(seed)
-    if adjust is not None:
-        check_choice("adjust", adjust, ("size",))
-    by = comma_list(by)
+    options = ContrastOptions.among(locals() | {"adjust": adjust or "none"})
     with using(threads, memory_limit):
-        log, name = _with_target(data, target, target_file, by)
+        log, name = _with_target(data, target, target_file, options)
         if method == "lamp":
             log = replace(log, origin=log.origin.noting(*_unused_options(permutations, seed)))
-        wanted = None if positive is None else values.text_of(positive) or ""
-        classes = classes_of(log, name, wanted, by=by, adjust=adjust)
+        cases = Cases.of(log, name, None if positive is None else values.text_of(positive) or "")
         if isinstance(permutations, Iterable):
-            permutations = (_is_positive(row, classes.positive) for row in permutations)
-        return find_contrasts(
-            classes,
-            method=method,
-            alternative=cast(Alternative, alternative),
-            permutations=permutations,
-            alpha=alpha,
-            max_size=max_size,
-            seed=seed,
-        )
+            permutations = (_is_positive(row, cases.positive) for row in permutations)
+            if options.adjust == "auto" and method != "lamp":
+                options = replace(options, adjust="none")
+        return find_contrasts(cases, options, permutations)
 
 
 def _unused_options(permutations: object, seed: int) -> list[Notice]:
     flags = []
-    if isinstance(permutations, Iterable) or permutations != _USUAL_PERMUTATIONS:
+    if isinstance(permutations, Iterable) or permutations != ContrastOptions.permutations:
         flags.append(flag("permutations"))
     if seed:
         flags.append(flag("seed"))
@@ -107,7 +91,7 @@ def _unused_options(permutations: object, seed: int) -> list[Notice]:
 
 
 def _with_target(
-    data: object, target: Any, target_file: object, by: str | None
+    data: object, target: Any, target_file: object, options: ContrastOptions
 ) -> tuple[Transactions, str]:
     """The log, and the name of its outcome. ``target`` is a name, or the outcomes themselves."""
     named = target is None or isinstance(target, str | int)
@@ -115,7 +99,11 @@ def _with_target(
     if isinstance(target, os.PathLike) or keyed:
         target, target_file, named = None, target, True
     log = read_transactions(
-        data, keep=by, target=target if named else None, target_file=target_file
+        data,
+        keep=options.by or None,
+        target=target if named else None,
+        target_file=target_file,
+        spare_columns=options.adjust == "auto",
     )
     if not named:
         log = with_outcomes(log, Outcomes("the target", values.texts(column_of(target))))

@@ -1,40 +1,17 @@
 """What the analyses of itemsets share: their threshold, and the columns of their results."""
 
 import math
-from collections.abc import Iterable
 from fractions import Fraction
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.errors import InputError, check_range, check_whole
 from posetra.numerics.arrays import Array
 from posetra.numerics.pvalues import LN_10
-from posetra.remedies import flag
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.transactions import Transactions
-
-COUNTS = ("auto", "sql", "tiles")
-
-
-def check_threshold(min_support: float | None, min_count: int | None) -> None:
-    """Refuse a threshold that makes no sense, before any data are read."""
-    if min_support is not None and min_count is not None:
-        raise InputError(
-            f"{flag('min_support')} and {flag('min_count')} set the same threshold. Give one of "
-            "them."
-        )
-    check_range("min_support", min_support, 0, 1)
-    check_whole("min_count", min_count, 1)
-
-
-def comma_list(names: str | Iterable[str] | None) -> str | None:
-    """Column names as the command line gives them."""
-    if names is None or isinstance(names, str | int):
-        return None if names is None else str(names)
-    return ",".join(map(str, names)) or None
 
 
 def given_count(total: int, min_support: float | None, min_count: int | None) -> int | None:

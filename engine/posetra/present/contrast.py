@@ -16,8 +16,8 @@ class ContrastPresenter(Presenter):
 
     title = "Patterns that separate two classes"
     key = (
-        "positives counts the pattern's baskets that have the outcome, and expected is that number "
-        "by chance. An odds ratio above 1 goes with it, and one below 1 against it."
+        "positives counts those with the pattern that have the outcome, and expected is that "
+        "number by chance. An odds ratio above 1 goes with it, and one below 1 against it."
     )
 
     def __init__(self, result: Result) -> None:
@@ -28,13 +28,24 @@ class ContrastPresenter(Presenter):
         self.question = (
             f"Which combinations of items go with the outcome {self.outcome}, or against it?"
         )
-        alike = []
-        if self.facts.get("by"):
-            alike.append(self.facts["by"].replace(",", ", "))
-        if self.facts.get("adjust"):
-            alike.append("size")
-        self.peers = f"baskets of the same {' and '.join(alike)}" if alike else "all baskets"
-        self.stratified = bool(alike)
+        if self.facts.get("customers_as") == "units":
+            self.noun = "customer"
+        alike = " and ".join(self._held_fixed())
+        self.peers = f"{self.noun}s of the same {alike}" if alike else f"all {self.noun}s"
+
+    def _held_fixed(self) -> list[str]:
+        """What the compared rows have in common."""
+        facts = self.facts
+        held = [facts["by"].replace(",", ", ")] if facts.get("by") else []
+        if facts.get("customers_as") == "strata":
+            held.append("customer")
+        if facts.get("adjust") == "size" or "size" in (facts.get("held_fixed") or ()):
+            held.append("size")
+        if facts.get("place"):
+            held.append(facts["place"])
+        if facts.get("period"):
+            held.append(facts["period"].removesuffix("s"))
+        return held
 
     def expected_share(self, row: views.Row) -> float:
         """A pattern's share of positives by chance. Older results lack its column."""
@@ -47,7 +58,7 @@ class ContrastPresenter(Presenter):
         if not rows:
             return [f"No combination of items is clearly tied to {self.outcome}."]
         return [
-            f"Of the {counted(row['count'], 'basket')} with {itemset(row['items'])}, "
+            f"Of the {counted(row['count'], self.noun)} with {itemset(row['items'])}, "
             f"{_percent(row['positives'] / row['count'])} have {self.outcome}, against "
             f"{_percent(self.expected_share(row))} of {self.peers}."
             for row in rows
@@ -61,21 +72,30 @@ class ContrastPresenter(Presenter):
                 "adds something to its" if facts["informative"] == 1 else "add something to their"
             )
             found += f", of which {facts['informative']:,} {adds} sub-patterns"
-        method = "LAMP" if facts["method"] == "lamp" else "Westfall-Young"
-        return [f"{found} (α = {facts['alpha']:g}, {method}, {facts['alternative']})."]
+        sentences = [f"{found}."]
+        if self.facts.get("customers_as") == "units":
+            sentences.append("The outcome belongs to the customer, so each customer counts once.")
+        if self._held_fixed():
+            sentences.append(f"Compared only {self.peers}.")
+        return sentences
 
     def method(self) -> list[str]:
         facts = self.facts
-        baskets = counted(facts["transactions"], "basket")
-        threshold = (
-            f"Threshold p ≤ {p_value(facts['log10_threshold'])}, "
-            f"correction factor {facts['correction_factor']:,.0f}"
+        baskets = counted(facts["transactions"], self.noun)
+        name = "LAMP" if facts["method"] == "lamp" else "Westfall-Young"
+        test = (
+            f"{name}, {facts['alternative']}, α = {facts['alpha']:g}. Threshold p ≤ "
+            f"{p_value(facts['log10_threshold'])}, correction factor "
+            f"{facts['correction_factor']:,.0f}"
         )
-        positives = f"{facts['positives']:,} of {baskets} have {self.outcome}."
-        if not self.stratified:
-            return [f"{threshold}, least count {facts['min_count']:,}. {positives}"]
-        strata = "1 stratum" if facts["strata"] == 1 else f"{facts['strata']:,} strata"
-        return [f"{threshold}. {positives} Compared only {self.peers}, in {strata}."]
+        if facts["min_count"] is not None:
+            test += f", least count {facts['min_count']:,}"
+        if (facts.get("strata") or 1) > 1:
+            test += f", {facts['strata']:,} strata"
+        if facts["max_size"]:
+            test += f", patterns of up to {counted(facts['max_size'], 'item')}"
+        sentences = [f"{test}. {facts['positives']:,} of {baskets} have {self.outcome}."]
+        return [*sentences, " ".join(facts["reasons"])] if facts.get("reasons") else sentences
 
     def rows(self, name: str) -> pa.Table:
         table = self.result[name]

@@ -8,77 +8,75 @@ import pyarrow as pa
 
 from posetra.itemsets.common import p_columns, reading_order, sorted_names
 from posetra.itemsets.contrast import cautions
+from posetra.itemsets.contrast.cases import Cases
 from posetra.itemsets.contrast.classes import Classes
+from posetra.itemsets.contrast.design import choose_comparison
 from posetra.itemsets.contrast.permutations import permuted_positives
 from posetra.itemsets.contrast.search import Tested, search
 from posetra.itemsets.contrast.statistics import Fisher, Stratified
 from posetra.itemsets.contrast.thresholds import Correction, Lamp, Tarone, WestfallYoung
+from posetra.itemsets.design.record import Design
 from posetra.numerics.arrays import Mask, owners
-from posetra.numerics.exact import Alternative
 from posetra.numerics.pvalues import LN_10
+from posetra.options.contrast import ContrastOptions
 from posetra.remedies import flag
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import floats
 from posetra.tables.origin import Notice
 from posetra.tables.result import Result, summary_table
 
+_AFFORDABLE_SUBSETS = 10**8
+
 
 def find_contrasts(
-    classes: Classes,
-    *,
-    method: str,
-    alternative: Alternative,
-    permutations: int | Iterable[Mask],
-    alpha: float,
-    max_size: int | None,
-    seed: int,
+    cases: Cases, options: ContrastOptions, permutations: int | Iterable[Mask]
 ) -> Result:
-    """Search and test. ``permutations`` is a number, or arrays that are true for a positive row."""
+    """Choose a design, search and test.
+
+    ``permutations`` is a number, or arrays that are true for a positive row.
+    """
+    classes = Classes.of(choose_comparison(cases, options))
+    design, log = classes.comparison.design, cases.log
     total, positives = int(classes.counts.sum()), int(classes.positives.sum())
-    test: Fisher | Stratified = Fisher(positives, total, alternative)
+    test: Fisher | Stratified = Fisher(positives, total, options.alternative)
     if classes.stratified:
-        test = Stratified(classes, alternative)
+        test = Stratified(classes, options.alternative)
     correction: Correction
-    drawn = None
-    if method == "lamp":
+    alpha, drawn = options.alpha, None
+    if options.method == "lamp":
         correction = Lamp(test, alpha) if isinstance(test, Fisher) else Tarone(test, alpha)
     else:
-        permuted = permuted_positives(classes, permutations, seed)
+        permuted = permuted_positives(classes, permutations, options.seed)
         correction, drawn = WestfallYoung(test, alpha, permuted), permuted.shape[1]
+    max_size = options.max_size or _affordable_size(classes)
     found = search(classes, test, correction, max_size)
     threshold = correction.finish()
     found = found.passing(threshold.log_p, threshold.min_count)
-    names = sorted_names(classes.log, found.itemsets.renamed(classes.item_ids))
+    names = sorted_names(log, found.itemsets.renamed(classes.item_ids))
     order = reading_order(names, np.round(found.log_p, 9))
     found, names = found.take(order), names.take(order)
     informative = _informative(found.itemsets, found.odds_ratio > 1)
 
-    options = {
-        "target": classes.target,
-        "positive": classes.positive,
-        "method": method,
-        "alternative": alternative,
-        "alpha": alpha,
-        "max_size": max_size,
-        "permutations": drawn,
-    }
-    strata = {"by": classes.by, "adjust": classes.adjust}
+    outcome = {"target": cases.target, "positive": cases.positive}
     summary = summary_table(
         transactions=total,
         positives=positives,
-        **options,
+        **outcome,
+        method=options.method,
+        alternative=options.alternative,
+        alpha=alpha,
+        max_size=max_size,
+        permutations=drawn,
         threshold=math.exp(threshold.log_p),
         log10_threshold=threshold.log_p / LN_10,
         correction_factor=float(threshold.factor),
         min_count=None if classes.stratified else threshold.min_count,
         significant=len(informative),
         informative=int(informative.sum()),
-        **strata,
+        **_design_facts(design),
         strata=int(classes.strata[-1]) + 1,
     )
-    leaders = np.flatnonzero(informative)[: cautions.LEADERS]
-    notices = cautions.size_notices(classes, found.take(leaders), names.take(leaders).to_pylist())
-    notices += cautions.customer_notices(classes) + cautions.strata_notices(classes)
+    notices = cautions.customer_notices(classes) + cautions.strata_notices(classes)
     if math.isinf(threshold.log_p):
         text = (
             "The permutations leave no threshold, so nothing is significant. Give far more "
@@ -86,8 +84,27 @@ def find_contrasts(
         )
         notices.append(Notice("no_threshold", text))
     tables = {"patterns": _table(found, names, correction, informative), "summary": summary}
-    parameters = {**options, **strata, "seed": seed}
-    return Result("contrast", tables, parameters, classes.log.origin.noting(*notices))
+    parameters = options.parameters() | outcome | {"permutations": drawn}
+    return Result("contrast", tables, parameters, log.origin.noting(*notices))
+
+
+def _design_facts(design: Design) -> dict[str, object]:
+    """Only ``auto`` can hold the customer fixed."""
+    facts = design.facts()
+    return facts if design.adjust == "auto" else {key: facts[key] for key in ("by", "adjust")}
+
+
+def _affordable_size(classes: Classes) -> int | None:
+    """None asks for the closed itemsets, of any size.
+
+    All that a customer ever bought is too large a basket for that, so there the patterns have up
+    to three items: the most for which the baskets' subsets can be visited in a short time.
+    """
+    if not classes.comparison.design.customers_are_units:
+        return None
+    sizes = classes.baskets.sizes.astype(np.float64)
+    fits = (k for k in (3, 2) if (sizes**k).sum() / math.factorial(k) <= _AFFORDABLE_SUBSETS)
+    return next(fits, 1)
 
 
 def _table(

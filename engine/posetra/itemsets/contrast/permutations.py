@@ -8,7 +8,7 @@ from posetra import limits
 from posetra.errors import InputError, LimitError
 from posetra.itemsets.contrast.classes import Classes
 from posetra.numerics.arrays import Counts, Ids, Mask
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 from posetra.runtime import progress
 
 
@@ -21,10 +21,12 @@ def permuted_positives(classes: Classes, permutations: int | Iterable[Mask], see
         raise LimitError(
             f"{total:,} rows × {number:,} permutations is outside the limit of 1 to "
             f"{limits.PERMUTED_ROWS:,}. Change {flag('permutations')}, or use "
-            f"{flag('method', 'lamp')}."
+            f"{flag('method', 'lamp')}.",
+            Remedy(method="lamp", permutations=None),
         )
-    basket = np.repeat(classes.rows.basket, classes.rows.counts)
-    truth = np.repeat(classes.rows.is_positive, classes.rows.counts)
+    cases = classes.comparison.cases
+    basket = np.repeat(classes.basket_of_row, cases.rows.counts)
+    truth = np.repeat(cases.is_positive, cases.rows.counts)
     strata = classes.strata[basket]
     outcomes = (
         _drawn(truth, strata, number, seed) if given is None else _given(given, truth, strata)

@@ -9,10 +9,11 @@ from posetra import limits
 from posetra.errors import LimitError
 from posetra.itemsets.contrast.classes import Classes
 from posetra.itemsets.contrast.closed import Patterns, find_patterns
+from posetra.itemsets.contrast.displacement import AmongOthers
 from posetra.itemsets.contrast.statistics import SLACK, Fisher, Stratified
 from posetra.itemsets.contrast.thresholds import Correction, WestfallYoung
 from posetra.numerics.arrays import Counts, Floats, Ids, LogP
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 from posetra.runtime import advise, progress
 from posetra.tables.baskets import Baskets, join
 
@@ -56,14 +57,17 @@ def search(
         most=correction.batch,
         with_holders=classes.stratified or isinstance(correction, WestfallYoung),
     )
+    design, second_test = classes.comparison.design, None
+    if design.size and design.adjust == "auto":
+        second_test = AmongOthers(classes, two_sided=test.alternative == "two-sided")
     kept: list[Tested] = []
     held, searched, advised = 0, 0, False
     started = None
-    with progress(f"Searching patterns (Ctrl-C stops; {flag('max_size')} bounds it)") as advance:
+    with progress("Searching patterns (Ctrl-C stops)") as advance:
         for patterns in batches:
             correction.see(patterns)
             ceiling = correction.log_ceiling + SLACK
-            kept.append(_promising(patterns, test, ceiling))
+            kept.append(_promising(patterns, test, second_test, ceiling))
             held += len(kept[-1].log_p)
             if held > limits.PATTERNS * 1.2:
                 kept = [part.passing(ceiling, correction.min_count) for part in kept]
@@ -76,8 +80,8 @@ def search(
                 advised = True
                 advise(
                     f"Still searching, after {searched:,} patterns. The whole search may be very "
-                    f"long. To bound it, stop with Ctrl-C and give {flag('max_size')} "
-                    f"{_smaller(max_size)}."
+                    f"long. To bound it, stop with Ctrl-C and give "
+                    f"{flag('max_size', _smaller(max_size))}."
                 )
     return Tested(
         itemsets=join([part.itemsets for part in kept]),
@@ -88,18 +92,24 @@ def search(
     )
 
 
-def _promising(patterns: Patterns, test: Fisher | Stratified, ceiling: float) -> Tested:
+def _promising(
+    patterns: Patterns, test: Fisher | Stratified, second_test: AmongOthers | None, ceiling: float
+) -> Tested:
+    """The patterns with a p up to the ceiling. With a second test, p is the larger of the two."""
     if isinstance(test, Fisher):
         patterns = patterns.without_holders()
     log_p = test.log_p(patterns, patterns.positives[:, None], ceiling)[:, 0]
     rows = np.flatnonzero(log_p <= ceiling)
     best = patterns.take(rows)
+    expected, log_p = test.expected(best), log_p[rows]
+    if second_test is not None:
+        log_p = np.maximum(log_p, second_test.log_p(best, upward=best.positives > expected))
     return Tested(
         itemsets=best.itemsets,
         positives=best.positives,
-        expected=test.expected(best),
+        expected=expected,
         odds_ratio=test.odds_ratio(best),
-        log_p=log_p[rows],
+        log_p=log_p,
     )
 
 
@@ -107,7 +117,8 @@ def _check_limit(held: int, max_size: int | None) -> None:
     if held > limits.PATTERNS:
         raise LimitError(
             f"More than the limit of {limits.PATTERNS:,} patterns may be significant. Bound the "
-            f"search with {flag('max_size')}, such as {flag('max_size')} {_smaller(max_size)}."
+            f"search with {flag('max_size')}.",
+            Remedy(max_size=_smaller(max_size)),
         )
 
 

@@ -101,7 +101,7 @@ class Stratified:
     """
 
     def __init__(self, classes: Classes, alternative: exact.Alternative) -> None:
-        self.classes = classes
+        self.classes, self.alternative = classes, alternative
         self._rows, self._positives = classes.stratum_totals()
         self._upper, self._lower = alternative != "less", alternative != "greater"
         self._tails = 2 if alternative == "two-sided" else 1
