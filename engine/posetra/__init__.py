@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from posetra.api.ranker import LabelRanker
     from posetra.api.scoring import scorer
     from posetra.api.suggest import Suggester, suggest
+    from posetra.api.variables import variables
     from posetra.readers.rankings.read import read_rankings
     from posetra.readers.transactions.read import read_transactions
     from posetra.store.store import Store
@@ -53,6 +54,7 @@ __all__ = [
     "read_transactions",
     "scorer",
     "suggest",
+    "variables",
 ]
 
 # A name's module is imported on first use: scikit-learn alone takes longer than most commands.
@@ -80,6 +82,7 @@ _HOMES = {
     "read_transactions": "readers.transactions.read",
     "scorer": "api.scoring",
     "suggest": "api.suggest",
+    "variables": "api.variables",
 }
 
 if not TYPE_CHECKING:

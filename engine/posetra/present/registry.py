@@ -21,6 +21,7 @@ KINDS = {
     "leaderboard": "LeaderboardPresenter",
     "predict": "PredictPresenter",
     "suggest": "SuggestPresenter",
+    "variables": "VariablesPresenter",
 }
 """The class in ``present/KIND.py``. A command imports only the one that it needs."""
 

@@ -1,0 +1,1 @@
+"""``variables``: which columns of a table are related, and which directly."""

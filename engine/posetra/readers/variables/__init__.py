@@ -1,0 +1,1 @@
+"""Reading a table whose columns are variables: categories, answers and measurements."""
