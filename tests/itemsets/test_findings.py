@@ -131,7 +131,7 @@ def test_a_negative_triple_of_positive_pairs_is_an_overlap():
         assert triple["theta"] < 0 and triple["lift"] > 1 and triple["relation"] == "overlap"
     told = presenter_of(result)
     assert "no reason to keep them apart" in " ".join(told.headlines())
-    assert "Lift and θ point opposite ways for 1 finding" in " ".join(told.findings())
+    assert "Plain lift points the wrong way for 1 finding" in " ".join(told.findings())
     mixed = posetra.interactions(from_cells([8000, 500, 500, 300, 3000, 100, 100, 5]))
     assert by_items(mixed["interactions"])["a", "b", "c"]["relation"] == "weaker"
 

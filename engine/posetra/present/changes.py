@@ -28,7 +28,7 @@ class ChangesPresenter(Presenter):
 
     def __init__(self, result: Result) -> None:
         super().__init__(result)
-        self.wording = Wording(self.facts, result["changes"])
+        self.wording = Wording(self.facts, result["changes"], self.noun)
         self.between: str = self.facts["between"]
         self.question = f"Which links between items differ by {self.between}?"
         self.levels: list[str] = result["levels"]["level"][: self.facts["levels"]].to_pylist()
@@ -61,10 +61,10 @@ class ChangesPresenter(Presenter):
         if high["count"] * low["expected"] <= low["count"] * high["expected"]:
             # A count near its greatest possible value hides a strong link.
             thetas = " against ".join(number(level["theta"], ".1f") for level in (high, low))
-            return f"{claim}: the link's strength θ is {thetas}."
+            return f"{claim}: the link's strength is {thetas}."
         basis = wording.basis if row["size"] == 2 else "their smaller combinations"
         return (
-            f"{claim}: {counted(high['count'], f'shared {wording.unit}')} where {basis} predict "
+            f"{claim}: {counted(high['count'], f'shared {self.noun}')} where {basis} predict "
             f"{amount(high['expected'])}, against {low['count']:,} where they predict "
             f"{amount(low['expected'])}."
         )
@@ -74,12 +74,15 @@ class ChangesPresenter(Presenter):
         verb = "differs" if 1 in (facts["tests"], facts["significant"]) else "differ"
         found = (
             f"{facts['significant']:,} of {counted(facts['tests'], 'tested combination')} {verb} "
-            f"between the {facts['levels']} values of {self.between} "
-            f"(α = {facts['alpha']:g}, {facts['correction']})"
+            f"between the {facts['levels']} values of {self.between}"
         )
         if parameters["containing"] or parameters["min_effect"]:
             found += f"; the filters leave {facts['reported']:,}"
-        return [f"{found}.", *self.wording.design()]
+        sentences = [f"{found}.", *self.wording.design()]
+        if mirrors := pc.sum(self.result["changes"]["mirror"]).as_py():
+            rows = counted(mirrors, "row")
+            sentences.append(f"Not shown: {rows} about the other value of a two-valued column.")
+        return sentences
 
     def method(self) -> list[str]:
         return self.wording.method()

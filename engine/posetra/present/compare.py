@@ -5,6 +5,12 @@ from posetra.present import views
 from posetra.present.evaluate import ORDER_KEY, setting_columns, wrong_column
 from posetra.present.presenter import Presenter
 
+_HEADINGS = {
+    "evaluation": "Each method on each data set",
+    "friedman": "Average ranks",
+    "posthoc": "Each pair of methods",
+}
+
 
 class ComparePresenter(Presenter):
     """Each method on each data set, and the methods' average ranks."""
@@ -28,10 +34,18 @@ class ComparePresenter(Presenter):
         return [
             f"{' and '.join(best)} {'share' if best[1:] else 'has'} the best average rank, "
             f"{rows[0]['average_rank']:.2f}, on {counted(facts['datasets'], 'data set')}.",
-            f"The methods {verdict} (Friedman's χ² = {facts['statistic']:.3g}, "
-            f"p = {facts['p_value']:.2g}). Average ranks that are "
-            f"{facts['critical_difference']:.2f} apart differ by Nemenyi's test.",
+            f"The methods {verdict}.",
         ]
+
+    def method(self) -> list[str]:
+        facts = self.facts
+        return [
+            f"Friedman's χ² = {facts['statistic']:.3g}, p = {facts['p_value']:.2g}. Average ranks "
+            f"that are {facts['critical_difference']:.2f} apart differ by Nemenyi's test."
+        ]
+
+    def heading(self, name: str) -> str:
+        return _HEADINGS.get(name) or super().heading(name)
 
     def leading_tables(self) -> list[str]:
         return ["evaluation", "friedman"]

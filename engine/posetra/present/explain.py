@@ -8,22 +8,28 @@ from posetra.present.interactions import EXPECTED, measure_columns
 from posetra.present.presenter import Presenter
 from posetra.tables.result import Result
 
+_HEADINGS = {
+    "cells": "Each mix of the items",
+    "subsets": "The combination and its parts",
+    "ladder": "The ladder from lift to link",
+}
+
 
 class ExplainPresenter(Presenter):
     """One itemset's cells, its subsets' results, and its orders."""
 
     title = "One interaction, explained"
-    key = (
-        "Each row counts the baskets with exactly these of the items. expected keeps the counts "
-        "of all smaller combinations, and removes only the full interaction."
-    )
 
     def __init__(self, result: Result) -> None:
         super().__init__(result)
-        self.wording = Wording(self.facts, result["subsets"])
+        self.wording = Wording(self.facts, result["subsets"], self.noun)
         self.own = result["subsets"].slice(0, 1).to_pylist()[0]
         items = itemset(self.wording.names(self.facts["itemset"]))
         self.question = f"Does {items} occur as often as its smaller combinations explain?"
+        self.key = (
+            f"Each row counts the {self.noun}s with exactly these of the items. expected keeps the "
+            "counts of all smaller combinations, and removes only the full interaction."
+        )
 
     def headlines(self) -> list[str]:
         if not self.own["significant"]:
@@ -58,7 +64,10 @@ class ExplainPresenter(Presenter):
         return [name for name in ("cells", "subsets", "ladder", "orders") if name in self.result]
 
     def report_tables(self) -> list[str]:
-        return ["cells", "subsets"]
+        return [name for name in self.leading_tables() if name != "orders"]
+
+    def heading(self, name: str) -> str:
+        return _HEADINGS.get(name) or super().heading(name)
 
     def columns(self, name: str) -> list[views.Column] | None:
         wording = self.wording
@@ -72,7 +81,11 @@ class ExplainPresenter(Presenter):
                 views.plain("reported"),
                 *measure_columns(self.result["subsets"], wording),
             ],
-            "ladder": [views.plain("step"), EXPECTED, views.figures("factor", ",.2f")],
+            "ladder": [
+                views.Column("step", "step", lambda row: wording.step(row["step"])),
+                EXPECTED,
+                views.figures("factor", ",.2f"),
+            ],
             "cells": [
                 wording.column("items", "with"),
                 wording.column("without", joiner=", "),

@@ -20,11 +20,25 @@ _NEAR_ONE = 0.005
 class Wording:
     """How one result speaks of its items, and of what it held fixed."""
 
-    def __init__(self, facts: dict[str, Any], table: pa.Table) -> None:
+    def __init__(self, facts: dict[str, Any], table: pa.Table, noun: str) -> None:
         """``table`` has the column ``items``, and with a product table ``names``."""
         self.facts = facts
-        self.unit: str = facts.get("unit") or "basket"
-        self._names = _distinct_names(table)
+        self.noun = noun
+        self.of_baskets = (facts.get("unit") or "basket") == "basket"
+        """False for the rows of a table of categories, and for rankings."""
+        self._names: dict[str, str] = {}
+        self.learn(table)
+
+    def learn(self, table: pa.Table) -> None:
+        """Take in the names of this table's items. A name that is shared gets the key too."""
+        if "names" not in table.column_names:
+            return
+        both = pa.table({column: pc.list_flatten(table[column]) for column in ("items", "names")})
+        distinct = both.group_by(["items", "names"]).aggregate([]).to_pylist()
+        uses = Counter(row["names"] for row in distinct)
+        taken = set(self._names.values())
+        for key, name in (row.values() for row in distinct if row["items"] not in self._names):
+            self._names[key] = f"{name} ({key})" if uses[name] > 1 or name in taken else name
 
     def name(self, item: str) -> str:
         """An item as people know it."""
@@ -72,15 +86,15 @@ class Wording:
             )
         if facts.get("one_off_baskets"):
             sentences.append(
-                f"The {counted(facts['one_off_baskets'], self.unit)} that are anonymous or "
+                f"The {counted(facts['one_off_baskets'], self.noun)} that are anonymous or "
                 "someone's only one are compared among themselves."
             )
         if facts.get("serial"):
             sentences.append("The tests allow for consecutive rows being alike.")
         if facts.get("explained"):
             sentences.append(
-                f"That accounts for {counted(facts['explained'], 'further combination')} that the "
-                "plain test would report, which the table explained lists."
+                f"That accounts for {counted(facts['explained'], 'further combination')} that a "
+                "plain test would report: see the table “explained”."
             )
         if facts.get("one_common_cause"):
             sentences.append(
@@ -92,6 +106,21 @@ class Wording:
     def method(self) -> list[str]:
         """What a search covered, and why it held each thing fixed or did not."""
         return [self.search(), *(self.facts.get("reasons") or ())]
+
+    def step(self, code: str) -> str:
+        """What to call a step of a ladder."""
+        facts = self.facts
+        held = {
+            "parts": "their smaller combinations",
+            "size": "basket sizes",
+            "habits": "customers' habits",
+            "time": facts.get("period"),
+            "place": f"differences by {facts.get('place')}",
+            "by": f"differences by {facts.get('by')}",
+            "design": self.basis,
+        }
+        ends = {"independence": "By chance alone", "link": "The link itself"}
+        return ends.get(code) or f"With {held[code]}"
 
     @property
     def basis(self) -> str:
@@ -105,11 +134,11 @@ class Wording:
         if row.get("relation") == "overlap":
             return (
                 f"Any two of {names} go together, but the links do not add up in full: all are in "
-                f"{counted(count, self.unit)}, where {parts} predict {expected}. That is no reason "
+                f"{counted(count, self.noun)}, where {parts} predict {expected}. That is no reason "
                 "to keep them apart."
             )
         if not count:
-            return f"{names} never share a {self.unit}, where {parts} predict {expected}."
+            return f"{names} share no {self.noun}, where {parts} predict {expected}."
         predicted = "predicted" if brief and row["size"] == 2 else f"{parts} predict"
         worth = (
             f", in lines worth {row['value']:,.0f}" if row.get("value") and row["theta"] > 0 else ""
@@ -121,12 +150,12 @@ class Wording:
     def _compared(self, row: Row) -> str:
         ratio = row["count"] / max(row["expected"], 0.05)
         if ratio >= 1.95:
-            return f"{amount(ratio)} times as many {self.unit}s as"
+            return f"{amount(ratio)} times as many {self.noun}s as"
         digits = 0 if 0.01 < abs(ratio - 1) < 0.99 or not ratio else 1
-        return f"{abs(ratio - 1):.{digits}%} {'more' if ratio > 1 else 'fewer'} {self.unit}s than"
+        return f"{abs(ratio - 1):.{digits}%} {'more' if ratio > 1 else 'fewer'} {self.noun}s than"
 
     def search(self) -> str:
-        """What a search covered."""
+        """What a search covered, and at which level it tested."""
         facts = self.facts
         covered, least = [counted(facts["frequent_items"], "item")], facts["min_count"]
         for size in range(3, facts["max_size"] + 1):
@@ -135,7 +164,7 @@ class Wording:
                 covered.append(f"{least} for sets of {size}")
         return (
             f"Searched up to {facts['max_size']} items at --min-count {facts['min_count']} "
-            f"({'; '.join(covered)})."
+            f"({'; '.join(covered)}), at α = {facts['alpha']:g} ({facts['correction']})."
         )
 
 
@@ -160,14 +189,3 @@ LIFT_DISAGREES = pc.field("significant") & pc.if_else(
     pc.field("theta") > 0, pc.field("lift") < 1 - _NEAR_ONE, pc.field("lift") > 1 + _NEAR_ONE
 )
 """``lift_disagrees`` as a filter."""
-
-
-def _distinct_names(table: pa.Table) -> dict[str, str]:
-    """The product table's names by key. A name that several items share gets the key too."""
-    if "names" not in table.column_names:
-        return {}
-    both = pa.table({column: pc.list_flatten(table[column]) for column in ("items", "names")})
-    distinct = both.group_by(["items", "names"]).aggregate([])
-    names = dict(zip(distinct["items"].to_pylist(), distinct["names"].to_pylist(), strict=True))
-    uses = Counter(names.values())
-    return {key: name if uses[name] == 1 else f"{name} ({key})" for key, name in names.items()}

@@ -22,8 +22,8 @@ _SECTIONS = {
 }
 _ADVICE = {
     "Sell these together": ("complement", 3),
-    "Promote these one at a time: customers choose between them": ("substitute", 2),
-    "Offer these as a mix": ("variety", 1),
+    "Promote these one at a time: they replace each other": ("substitute", 3),
+    "Offer these as a mix": ("variety", 2),
 }
 """A heading, the relation that it follows from, and how many findings stand under it."""
 
@@ -45,7 +45,7 @@ class InteractionsPresenter(Presenter):
     def __init__(self, result: Result) -> None:
         super().__init__(result)
         self.table = result["interactions"]
-        self.wording = Wording(self.facts, self.table)
+        self.wording = Wording(self.facts, self.table, self.noun)
         self.grouped = any(name in result and result[name].num_rows for name in _SECTIONS)
         if self.grouped:
             self.title = "What sells together"
@@ -78,14 +78,12 @@ class InteractionsPresenter(Presenter):
                 "Beyond pairs": self._unlike(~_PAIR & _MORE, 1) or self._unlike(~_PAIR, 1),
             }
         chosen = {heading: rows for heading, rows in chosen.items() if rows}
-        if not chosen:
-            return {}
-        first = next(iter(chosen.values()))[0]
+        first = next((rows[0] for rows in chosen.values()), None)
         sections = {
             heading: [self.wording.sentence(row, brief=row is not first) for row in rows]
             for heading, rows in chosen.items()
         }
-        if warnings := [*self._indirect(), *self._misleading_lift()]:
+        if warnings := [*self._explained_away(), *self._indirect(), *self._misleading_lift()]:
             sections["Do not be misled"] = warnings
         return sections
 
@@ -110,28 +108,38 @@ class InteractionsPresenter(Presenter):
             f"{self.wording.listed(row['explained_by'][:1])}."
         ]
 
+    def _explained_away(self) -> list[str]:
+        """The most striking pair that only seems to be linked."""
+        if not self.facts.get("explained") or not self.wording.held_fixed:
+            return []
+        pairs = self.rows("explained").filter(pc.list_value_length(pc.field("items")) == 2)
+        return [
+            f"{self.wording.listed(row['items'])} only seem linked, with a lift of "
+            f"{_lift_figure(row['lift'])}. They share {counted(row['count'], self.noun)}, and "
+            f"{self.wording.basis} alone predict {amount(row['expected'])}."
+            for row in pairs[:1].to_pylist()
+        ]
+
     @cached_property
-    def _misled(self) -> int:
-        """The number of findings whose lift is shown, and points the other way."""
-        if not self.has("lift") or self.wording.unit != "basket":
-            return 0
-        return len(self.table.select(["significant", "lift", "theta"]).filter(LIFT_DISAGREES))
+    def _misled(self) -> pa.Table:
+        """The findings whose lift is shown, and points the other way."""
+        if not self.has("lift") or not self.wording.of_baskets:
+            return self.table[:0]
+        return self.rows("interactions").filter(LIFT_DISAGREES)
 
     def _misleading_lift(self) -> list[str]:
-        if not self._misled or not len(misled := self.leading.filter(LIFT_DISAGREES)):
+        if not (misled := self._misled):
             return []
-        pairs = misled.filter(_PAIR)
-        row = (pairs if pairs.num_rows else misled).slice(0, 1).to_pylist()[0]
+        row = (misled.filter(_PAIR) or misled)[:1].to_pylist()[0]
         return [
             f"Plain lift points the wrong way for {counted(len(misled), 'finding')}. "
-            f"{self.wording.listed(row['items'])} have a lift of {row['lift']:.2f}, yet share "
-            f"{'more' if row['theta'] > 0 else 'fewer'} baskets than predicted."
+            f"{self.wording.listed(row['items'])} have a lift of {_lift_figure(row['lift'])}, yet "
+            f"share {'more' if row['theta'] > 0 else 'fewer'} {self.noun}s than predicted."
         ]
 
     def findings(self) -> list[str]:
         facts, parameters = self.facts, self.result.parameters
         found = significant_of(facts["significant"], facts["tests"], "tested combination")
-        found += f" (α = {facts['alpha']:g}, {facts['correction']})"
         if self.has("direct"):
             found += f", and {facts['direct']:,} {'is' if facts['direct'] == 1 else 'are'} direct"
         if parameters["containing"] or parameters["min_effect"]:
@@ -148,13 +156,9 @@ class InteractionsPresenter(Presenter):
             overlaps = pc.sum(pc.equal(self.table["relation"], "overlap")).as_py()
             sentences.append(
                 f"In {counted(overlaps, 'overlap')}, any two items go together and their links do "
-                "not add up in full. That negative θ is no reason to keep them apart."
+                "not add up in full. That is no reason to keep them apart."
             )
-        if self._misled:
-            sentences.append(
-                f"Lift and θ point opposite ways for {counted(self._misled, 'finding')}. "
-                "Go by θ: lift allows for nothing but each item's own count."
-            )
+        sentences += self._misleading_lift()
         if mirrors := pc.sum(self.table["mirror"]).as_py():
             rows = counted(mirrors, "row")
             sentences.append(f"Not shown: {rows} about the other value of a two-valued column.")
@@ -172,7 +176,9 @@ class InteractionsPresenter(Presenter):
                 "log of the odds ratio. rank is by |θ| within one size."
             ]
         if self.has("value"):
-            parts.append("value is what the items' lines are worth in the baskets that they share.")
+            parts.append(
+                f"value is what their lines are worth in the {self.noun}s that they share."
+            )
         if self.has("direct"):
             parts.append("direct says whether it holds with all the other findings held fixed.")
         if self._misled:
@@ -181,7 +187,7 @@ class InteractionsPresenter(Presenter):
 
     @cached_property
     def _has_overlaps(self) -> bool:
-        if not self.has("relation") or self.wording.unit != "basket":
+        if not self.has("relation") or not self.wording.of_baskets:
             return False
         return bool(pc.index(self.table["relation"], "overlap").as_py() >= 0)
 
@@ -195,10 +201,14 @@ class InteractionsPresenter(Presenter):
     def heading(self, name: str) -> str:
         if name == "interactions" and self.grouped:
             return "All the findings, with their statistics"
+        if name == "explained":
+            return "Explained away: these only seem linked"
         return _SECTIONS.get(name) or super().heading(name)
 
     def rows(self, name: str) -> pa.Table:
         table = self.result[name]
+        if name == "explained":
+            self.wording.learn(table)
         if name != "interactions" and name not in _SECTIONS:
             return table
         if pc.any(table["mirror"]).as_py():
@@ -240,7 +250,7 @@ def measure_columns(table: pa.Table, wording: Wording) -> list[views.Column]:
         views.figures("theta_direct", "+.2f", "direct θ"),
         views.Column("direct", "explained_by", lambda row: _directness(row, wording)),
     ]
-    if wording.unit == "basket":
+    if wording.of_baskets:
         columns.insert(0, views.Column("lift", "lift", _lift))
     return [column for column in columns if column.key in table.column_names]
 
@@ -251,8 +261,12 @@ def _times(row: Row) -> str:
 
 
 def _lift(row: Row) -> str:
-    text = number(row["lift"], ",.1f" if (row["lift"] or 0) >= 10 else ".2f")
+    text = _lift_figure(row["lift"])
     return f"! {text}" if lift_disagrees(row) else text
+
+
+def _lift_figure(lift: float | None) -> str:
+    return number(lift, ",.1f" if (lift or 0) >= 10 else ".2f")
 
 
 def _directness(row: Row, wording: Wording) -> str:

@@ -16,6 +16,13 @@ ORDER_COLUMNS = [
     views.figures("completeness", ".0%", "stated"),
     views.figures("neighbours", ",.0f"),
 ]
+PLACE_COLUMNS = [
+    views.plain("label"),
+    views.rank_range("places", "best_rank", "worst_rank"),
+    views.plain("could_be_best", "could be the best"),
+    views.interval("labels that it beats", "lower", "upper", ".1f"),
+]
+_HEADINGS = {"orders": "Each query's order", "scores": "Each label's places"}
 _HEADLINES = 3
 _NAMED = 6
 
@@ -75,7 +82,12 @@ class PredictPresenter(Presenter):
     def report_tables(self) -> list[str]:
         return ["shortlist", "orders"] if "shortlist" in self.result else ["orders", "scores"]
 
+    def heading(self, name: str) -> str:
+        return _HEADINGS.get(name) or super().heading(name)
+
     def columns(self, name: str) -> list[views.Column] | None:
+        if name == "scores":
+            return [views.plain("query"), *PLACE_COLUMNS]
         if name != "shortlist":
             return [views.plain("query"), *ORDER_COLUMNS] if name == "orders" else None
         columns = [views.plain("query"), views.plain("position"), views.plain("label")]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from posetra.present.charts import boards, interactions, itemsets, rankers
+from posetra.present.charts import boards, interactions, itemsets, rankers, suggest, variables
 from posetra.present.charts.chart import Choice, Drawing
 from posetra.tables.result import Result
 
@@ -16,7 +16,7 @@ _CHARTS: dict[str, Charts] = {
     "contrast": {"patterns": itemsets.patterns},
     "decompose": {"scores": itemsets.scores},
     "evaluate": {"statements": rankers.statements},
-    "explain": {"cells": itemsets.cells},
+    "explain": {"cells": itemsets.cells, "ladder": itemsets.ladder},
     "importance": {"features": rankers.features},
     "information": {"levels": itemsets.orders},
     "interactions": {
@@ -27,6 +27,8 @@ _CHARTS: dict[str, Charts] = {
     },
     "leaderboard": {"leaderboard": boards.leaderboard},
     "predict": {"places": rankers.places},
+    "suggest": {"backtest": suggest.backtest, "calibration": suggest.calibration},
+    "variables": {"network": variables.network, "strengths": variables.strengths},
 }
 
 

@@ -55,6 +55,26 @@ def cells(result: Result, choice: Choice) -> Chart:
     return Chart(title, caption, Axis.ratios("Times the expected number", ratios), lines, 1)
 
 
+def ladder(result: Result, _: Choice) -> Chart:
+    """From the count that chance gives, through each thing that is held fixed, to the real one."""
+    told, title = ExplainPresenter(result), "From lift to link"
+    rows = result["ladder"].drop_null().to_pylist() if "ladder" in result else []
+    if len(rows) < 3:
+        return empty(title, "Nothing was held fixed, so the lift is the link.")
+    looks = {True: Look("observed", "blue", "bar"), False: Look("expected", "grey", "bar")}
+    lines = [
+        Line(
+            told.wording.step(row["step"]),
+            [Mark(looks[row["step"] == "link"], span=(0, row["expected"]))],
+            amount(row["expected"]) + f" (× {row['factor']:,.2f})" * (row is not rows[0]),
+        )
+        for row in rows
+    ]
+    caption = "Each step holds one more thing fixed. The steps' factors multiply to the lift."
+    axis = Axis.linear(f"Shared {told.noun}s", [0, *(row["expected"] for row in rows)])
+    return Chart(title, caption, axis, lines)
+
+
 def changes(result: Result, choice: Choice) -> Chart:
     """Each change's θ at every level. Of many levels, only the highest and lowest are named."""
     told, title = ChangesPresenter(result), "The strength of each link"

@@ -8,6 +8,7 @@ from posetra.present.cells import number, percent
 from posetra.present.charts.axis import Axis
 from posetra.present.charts.chart import Chart, Choice, Line, Look, Mark, empty
 from posetra.present.evaluate import first_of_each_list, setting_columns
+from posetra.present.fit import fixed_list_compares
 from posetra.present.views import Row
 from posetra.tables.result import Result
 
@@ -100,7 +101,7 @@ def hit_rates(result: Result, _: Choice) -> Chart:
     lines = [
         Line(
             f"pick {row['pick']}" if row["pick"] else f"cover {row['cover']:g}",
-            _beside_plain(row["hit_rate"], row["hit_rate_without_features"]),
+            _beside_plain(row, result.summary["labels"]),
             f"{percent(row['hit_rate'] or 0)}, with {row['shortlist_size'] or 0:.3g} in a list",
         )
         for row in rows
@@ -112,8 +113,9 @@ def hit_rates(result: Result, _: Choice) -> Chart:
     return Chart("How good are the shortlists?", caption, axis, lines, stacked=True)
 
 
-def _beside_plain(own: float | None, plain: float | None) -> list[Mark]:
-    values = {_RANKER: own, _PLAIN: plain}
+def _beside_plain(row: Row, labels: int) -> list[Mark]:
+    plain = row["hit_rate_without_features"] if fixed_list_compares(row, labels) else None
+    values = {_RANKER: row["hit_rate"], _PLAIN: plain}
     return [Mark(look, span=(0, value)) for look, value in values.items() if value is not None]
 
 

@@ -24,6 +24,7 @@ from posetra.present.leaderboard import LeaderboardPresenter
 from posetra.present.pages.page import Explorer, Page, Table
 from posetra.present.pages.standard import standard_page, table
 from posetra.present.views import Row
+from posetra.tables.context import plural_of
 from posetra.tables.result import Result
 
 _MOST_PAIRS = 200_000
@@ -54,21 +55,22 @@ def _board_tables(told: LeaderboardPresenter, most: int) -> list[Table]:
         for row in rows:
             row[column] = counts.get((row.get("board"), row["label"]), 0)
     whole = pa.Table.from_pylist(rows)
-    given = [c for c in told.columns("leaderboard") or [] if c.key not in ("place", "tier")]
-    columns = [c._replace(heading="could hold") if c.key == "best_rank" else c for c in given]
-    columns.insert("board" in rows[0], views.figures("place", ",.0f"))
+    given = [column for column in told.columns("leaderboard") or [] if column.key != "place"]
+    place = views.figures("place", ",.0f")
+    columns = [*given[: "board" in rows[0]], place, *given["board" in rows[0] :]]
     after = 1 + next(at for at, column in enumerate(columns) if column.key == "best_rank")
     columns[after:after] = [
         views.figures("above", ",.0f", "surely better ones"),
         views.figures("below", ",.0f", "surely worse ones"),
     ]
     apart = pc.field("little_known")
-    key = "They have too few games, or won or lost them all. Their places say little."
+    key = "The data on these are too few, or too one-sided, to say where they belong."
+    unplaced = [column for column in columns if column is not place]
     return [
         table(
             "leaderboard", "The board", views.view(whole.filter(~apart), columns, most), told.key
         ),
-        table("little_known", _LITTLE_KNOWN, views.view(whole.filter(apart), columns, most), key),
+        table("little_known", _LITTLE_KNOWN, views.view(whole.filter(apart), unplaced, most), key),
     ]
 
 
@@ -102,12 +104,20 @@ def _pickers(told: LeaderboardPresenter) -> Explorer | None:
         "labels": labels,
         "boards": packed,
         "mean_of": (facts["score"] or "score") if facts.get("measure") == "mean" else None,
-        "needed_counts": facts.get("needed_counts"),
-        "units": facts.get("units"),
+        "needed": _what_is_needed(facts),
+        "units": " and ".join(map(plural_of, (facts.get("units") or "").split(", "))),
         "no_match": "No such name is on the board.",
         "left_out": f"These cover the first {len(names):,} of {total:,}." * (len(names) < total),
     }
     return Explorer("board", names, data)
+
+
+def _what_is_needed(facts: dict[str, Any]) -> str | None:
+    """What a pair's ``needed`` counts. Boards of earlier releases do not have it."""
+    counts: str | None = facts.get("needed_counts")
+    if counts and facts["units"]:
+        return plural_of(counts)
+    return "games between the two" if counts == "games" else counts
 
 
 def _label(row: Row, board: int) -> list[Any]:

@@ -2,9 +2,9 @@
 
 The search reads these from its explorer's ``data``:
 
-- ``links``: ``[nodes, kind, count, ladder, remark]`` for each finding and each explained pair.
-  Nodes are positions in the explorer's names. A ladder is the expected count after each step.
-- ``steps`` and ``short_steps``: the names of a whole ladder's steps, and of one with only its ends.
+- ``links``: ``[nodes, kind, count, flight, ladder, remark]`` for each finding and each explained
+  combination. Nodes are positions in the explorer's names. A ladder is the expected count after
+  each step, and ``flights[flight]`` has the names of those steps.
 - ``kinds``: the heading of each kind of link.
 - ``parents`` and ``level_of``: for each name, the position of the group that holds it or -1, and
   the position of its level in ``levels``.
@@ -36,22 +36,24 @@ _KINDS = {
     "larger": "In larger combinations",
     "explained": "Only seems linked: explained away",
 }
-_EXPLAINED_SHARE = 5
-"""The table of explained pairs has a fifth of the rows of the findings."""
+_EXPLAINED_ROWS = 1_000
 
 
 def shop_page(result: Result, rows: int) -> Page:
     """The findings and what the design explained away, with one search for both."""
     told = InteractionsPresenter(result)
-    page = standard_page(told, 0, _pictures(told))
     found = told.rows("interactions").slice(0, rows).to_pylist()
     explained = told.rows("explained").slice(0, rows).to_pylist() if "explained" in result else []
     assortment = Assortment(told, [*found, *explained])
     tables = _finding_tables(told, assortment, rows)
     if explained:
-        tables.append(_table(told, assortment, "explained", rows // _EXPLAINED_SHARE))
+        key = f"A plain test would report these. expected is what {told.wording.basis} predict."
+        tables.append(
+            replace(_table(told, assortment, "explained", min(rows, _EXPLAINED_ROWS)), key=key)
+        )
     found = [row for row in found if row["significant"]]
     search = _search(told, assortment, found, explained) if found or explained else None
+    page = standard_page(told, 0, _pictures(told))
     return replace(page, tables=tables, explorer=search)
 
 
@@ -108,13 +110,15 @@ def _key(told: InteractionsPresenter, *, brief: bool = False) -> str:
 def _search(
     told: InteractionsPresenter, assortment: Assortment, found: list[Row], explained: list[Row]
 ) -> Explorer:
-    steps, ladders = _ladders(told)
+    ladders = _ladders(told)
+    flights: dict[tuple[str, ...], int] = {}
 
     def link(row: Row, kind: str) -> list[Any]:
-        ends = [row["count"] / row["lift"]] if row.get("lift") and len(row["items"]) == 2 else []
-        ladder = ladders.get(tuple(row["items"])) or [*ends[: bool(steps)], row["expected"]]
-        counts = [float(f"{count:.5g}") for count in ladder]
-        return [assortment.positions(row["items"]), kind, row["count"], counts, _remark(told, row)]
+        ladder = ladders.get(tuple(row["items"])) or _ends_of_ladder(told, row)
+        flight = flights.setdefault(tuple(ladder), len(flights))
+        counts = [float(f"{count:.5g}") for count in ladder.values()]
+        nodes = assortment.positions(row["items"])
+        return [nodes, kind, row["count"], flight, counts, _remark(told, row)]
 
     links = [link(row, _kind(row)) for row in found] + [link(row, "explained") for row in explained]
     held = told.wording.basis
@@ -123,8 +127,7 @@ def _search(
     )
     data = {
         "links": links,
-        "steps": steps,
-        "short_steps": ["By chance alone", f"With {held}"],
+        "flights": [[told.wording.step(code) for code in codes] for codes in flights],
         "kinds": _KINDS,
         "parents": assortment.parents,
         "levels": assortment.levels,
@@ -138,10 +141,21 @@ def _search(
     return Explorer("shop", assortment.names, data)
 
 
-def _ladders(told: InteractionsPresenter) -> tuple[list[str], dict[tuple[str, ...], list[float]]]:
-    return (
-        ["By chance alone", f"With {told.wording.basis}"] if told.wording.held_fixed else []
-    ), {}
+def _ladders(told: InteractionsPresenter) -> dict[tuple[str, ...], dict[str, float]]:
+    """For each itemset that has a stored ladder, the expected count after each step."""
+    ladders: dict[tuple[str, ...], dict[str, float]] = {}
+    if "ladders" in told.result:
+        steps = told.result["ladders"].select(["items", "step", "expected"]).drop_null()
+        for row in steps.filter(pc.field("step") != "link").to_pylist():
+            ladders.setdefault(tuple(row["items"]), {})[row["step"]] = row["expected"]
+    return ladders
+
+
+def _ends_of_ladder(told: InteractionsPresenter, row: Row) -> dict[str, float]:
+    """The steps that a row gives by itself: chance, which its lift tells, and the whole design."""
+    last = "independence" if len(row["items"]) == 2 else "parts"
+    first = {"independence": row["count"] / row["lift"]} if row.get("lift") else {}
+    return first | {"design" if told.wording.held_fixed else last: row["expected"]}
 
 
 def _kind(row: Row) -> str:

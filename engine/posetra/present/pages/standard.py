@@ -9,6 +9,7 @@ from posetra.present.charts.catalogue import charts_of
 from posetra.present.charts.chart import Choice, Drawing
 from posetra.present.pages.page import Page, Table
 from posetra.present.presenter import Presenter
+from posetra.tables.result import Result
 
 _SYMBOLS = {"θ": "strength", "τ": "agreement", "β": "caution", "η": "share at or above"}
 """What a page's tables call the columns that the terminal heads with a symbol."""
@@ -19,11 +20,11 @@ _TECHNICAL = re.compile(r"(?<!\w)(--[a-z]|`[a-z]|[αβηθτχ⊥](?![\w-]))")
 def standard_page(told: Presenter, rows: int, pictures: list[Drawing] | None = None) -> Page:
     """The presenter's sentences and tables, with at most ``rows`` rows in each.
 
-    Without ``pictures``, the page has the first of the result's charts.
+    Without ``pictures``, the page has the result's main charts.
     """
     result = told.result
     if pictures is None:
-        pictures = [draw(result, Choice()) for draw in list(charts_of(result).values())[:1]]
+        pictures = _main_charts(result)
     views_by_name = {name: told.view(name, rows) for name in told.report_tables()}
     tables = [table(name, told.heading(name), view) for name, view in views_by_name.items()]
     method = [*result.origin.description.split("\n"), *told.method()]
@@ -59,6 +60,13 @@ def standard_page(told: Presenter, rows: int, pictures: list[Drawing] | None = N
             if value not in (None, [], (), "") and value is not False
         },
     )
+
+
+def _main_charts(result: Result) -> list[Drawing]:
+    """The first chart, and for some kinds the second too. An empty one is left out."""
+    most = 2 if result.kind in ("explain", "suggest", "variables") else 1
+    drawn = [draw(result, Choice()) for draw in list(charts_of(result).values())[:most]]
+    return [drawing for drawing in drawn if drawing.legend]
 
 
 def table(name: str, heading: str, view: views.View, key: str = "") -> Table:

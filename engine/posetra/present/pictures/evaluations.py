@@ -1,4 +1,4 @@
-"""Pictures of cross-validations: correctness against completeness, and critical differences."""
+"""Pictures of cross-validations: errors against completeness, and critical differences."""
 
 import itertools
 from typing import Any
@@ -12,6 +12,8 @@ from posetra.present.pictures.style import BLUE, ORANGE, SERIES, key, label
 from posetra.tables.result import Result
 
 _MARKERS = "osD^vP"
+_LEAST_STATED = 0.01
+"""Where less is stated, an error rate rests on too few pairs to be drawn."""
 
 
 def curves(result: Result, _: Choice) -> Figure:
@@ -24,14 +26,14 @@ def curves(result: Result, _: Choice) -> Figure:
     cautions = len(rows) // len(rates) // len(radii)
     about = f"{rows[0]['dataset']}, method {rows[0]['method']}. "
     about += (
-        "As β falls, the ranker states less, and should be right more often."
+        "As β falls, the ranker states less, and should be wrong less often."
         if cautions > 1
         else "Repeat --beta to trace a curve."
     )
     across = min(len(rates), 3)
     down = -(-len(rates) // across)
     picture = style.figure(
-        max(3.9 * across, 7.5), 3.6 * down + 0.6, "Correctness against completeness", about
+        max(3.9 * across, 7.5), 3.6 * down + 0.6, "Errors against completeness", about
     )
     panels = picture.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
     entries = []
@@ -48,8 +50,9 @@ def curves(result: Result, _: Choice) -> Figure:
                 (rows, {"ms": 5}),
             ):
                 own = sorted(table[start : start + cautions], key=lambda row: row["beta"])
-                points = [(row["completeness"], row["correctness"]) for row in own]
-                axes.plot(*zip(*points, strict=True), **look, **line)
+                own = [row for row in own if (row["completeness"] or 0) >= _LEAST_STATED]
+                points = [(row["completeness"], row["error_rate"]) for row in own]
+                axes.plot([x for x, _ in points], [y for _, y in points], **look, **line)
             last = -1.0
             for row, point in zip(own, points, strict=True):
                 if index == 0 and point[0] - last > 0.13:
@@ -64,10 +67,11 @@ def curves(result: Result, _: Choice) -> Figure:
         )
         axes.set(xlim=(-0.06, 1.06), xlabel="Completeness: share of pairs stated")
         axes.margins(y=0.12)
-    low, high = panels[0].get_ylim()
-    panels[0].set_ylim(min(low, high - 0.2), high + 0.01)
+        if rate is not None and not any(len(line.get_xydata()) for line in axes.lines):
+            axes.text(0.5, 0.5, "No pair is stated.", ha="center", transform=axes.transAxes)
+    panels[0].set_ylim(0, max(panels[0].get_ylim()[1], 0.1))
     for axes in panels[::across]:
-        axes.set_ylabel("Correctness of what is stated")
+        axes.set_ylabel("Share of the stated pairs that are wrong")
     entries.append(key("baseline: drop pairs at random", ls=":", marker="o", mfc="white", ms=4))
     style.legend(picture, entries)
     return picture

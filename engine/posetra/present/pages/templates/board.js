@@ -26,16 +26,18 @@ function around(at) {
   const { label, board } = labels[at];
   const others = Array.from({ length: board.size }, (_, i) => board.first + i).filter((other) => other !== at);
   const having = (letters) => others.filter((other) => letters.includes(pairOf(at, other).verdict));
-  const [sure, here] = [having("s"), having("g")];
-  const onlyHere = `but only for the ${data.units} of these data`;
+  const [sure, here, open] = [having("s"), having("g"), having("ufn")];
+  const onlyHere = `for just these ${data.units}`;
   const lists = [
     [`Surely above ${label}`, sure.filter((other) => other < at), true],
     [`Above it, ${onlyHere}`, here.filter((other) => other < at)],
-    ["Cannot be told apart from it", having("ufn")],
+    ["Cannot be told apart from it", open.filter((other) => !labels[other].littleKnown)],
     [`Below it, ${onlyHere}`, here.filter((other) => other > at)],
     [`Surely below ${label}`, sure.filter((other) => other > at), true],
+    ["Too little is known to compare", open.filter((other) => labels[other].littleKnown)],
   ];
-  const chip = (other) => choice(other, chooser("second"), `${labels[other].place}. ${labels[other].label}`);
+  const placed = ({ place, label, littleKnown }) => (littleKnown ? label : `${place}. ${label}`);
+  const chip = (other) => choice(other, chooser("second"), placed(labels[other]));
   const sections = lists
     .filter(([, list, always]) => always || list.length)
     .map(([heading, list]) => {
@@ -49,7 +51,7 @@ function around(at) {
 function verdictWords(verdict, high, low) {
   return {
     s: `${high} is surely above ${low}.`,
-    g: `${high} is above ${low} for the ${data.units} of these data, but is not shown to be so in general.`,
+    g: `${high} is above ${low} for just these ${data.units}, but is not shown to be so in general.`,
     u: `${high} stands higher than ${low}, but the data do not settle which is better.`,
     f: `There is too little evidence to compare ${high} and ${low}.`,
     n: `No chain of games links ${high} and ${low}, so they cannot be compared.`,
@@ -67,10 +69,9 @@ function recordWords(record, high, low) {
 function settleWords({ verdict, needed }) {
   if (verdict === "s") return "";
   if (verdict === "n") return "Games between their two sets would link them.";
-  if (!data.needed_counts) return "";
+  if (!data.needed) return "";
   if (!needed) return verdict === "f" ? "More evidence on each must come first." : "At the present gap, no likely amount of further data would settle it.";
-  const what = { games: "games between the two", items: "items" }[data.needed_counts] ?? `values of ${data.needed_counts}`;
-  return `If the present gap held, about ${whole(needed)} more ${what} would settle it.`;
+  return `If the present gap held, about ${whole(needed)} more ${data.needed} would settle it.`;
 }
 
 function between(a, b) {

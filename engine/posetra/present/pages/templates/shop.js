@@ -3,9 +3,9 @@
 const MOST_NEIGHBOURS = 12;
 const FIRST_LINKS = 6;
 const search = document.getElementById("search");
-const links = data.links.map(([nodes, kind, count, ladder, remark]) => {
+const links = data.links.map(([nodes, kind, count, flight, ladder, remark]) => {
   const expected = ladder.at(-1);
-  return { nodes, kind, count, ladder, remark, expected, times: count / Math.max(expected, 0.05) };
+  return { nodes, kind, count, steps: data.flights[flight], ladder, remark, expected, times: count / Math.max(expected, 0.05) };
 });
 
 /** A name's position, and those of the ever wider groups that hold it. */
@@ -25,11 +25,10 @@ const choose = (at) => state.set({ about: names[at], filter: "" }, { step: true 
 
 /** From the count that chance gives, through each thing that was held fixed, to the real count. */
 function ladder(link) {
-  const steps = link.ladder.length === data.steps.length ? data.steps : data.short_steps;
   const counts = [...link.ladder, link.count];
   const cells = counts.flatMap((count, at) => {
     const isLast = at === link.ladder.length;
-    const name = !isLast ? steps[at] : link.kind === "explained" ? "What is left" : "The link itself";
+    const name = !isLast ? link.steps[at] : link.kind === "explained" ? "What is left" : "The link itself";
     const style = `width:${(100 * count) / Math.max(...counts)}%`;
     return [
       element("span", {}, isLast ? element("b", {}, name) : name),
