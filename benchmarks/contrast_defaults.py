@@ -17,7 +17,7 @@ CASES = {
     "size": (("size",), {}, SIZE),
     "customers' habits": (("habits",), {}, WITHIN),
     "a dozen customers' habits": (("habits",), {"customers": 12, "trips": 200}, WITHIN),
-    "habits, 70% anonymous": (("habits",), {"anonymous": 0.7}, None),
+    "habits, 70% anonymous": (("habits",), {"customers": 60, "trips": 15, "anonymous": 0.7}, None),
     "belongs to the customer": (("customer",), {"customers": 1000, "trips": 3}, SIZE),
     "seasons": (("season",), {}, None),
     "shops": (("shop",), {}, {"adjust": "none", "by": "shop"}),

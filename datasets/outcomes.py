@@ -25,10 +25,13 @@ def outcome_lines(
     """Order lines of 40 products, which follow habits, seasons, shops and the size of the trip.
 
     The column ``flag`` follows the ``causes``. ``effect`` is what the ``PLANTED`` pair adds to its
-    log odds.
+    log odds. A share of the orders are ``anonymous``, each from a stranger who comes once.
     """
     rng, items = np.random.default_rng(seed), 40
     visits = np.ceil(rng.lognormal(np.log(trips) - 0.3, 0.8, customers)).astype(np.int64)
+    strangers = round(visits.sum() * anonymous / (1 - anonymous))
+    regulars, customers = customers, customers + strangers
+    visits = np.append(visits, np.ones(strangers, dtype=np.int64))
     who, orders = owners(visits), int(visits.sum())
     day, shop = rng.integers(0, 364, orders), rng.integers(0, 4, orders)
     habits, ranges = rng.gamma(0.7, 1 / 0.7, (customers, items)), rng.gamma(3, 1 / 3, (4, items))
@@ -39,7 +42,7 @@ def outcome_lines(
 
     shifts = {
         "size": 1.5 * np.log1p(held.sum(1)) - 2.4,
-        "habits": (np.log(habits[:, 0] + 0.2) + rng.normal(0, 1, customers))[who],
+        "habits": rng.normal(0, 1.3, customers)[who],
         "season": 1.2 * season,
         "shop": np.array([-1.0, 0.0, 0.3, 1.0])[shop],
     }
@@ -51,7 +54,7 @@ def outcome_lines(
         flag = (rng.logistic(size=customers) < own)[who]
 
     order, item = np.nonzero(held)
-    unknown = rng.random(orders) < anonymous
+    unknown = who >= regulars
     return pa.table(
         {
             "order": order,

@@ -30,8 +30,10 @@ class ContrastPresenter(Presenter):
         )
         if self.facts.get("customers_as") == "units":
             self.noun = "customer"
-        alike = " and ".join(self._held_fixed())
-        self.peers = f"{self.noun}s of the same {alike}" if alike else f"all {self.noun}s"
+        held = self._held_fixed()
+        alike = " and ".join(filter(None, [", ".join(held[:-1]), *held[-1:]]))
+        how = "alike in" if self.facts.get("place") or self.facts.get("period") else "of the same"
+        self.peers = f"{self.noun}s {how} {alike}" if alike else f"all {self.noun}s"
 
     def _held_fixed(self) -> list[str]:
         """What the compared rows have in common."""

@@ -4,7 +4,9 @@ Only what the outcome follows can make a pattern look like its cause. Each measu
 rows within ``strata``, which are numbered from 0 and stand for what is held fixed already.
 """
 
+import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,9 +14,13 @@ import numpy as np
 from scipy.special import ndtri
 
 from posetra.itemsets.contrast.cases import Cases, crossed
-from posetra.numerics.arrays import Floats, Ids, count_by, owners, row_sums
+from posetra.numerics.arrays import Counts, Floats, Ids, count_by, owners, row_sums
 
 _LEADING_ITEMS = 5
+_SWEEPS = 10
+_BEARABLE_CHI2 = 25
+"""What the differences of rate within classes may add up to. A pattern's z moves by its root times
+the pattern's correlation with those differences, which seldom reaches 0.1."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +52,8 @@ class Residuals:
     def trend(self, values: Floats) -> float:
         """The z of the outcome's rise with some number (Mantel 1963)."""
         counts = self.cases.rows.counts
-        means = np.bincount(self.strata, counts * values) / np.maximum(self._rows, 1)
-        variance = (counts * (values - means[self.strata]) ** 2) @ self._variances[self.strata]
+        deviations = values - _means(values, self.strata, counts)
+        variance = (counts * deviations**2) @ self._variances[self.strata]
         return float(self._values @ values / math.sqrt(variance)) if variance > 1e-9 else 0.0
 
     def spread(self, labels: Ids) -> float:
@@ -73,6 +79,26 @@ class Residuals:
         variances = held * (1 - held / self._rows[own]) * self._variances[own]
         return np.bincount(labels, self._values[rows]), np.bincount(labels[first], variances)
 
+    def classes_of_like_rate(self, columns: Sequence[Ids]) -> Ids:
+        """Each row's class, by what its labels in these columns add to the outcome's rate.
+
+        Merging strata of one rate leaves a pattern's excess of positives as it is. So the classes
+        are the fewest, of equal width, that leave little difference of rate within them.
+        """
+        counts = self.cases.rows.counts
+        effects = np.zeros((len(columns) + 1, len(counts)))
+        for _ in range(_SWEEPS):
+            for effect, labels in zip(effects, [self.strata, *columns], strict=True):
+                effect += _means(self.cases.is_positive - effects.sum(0), labels, counts)
+        added = effects[1:].sum(0).round(12)
+        variance = counts @ self._variances[self.strata] / counts.sum()
+        for number in itertools.count(1):
+            classes = np.digitize(added, np.linspace(added.min(), added.max(), number + 1)[1:-1])
+            left = counts @ (added - _means(added, classes, counts)) ** 2
+            if left <= _BEARABLE_CHI2 * variance + 1e-9:
+                break
+        return classes
+
     def leading_items(self) -> Ids:
         """The few items that go with the outcome most clearly, past a Bonferroni level of 5%."""
         rows = self.cases.rows
@@ -80,6 +106,13 @@ class Residuals:
         z = np.abs(sums) / np.sqrt(variances + 1e-9)
         leading = np.argsort(-z, kind="stable")[:_LEADING_ITEMS]
         return leading[z[leading] > -ndtri(0.025 / max(len(z), 1))]
+
+
+def _means(values: Floats, labels: Ids, counts: Counts) -> Floats:
+    """For each row, the mean value of the rows with its label."""
+    sums = np.bincount(labels, counts * values)
+    means: Floats = (sums / np.maximum(np.bincount(labels, counts), 1))[labels]
+    return means
 
 
 def size_trend(cases: Cases, strata: Ids) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 ``interactions`` holds fixed what moves the items. A contrast need only hold fixed what moves the
 outcome, and each stratum costs it evidence. So each candidate is checked against the outcome in
-turn, within the strata so far: the customer, the size, the place and the time.
+turn, within the strata so far: the customer, the size, and then the place and the time.
 """
 
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from posetra.errors import InputError, counted, excerpt
 from posetra.itemsets.contrast.cases import Cases, crossed
 from posetra.itemsets.contrast.confounding import Residuals, belongs_to, size_trend
 from posetra.itemsets.design.choice import TOO_FEW_ITEMS
-from posetra.itemsets.design.periods import DAY, FROM_WEEK, WEEK
+from posetra.itemsets.design.periods import DAY, WEEK
 from posetra.itemsets.design.profile import LogProfile, days_of
 from posetra.itemsets.design.record import Design
 from posetra.numerics.arrays import Ids
@@ -55,13 +55,19 @@ class Comparison:
         groups = self.groups if labels is None else crossed(self.groups, labels)
         return replace(self, design=design, groups=groups)
 
-    def calls_for(self, labels: Ids) -> bool:
-        """Whether the outcome follows these labels, or holding them costs next to nothing."""
+    def can_afford(self, labels: Ids) -> bool:
+        """Whether splitting the strata by these labels costs next to nothing."""
         strata, rows = self.strata, self.cases.rows.counts.sum()
         lost = crossed(strata, labels).max() - strata.max()
-        if lost <= _BEARABLE_LOSS * (rows - strata.max() - 1):
-            return bool(lost)
-        return Residuals(self.cases, strata).spread(labels) > _FOLLOWS
+        return bool(lost <= _BEARABLE_LOSS * (rows - strata.max() - 1))
+
+    def calls_for(self, labels: Ids) -> bool:
+        """Whether these labels vary, and either the outcome follows them or they cost little."""
+        if labels.min() == labels.max():
+            return False
+        return (
+            self.can_afford(labels) or Residuals(self.cases, self.strata).spread(labels) > _FOLLOWS
+        )
 
 
 def choose_comparison(cases: Cases, options: ContrastOptions) -> Comparison:
@@ -78,7 +84,7 @@ def choose_comparison(cases: Cases, options: ContrastOptions) -> Comparison:
     comparison = Comparison(design, cases, cases.numbered(*by))
     _check_strata(comparison)
     if options.adjust == "auto":
-        for step in (_with_customers, _with_size, _with_place, _with_time):
+        for step in (_with_customers, _with_size, _with_place_and_time):
             comparison = step(comparison)
     return comparison
 
@@ -118,7 +124,7 @@ def _with_customers(comparison: Comparison) -> Comparison:
             reason += " Anonymous and one-off baskets are compared among themselves."
         held = {"customer": customer, "customers_as": "strata", "one_offs": one_offs}
         return comparison.because("habits", reason, regular, **held)
-    return comparison.because("habits", "The outcome does not differ between customers.")
+    return comparison.because("habits", "The outcome does not differ between customers who return.")
 
 
 def _with_size(comparison: Comparison) -> Comparison:
@@ -133,45 +139,46 @@ def _with_size(comparison: Comparison) -> Comparison:
     return comparison.because("size", "The outcome does not follow the number of items.")
 
 
-def _with_place(comparison: Comparison) -> Comparison:
+def _with_place_and_time(comparison: Comparison) -> Comparison:
+    """Where a stratum for each place and period would be too thin, like ones share a stratum."""
+    comparison, places = _with_place(comparison)
+    comparison, periods = _with_time(comparison)
+    held = [labels for labels in (places, periods) if labels is not None]
+    if not held:
+        return comparison
+    labels = crossed(*held)
+    if not comparison.can_afford(labels):
+        labels = Residuals(comparison.cases, comparison.strata).classes_of_like_rate(held)
+    return replace(comparison, groups=crossed(comparison.groups, labels))
+
+
+def _with_place(comparison: Comparison) -> tuple[Comparison, Ids | None]:
+    """The comparison with its verdict on the place, and each row's place if that is to be held."""
     cases, place = comparison.cases, comparison.cases.log.place
     if place is None or not _is_free(place, comparison):
-        return comparison
-    labels = cases.numbered(place)
-    if belongs_to(cases, labels, np.arange(len(labels))):
-        return comparison.because("place", f"The outcome is a property of {excerpt(place)}.")
-    if comparison.calls_for(labels):
-        reason = f"The values of {excerpt(place)} may differ in the outcome."
-        return comparison.because("place", reason, labels, place=place)
-    return comparison.because("place", f"The outcome does not follow {excerpt(place)}.")
+        return comparison, None
+    places, name = cases.numbered(place), excerpt(place)
+    if belongs_to(cases, places, np.arange(len(places))):
+        return comparison.because("place", f"The outcome is a property of {name}."), None
+    if not comparison.calls_for(places):
+        return comparison.because("place", f"The outcome does not follow {name}."), None
+    reason = f"The values of {name} may differ in the outcome."
+    return comparison.because("place", reason, place=place), places
 
 
-def _with_time(comparison: Comparison) -> Comparison:
-    """Take the longest period within which the outcome no longer changes from week to week."""
+def _with_time(comparison: Comparison) -> tuple[Comparison, Ids | None]:
+    """The same for the week, or for the day if the outcome differs within weeks."""
     cases, time = comparison.cases, comparison.cases.log.time
     if time is None or not _is_free(time, comparison):
-        return comparison
-    days = days_of(cases.log.calendar, cases.log.find_attribute(time), cases.rows)
-
-    def numbered(length: int) -> Ids:
-        """The rows without a readable time share a period."""
-        return np.unique(days // length, return_inverse=True)[1]
-
-    def follows(finer: int, within: Ids) -> float:
-        return Residuals(cases, crossed(comparison.strata, within)).spread(numbered(finer))
-
-    if belongs_to(cases, numbered(DAY.days), np.arange(len(days))):
-        return comparison.because("time", f"The outcome is a property of {excerpt(time)}.")
-    weeks = numbered(WEEK.days)
-    # A customer seldom comes twice in a day, so within customers the week is the least period.
-    if comparison.design.customer is None and follows(DAY.days, weeks) > _CLEARLY_FOLLOWS:
-        period = DAY
-    elif comparison.design.customer is None and comparison.calls_for(weeks):
-        period = WEEK
-    elif follows(WEEK.days, np.zeros_like(weeks)) > _FOLLOWS:
-        enough = (own for own in FROM_WEEK[::-1] if follows(WEEK.days, numbered(own.days)) < 1)
-        period = next(enough, WEEK)
-    else:
-        return comparison.because("time", "The outcome does not change with time.")
+        return comparison, None
+    moments = days_of(cases.log.calendar, cases.log.find_attribute(time), cases.rows)
+    # The rows without a readable time share a period.
+    days, weeks = (np.unique(moments // own.days, return_inverse=True)[1] for own in (DAY, WEEK))
+    if belongs_to(cases, days, np.arange(len(days))):
+        return comparison.because("time", f"The outcome is a property of {excerpt(time)}."), None
     reason = "The outcome may change with time."
-    return comparison.because("time", reason, numbered(period.days), time=time, period=period)
+    if Residuals(cases, weeks).spread(days) > _CLEARLY_FOLLOWS:
+        return comparison.because("time", reason, time=time, period=DAY), days
+    if comparison.calls_for(weeks):
+        return comparison.because("time", reason, time=time, period=WEEK), weeks
+    return comparison.because("time", "The outcome does not change with time."), None

@@ -15,7 +15,7 @@ from posetra.numerics.arrays import Counts, Floats, Ids, count_by
 
 DAY, WEEK = Period("days", 1), Period("weeks", 7)
 _ALL_TIME = Period("", 10**9)
-FROM_WEEK = (WEEK, Period("four-week periods", 28), Period("quarters", 91), Period("years", 364))
+_FROM_WEEK = (WEEK, Period("four-week periods", 28), Period("quarters", 91), Period("years", 364))
 
 _LEAST_SPAN = 22
 """Days from the first to the last, both counted: the least that reaches into a fourth week."""
@@ -48,7 +48,7 @@ def choose_period(
         strata, at_best = (_strata(timeline, size_shares, own) for own in (period, _ALL_TIME))
         return strata - at_best <= _BEARABLE_LOSS * (baskets - at_best)
 
-    choices = [*FROM_WEEK, _ALL_TIME]
+    choices = [*_FROM_WEEK, _ALL_TIME]
     if days[-1] - days[0] + 1 < _LEAST_SPAN and np.diff(days).min() < WEEK.days:
         thick = len(choices) - 1
     else:
