@@ -24,9 +24,12 @@ def inspect(
     if baskets.spark:
         result = posetra.inspect(loading.transactions(data, reading, baskets, output.store))
     else:
-        given = {"id": reading.id, "weight": reading.weight} | loading.given(baskets, ranks)
+        given = loading.given(baskets, ranks)
+        given |= {
+            name: getattr(reading, name) for name in ("id", "weight") if getattr(reading, name)
+        }
         source = loading.source_of(data, reading, output.store, baskets, ranks)
-        result = posetra.inspect(source, **{k: v for k, v in given.items() if v not in (None, ())})
+        result = posetra.inspect(source, **given)
     # Looking at a file leaves nothing in the store, unless a name asks for that.
     delivery.deliver(result, output if output.name else replace(output, store=None))
     if analysis := result.summary["analysis"]:

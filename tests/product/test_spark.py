@@ -4,6 +4,7 @@ import gc
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import posetra
+import shop_lines
 from helpers import ROOT, assert_same, baskets_of, notes, random_baskets
 from posetra._datasets import generators, made_up
 
@@ -169,7 +171,8 @@ def test_no_cell_of_an_order_line_reaches_the_driver(spark, monkeypatch):
     log = posetra.read_transactions(frame, id="o", item="i", quantity="qty")
     assert received and not [m for m in received if b"private" in m or b"secret" in m]
     assert baskets_of(log) == {("a", "c"): 1}
-    assert "--quantity 'qty'" in notes(posetra.read_transactions(frame, id="o", item="i"))
+    bare = posetra.read_transactions(frame, id="o", item="i", spare_columns=False)
+    assert "--quantity qty" in notes(bare)
 
 
 CONNECT = """
@@ -208,3 +211,14 @@ def test_customers_and_information_give_the_same_tables(spark):
     assert_same(here, there)
     here, there = (posetra.information(log, ["gin", "tonic", "cola"])["levels"] for log in logs)
     assert there["kl"].to_pylist() == pytest.approx(here["kl"].to_pylist())
+
+
+@pytest.mark.parametrize(("sorted_by", "orders"), [("tilaus", 600), ("tuote", 9000)])
+def test_roles_are_found_as_they_are_here(spark, sorted_by, orders):
+    table = shop_lines.shop(orders=orders, names="unknown").sort_by(sorted_by)
+    here = posetra.read_transactions(table)
+    there = posetra.read_transactions(spark.createDataFrame(table))
+    assert there.customer == "asiakas" and there.calendar == here.calendar
+    assert replace(there.roles, reasons={}) == replace(here.roles, reasons={})
+    assert baskets_of(there) == baskets_of(here)
+    assert there.items.sort_by("name")["label"] == here.items.sort_by("name")["label"]

@@ -89,7 +89,7 @@ def stored_roles(details: Mapping[str, Any]) -> Roles:
         value=details.get("value"),
         keep=keep,
     )
-    likely = details.get("likely_customer")
+    likely = details.get("likely_customer") or ""
     return roles.guessing("customer", likely, "named as a customer") if likely in keep else roles
 
 

@@ -90,7 +90,7 @@ def objects_in(nested: Iterable[Any]) -> Iterator[dict[str, Any]]:
 
 def fields_of(found: dict[Any, Any]) -> dict[str, Any]:
     """An object's values by their paths, such as 'product.name' for one within another."""
-    fields = {}
+    fields: dict[str, Any] = {}
     for key, value in found.items():
         if isinstance(value, dict):
             fields |= {f"{key}.{path}": inner for path, inner in fields_of(value).items()}

@@ -7,7 +7,7 @@ import numpy as np
 
 from posetra.database import quote
 from posetra.errors import InputError, excerpt, listing
-from posetra.readers.detect import order_ids, order_lines, spare_columns
+from posetra.readers.detect import customers, order_ids, order_lines, spare_columns
 from posetra.readers.detect.column_names import is_named
 from posetra.readers.detect.order_lines import Reading
 from posetra.readers.detect.sample import Sample, Sampler, flat_columns
@@ -106,7 +106,7 @@ def completed(table: TableStream, request: Request, plan: Plan, sampler: Sampler
         columns = list(roles.columns("id", "items"))
     taken = roles.columns(*ROLE_NAMES)
     spare = [name for name in columns if name not in taken]
-    sampled = (spare or roles.keep) and request.spare_columns
+    sampled = roles.is_guessed("items") or (request.spare_columns and (spare or roles.keep))
     sample = sampler.head(columns) if sampled else Sample.of_first_rows(table, columns)
     if any(_stands_on_first_lines(sample, sampler, name) for name in roles.id):
         plan, sample = replace(plan, ids_on_first_lines=True), sample.filled_down(roles.id)
@@ -145,7 +145,7 @@ def _with_circumstances(sample: Sample, sampler: Sampler, roles: Roles) -> Roles
     roles = spare_columns.with_circumstances(sample, roles, spare)
     if roles.customer is None:
         nameless = [name for name in spare if name not in roles.id]
-        roles = spare_columns.with_unnamed_customer(sample, sampler, roles, nameless)
+        roles = customers.with_unnamed_customer(sample, sampler, roles, nameless)
     return roles
 
 

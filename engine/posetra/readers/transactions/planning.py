@@ -14,24 +14,19 @@ from posetra.readers.scan.delimited import DELIMITERS
 from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.transactions import line_plans
 from posetra.readers.transactions.basket_tables import ROW_LAYOUTS
+from posetra.readers.transactions.given_roles import given_roles
 from posetra.readers.transactions.item_cells import holds_lists, several_in_a_cell, with_cell_forms
 from posetra.readers.transactions.plan import Plan, Request, role_words
 from posetra.remedies import Remedy, flag
-from posetra.tables.names import same_name
 from posetra.tables.origin import Notice
 from posetra.tables.roles import CIRCUMSTANCES, ROLE_NAMES, Roles
-
-_SEVERAL = ("id", "items", "item_name", "keep")
-"""The roles that more than one column may have."""
 
 
 def plan_baskets(table: TableStream, request: Request, sampler: Sampler) -> Plan:
     """How to read a table. What the user gave always wins over what the sample shows."""
     if "ranks" in table.defaults or "ranking" in table.defaults:
         raise InputError(f"{table.name} holds rankings. Use `rank` or `interactions` on it.")
-    roles = _given_roles(table, request)
-    if request.earlier:
-        roles = _following(table, roles, request.earlier)
+    roles = given_roles(table, request)
     plan = _with_separator(_choose_layout(table, request, roles, sampler), request.separator)
     if plan.layout == "lines":
         plan = line_plans.completed(table, request, plan, sampler)
@@ -55,42 +50,6 @@ def noun_of(plan: Plan) -> str:
     if plan.layout == "lines":
         return counted_noun(plan.roles.id[-1]) or "order"
     return "" if plan.layout == "baskets" else "row"
-
-
-def _given_roles(table: TableStream, request: Request) -> Roles:
-    found: dict[str, object] = {}
-    for role, wanted in request.columns.items():
-        if role == "weight" and wanted is None:
-            wanted = table.defaults.get(role)
-        option = {"items": flag("item"), "keep": f"{flag('keep')} or {flag('by')}"}.get(role)
-        if role in _SEVERAL:
-            found[role] = tuple(table.find(wanted, option or flag(role)))
-        else:
-            found[role] = next(iter(table.find_one(wanted, flag(role))), None)
-    return Roles.from_record(found)
-
-
-def _following(table: TableStream, roles: Roles, earlier: Roles) -> Roles:
-    """The given roles, and the rest as in an earlier log."""
-    for role in ROLE_NAMES:
-        wanted = earlier.columns(role)
-        own = tuple(same_name(name, table.columns) or name for name in wanted)
-        if not wanted or roles.columns(role) not in ((), own):
-            continue
-        absent = [name for name in own if name not in table.columns]
-        if absent and role in ("id", "items", "item_name", "target"):
-            continue  # These may come from elsewhere, or be found again.
-        if absent and not earlier.is_guessed(role):
-            table.find(absent, f"the {ROLE_NAMES[role]} column of the earlier orders")
-        elif absent:
-            text = f"{table.name} lacks the column {listing(absent)}, which was read as empty."
-            table.notices.append(Notice("absent_column", text))
-        columns = own if role in _SEVERAL else own[0]
-        if earlier.is_guessed(role):
-            roles = roles.guessing(role, columns, earlier.reasons[role])
-        else:
-            roles = roles.giving(role, columns)
-    return roles
 
 
 def _choose_layout(table: TableStream, request: Request, roles: Roles, sampler: Sampler) -> Plan:
