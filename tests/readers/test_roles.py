@@ -5,18 +5,19 @@ import gzip
 import itertools
 import json
 import random
+import shutil
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pytest
-from shop_lines import roles_by_position, shop
 
 import posetra
-from helpers import baskets_of, notes, tries
+from helpers import ROOT, baskets_of, notes, tries
 from posetra import PosetraError, Store, read_transactions
 from posetra.readers.detect import sample
 from posetra.readers.detect.spare_columns import shared_items
+from shop_lines import roles_by_position, shop
 
 BY_STRUCTURE = {"id": [0], "items": [1], "item_name": [2], "customer": [3], "time": [4]}
 BY_NAME = BY_STRUCTURE | {"place": [5], "quantity": [6]}
@@ -44,6 +45,11 @@ def test_roles_do_not_depend_on_the_order_of_rows_or_columns(short_head, names, 
         rows = table.sort_by(table.column_names[sorted_by])
     log = read_transactions(rows.select(rng.permutation(10).tolist() if sorted_by else range(10)))
     assert roles_by_position(log, table) == wanted and log.total == 1200
+
+
+def test_items_that_are_numbered_and_sold_each_day_are_no_receipts():
+    table = shop(orders=3000, items=12, names="unknown").sort_by("tuote")
+    assert roles_by_position(read_transactions(table), table) == BY_STRUCTURE
 
 
 def test_the_line_says_what_was_given_and_what_was_guessed():
@@ -187,6 +193,20 @@ def test_an_append_guesses_nothing_new_and_outlives_a_missing_guess():
     store.append("rich", read_transactions(old))
     assert store.append("rich", read_transactions(new.drop_columns("customer_id"))) == 50
     assert store.sql("SELECT count(customer) AS n FROM rich.orders")["n"][0].as_py() == 50
+
+
+def test_a_log_of_an_earlier_release_takes_new_orders_without_any_guess(cli):
+    shutil.copytree(ROOT / "tests" / "store" / "fixtures" / "v2", "s")
+    old = Store("s").load("shop")
+    item, customer, value = old.roles.columns("items", "customer", "value")
+    new = {"receipt": ["n1", "n1", "n2"], item: ["x", "y", "x"], customer: ["a", "a", "b"]}
+    new |= {value: [1, 2, 3], "date": ["2025-01-01"] * 3, "qty": [1, -1, 1]}
+    new |= {name: ["k"] * 3 for name in old.roles.keep}
+    pyarrow.csv.write_csv(pa.table(new), "a.csv")
+    cli("import", "a.csv", "--append", "--name", "shop", "--store", "s")
+    log = Store("s").load("shop")
+    assert (log.total, log.attributes, log.roles) == (old.total + 2, old.attributes, old.roles)
+    assert log.item_counts[log.find_item("y")] == 1
 
 
 def test_inspect(cli):

@@ -24,6 +24,8 @@ def may_be_customer(sample: Sample, roles: Roles, name: str) -> bool:
     kinds = ("whole", "text") if sample.is_whole else ("whole", "text", "flag", "empty")
     if sample.kind(name) not in kinds or name in sample.times or rounded_example(sample, name):
         return False
+    if sample.is_whole and sample.distinct(name) < 2:
+        return False
     # 'member' with the values 0 and 1 is a flag, unless the rows are sorted by it and only begin.
     if sample.distinct(name) == 2 and (sample.is_whole or sample.together(name) < 1):
         return column_names.is_code(name) and sample.kind(name) != "flag"

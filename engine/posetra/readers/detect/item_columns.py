@@ -32,8 +32,8 @@ def as_item(sample: Sample, key: tuple[str, ...], name: str) -> Choice | None:
     if new < (0.2 if named else 0.5) or _numbers_lines(sample, key, name):
         return None
     shared = sample.distinct(*key, name) >= 1.02 * sample.distinct(name)
-    if not (named or shared):
-        return None  # Each value belongs to one key, as an order does to its customer.
+    if not named and (not shared or _is_of_one_day(sample, name)):
+        return None  # Each value belongs to one key or one day, as an order's id does.
     variety = math.log2(min(sample.distinct(name), 256)) / 3
     marks = [Mark(4 * new + variety, "differs within an order")]
     if shared:
@@ -47,6 +47,12 @@ def as_item(sample: Sample, key: tuple[str, ...], name: str) -> Choice | None:
     elif sample.kind(name) == "text" and not sample.is_serial(name):
         marks.append(Mark(1))
     return Choice((name,), tuple(marks))
+
+
+def _is_of_one_day(sample: Sample, name: str) -> bool:
+    """Whether the rows span days, and those of each value do not."""
+    long = (time for time, days in sample.times.items() if np.nanmax(days) - np.nanmin(days) >= 2)
+    return any(sample.within_a_day([name], time) >= 0.9 for time in long)
 
 
 def _numbers_lines(sample: Sample, key: tuple[str, ...], name: str) -> bool:
