@@ -63,7 +63,9 @@ def form() -> None:
     for half_life in (None, "6y"):
         losses = []
         for coming in range(2015, 2025):
-            board = posetra.leaderboard(matches.filter(year < coming), half_life=half_life)
+            board = posetra.leaderboard(
+                matches.filter(year < coming), half_life=half_life, **FOOTBALL
+            )
             strength = {row["label"]: row["strength"] for row in board["leaderboard"].to_pylist()}
             home, neutral = board["effects"]["effect"].to_pylist()
             for match in matches.filter(year == coming).to_pylist():

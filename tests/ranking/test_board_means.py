@@ -53,23 +53,30 @@ def test_statements_against_every_flip_of_the_units_signs(seed):
     sums = np.array([scores[task == own].sum(0) for own in range(10)])
     signs = np.array(list(itertools.product([1, -1], repeat=10)))
 
+    def observed(a, b):
+        own, share = sums[:, a] - sums[:, b], np.bincount(task) / 45
+        z, centred = own.sum() / np.sqrt(own @ own), own - share * own.sum()
+        skew = min((centred**3).sum() / (centred @ centred) ** 1.5, -1e-9)
+        skew *= max(1 - 6 * (share @ share) ** 2 / skew**2, 0)
+        return z + skew * (2 * z**2 + 1) / 6 + skew**2 * z**3 / 27 if z > 0 else z
+
     def literal(alpha):
         terms = {(a, b): sums[:, a] - sums[:, b] for a, b in itertools.permutations(range(4), 2)}
         z = {pair: signs @ own / np.sqrt(own @ own) for pair, own in terms.items()}
         found = set()
         while True:
             largest = np.max([z[pair] for pair in z if pair not in found], axis=0)
-            passing = {pair for pair in z if (largest >= z[pair][0] - 1e-9).mean() <= alpha}
+            passing = {pair for pair in z if (largest >= observed(*pair) - 1e-9).mean() <= alpha}
             if passing <= found:
-                return {(f"m{a}", f"m{b}") for a, b in found}, z
+                return {(f"m{a}", f"m{b}") for a, b in found}
             found |= passing
 
     board = posetra.leaderboard(measured(scores, task=task), **SCORES)
-    (surely, z), (at_most, _) = literal(0.04), literal(0.055)
+    surely, at_most = literal(0.04), literal(0.055)
     at_most |= {(a, d) for a, b in at_most for c, d in at_most if b == c}
     assert surely and surely <= stated(board) <= at_most
     for row in board["pairs"].to_pylist():
-        assert row["z"] == pytest.approx(z[int(row["a"][1]), int(row["b"][1])][0])
+        assert row["z"] == pytest.approx(max(observed(int(row["a"][1]), int(row["b"][1])), 0))
 
 
 def test_the_mean_and_the_wins_can_disagree():

@@ -311,7 +311,7 @@ def test_pictures_and_report_keep_users_text_as_text(tmp_path, by):
         table[side] = [f"<b>$x_{name}$ {'long ' * 12}{name}" for name in table[side]]
     result = posetra.leaderboard(table, by=by, **GAMES)
     names = [text.get_text() for text in result.plot(top=12).axes[0].get_yticklabels()]
-    assert len(set(names)) == 12
+    assert len(set(names)) == (24 if by else 12)
     result.report("board.html")
     page = (tmp_path / "board.html").read_text()
     assert "<b>$" not in page and "&lt;b&gt;$x_t" in page

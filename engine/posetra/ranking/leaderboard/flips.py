@@ -45,9 +45,18 @@ class Shares:
         return difference_variances(self._products[:size, :size])
 
     def standardised(self, added: Floats | float = 0.0) -> Floats:
-        """[a, b]: the sum of the terms over the root of their squares and an ``added`` variance."""
-        z: Floats = (self.lead[:, None] - self.lead) / (root(self._squares + added) + _ROUNDING)
-        return z
+        """[a, b]: the sum of the terms over the root of their squares and an ``added`` variance.
+
+        A label that is often a little ahead and seldom far behind looks too good in a sample that
+        has few of its failures. Hall's (1992) transformation takes that skew off its lead.
+        """
+        z = (self.lead[:, None] - self.lead) / (root(self._squares + added) + _ROUNDING)
+        skew = np.minimum(self._skew, 0)
+        lead = np.where(
+            z > 0, np.maximum(z + skew * (z**2 / 3 + 1 / 6) + skew**2 * z**3 / 27, 0), 0
+        )
+        lead = np.minimum(lead, np.abs(z))
+        return lead - lead.T
 
     def flipped(self, seed: int, draws: int) -> Chance:
         """The standardised differences when the units' signs are drawn at random."""
@@ -75,6 +84,17 @@ class Shares:
             return z
 
         return chance
+
+    @property
+    def _skew(self) -> Floats:
+        """[a, b]: the skewness of each difference, less what normal terms would show by chance."""
+        mixed = (self.error**2).T * self.copies @ self.error
+        cubes = np.diag(mixed)[:, None] - 3 * mixed
+        skew = (cubes - cubes.T) / (root(self.variances) + _ROUNDING) ** 3
+        unevenness = self.copies @ self.weight**2
+        by_chance = 6 * np.maximum.outer(unevenness, unevenness) ** 2
+        shrunk: Floats = skew * np.maximum(1 - by_chance / np.maximum(skew**2, 1e-30), 0)
+        return shrunk
 
     @cached_property
     def _parts(self) -> Floats:
