@@ -41,5 +41,5 @@ def _source(
 ) -> tuple[Any, dict[str, Any]]:
     """DATA, and the keywords that describe it. Stored rankings take ``--groups`` too."""
     delivery.check(output, [data])
-    source = loading.source_of(data, reading, output.store, replace(ranks, groups=None))
+    source = loading.source_of(data, reading, output.store, replace(ranks, groups=()))
     return source, {"id": reading.id, "weight": reading.weight, **asdict(ranks)}

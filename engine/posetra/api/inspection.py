@@ -2,14 +2,19 @@
 
 import shlex
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import pyarrow as pa
 
 from posetra.errors import InputError
 from posetra.options.baskets import BasketOptions
+from posetra.options.rankings import ReadingOptions
 from posetra.readers import inspection
+from posetra.readers.rankings import inspection as of_rankings
+from posetra.readers.rankings.layout import holds_rankings
+from posetra.readers.rankings.read import read_rankings
+from posetra.readers.rankings.reading import feature_sources, layout_of, rankings_of
 from posetra.readers.source import Source, SourceOptions, is_spark, open_source
 from posetra.readers.transactions.layouts import read_layout, understand
 from posetra.readers.transactions.plan import Request
@@ -17,11 +22,15 @@ from posetra.readers.transactions.read import checked, product_table, read_trans
 from posetra.remedies import as_words, flag
 from posetra.runtime import using
 from posetra.tables.origin import Notice, Origin
+from posetra.tables.rankings import Rankings
 from posetra.tables.result import Result, summary_table
 from posetra.tables.transactions import Transactions
 
 _SCANNING = [field.name for field in fields(SourceOptions)]
 _OF_BASKETS = [field.name for field in fields(BasketOptions)]
+_OF_RANKINGS = {"feature_file", *(field.name for field in fields(ReadingOptions))}
+_ONLY_OF_RANKINGS = _OF_RANKINGS - {"id", "weight", *_OF_BASKETS}
+_BOARD = "rank leaderboard"
 
 
 def inspect(
@@ -46,9 +55,50 @@ def inspect(
     with using(threads, memory_limit):
         if isinstance(data, Transactions) or is_spark(data):
             return _of_log(read_transactions(data, **reading), {}, "interactions", {})
+        if isinstance(data, Rankings):
+            sample = of_rankings.first_rankings(read_rankings(data, **reading))
+            return _result(inspection.column_table({}, {}), sample, data.origin, _BOARD, {}, {})
         scanning = {name: reading.pop(name) for name in _SCANNING if name in reading}
         source = open_source(data, SourceOptions(**scanning))
+        if reading.keys() & _ONLY_OF_RANKINGS or (
+            not reading.keys() - _OF_RANKINGS and holds_rankings(source)
+        ):
+            return _of_rankings(source, reading)
         return _of_transactions(source, reading)
+
+
+def _of_rankings(source: Source, reading: dict[str, Any]) -> Result:
+    if unknown := [name for name in reading if name not in _OF_RANKINGS]:
+        raise InputError(f"{flag(unknown[0])} does not describe rankings. Leave it out.")
+    files = feature_sources(reading.pop("feature_file", None))
+    options = ReadingOptions(**reading)
+    try:
+        layout = layout_of(source, options, files)
+        if options.features is None and layout.columns.keys() & {"sides", "names"}:
+            options = replace(options, features="")
+        tallies = inspection.tallies_of(layout.stream)
+        rankings = rankings_of(source, layout, options, files)
+    except InputError as error:
+        if not error.remedies:
+            raise
+        return _of_unclear(source, Notice("unclear", error.text, *error.remedies))
+    parts = dict(of_rankings.parts_of(layout, rankings, options))
+    is_board = bool(rankings.sides or not rankings.features.num_columns)
+    if is_board:
+        from posetra.ranking.leaderboard.analysis import design_of
+
+        design = design_of(rankings)
+        parts |= {unit.column: ("unit", unit.reason) for unit in design.units}
+        found = (own for own in design.advantages if own.column not in rankings.sides)
+        parts |= {own.column: ("covariate", own.reason) for own in found}
+    return _result(
+        inspection.column_table(parts, tallies),
+        of_rankings.first_rankings(rankings),
+        rankings.origin,
+        _BOARD if is_board else "rank evaluate",
+        of_rankings.found_options(layout),
+        {"rows": int(rankings.weights.sum()), "labels": len(rankings.labels)},
+    )
 
 
 def _of_transactions(source: Source, reading: Mapping[str, Any]) -> Result:

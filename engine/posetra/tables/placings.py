@@ -128,8 +128,9 @@ class Placings:
 
     def take(self, rows: Ids) -> Self:
         """These rows, in this order."""
-        lengths = np.diff(self.offsets)[rows]
-        return self._with_entries(spans(self.offsets[:-1][rows], lengths), lengths)
+        starts = self.offsets[:-1][rows]
+        lengths = self.offsets[1:][rows] - starts
+        return self._with_entries(spans(starts, lengths), lengths)
 
     def keeping(self, kept: Mask) -> Self:
         """Only the entries of this mask."""

@@ -1,30 +1,23 @@
 """``leaderboard_of``: one design, and a board for all the rows or for each subgroup."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import compress
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra import limits
 from posetra.errors import InputError, counted, excerpt, listing
 from posetra.options.boards import BoardOptions
-from posetra.ranking.leaderboard import preparing
 from posetra.ranking.leaderboard.board import Board
 from posetra.ranking.leaderboard.cautions import cautions, design_cautions
-from posetra.ranking.leaderboard.covariates import check_distinct, covariate_names
 from posetra.ranking.leaderboard.design import BoardDesign, choose_design
-from posetra.ranking.leaderboard.games import Schedule
-from posetra.ranking.leaderboard.profile import BoardProfile
+from posetra.ranking.leaderboard.preparing import BoardRun
 from posetra.remedies import Remedy, flag
 from posetra.runtime import progress
 from posetra.tables.origin import Notice
-from posetra.tables.rankings import Rankings, check_size
+from posetra.tables.rankings import Rankings
 from posetra.tables.result import Result, summary_table
 
-_BOARDS_PROFILED = 20
-"""The design of many boards is chosen from the largest."""
 _DESIGN = pa.schema(
     {
         "column": pa.string(),
@@ -38,35 +31,14 @@ _DESIGN = pa.schema(
 
 def leaderboard_of(rankings: Rankings, options: BoardOptions) -> Result:
     """The rankings' context has the possible units, and their ``by`` divides the boards."""
-    check_size(0, len(rankings.labels), limits.BOARD_LABELS)
-    rankings = rankings.with_sorted_labels()
-    covariates = covariate_names(rankings, options.covariates)
-    by_mean = preparing.ranks_by_mean(rankings, options)
-    rows = preparing.subgroups(rankings)
-    preparing.check_memory(rankings, rows, by_mean=by_mean)
-    discount = preparing.discounts(rankings, options.half_life)
-    bare = replace(rankings, ids=None, by=None, groups=None)
-
-    def schedule_of(name: str | None) -> Schedule | None:
-        own = bare if name is None else bare.take(rows[name])
-        schedule = Schedule.of(own, discount[rows[name]], covariates)
-        try:
-            return schedule and check_distinct(schedule)
-        except InputError as error:
-            raise error.after("" if name is None else f"On the board {excerpt(name)}: ") from None
-
-    largest = sorted(rows, key=lambda name: -len(rows[name]))[:_BOARDS_PROFILED]
-    profiled = {name: schedule_of(name) for name in largest}
-    profile = BoardProfile(rankings, [own for own in profiled.values() if own], by_mean)
-    design = choose_design(profile, covariates, options)
-
+    run = BoardRun(rankings, options)
+    rankings, design = run.rankings, choose_design(run.profile, run.covariates, options)
     boards = _Boards()
-    with progress("Fitting boards", len(rows)) as advance:
-        for name in rows:
-            schedule = profiled[name] if name in profiled else schedule_of(name)
+    with progress("Fitting boards", len(run.rows)) as advance:
+        for name in run.rows:
             board = None
-            if schedule is not None:
-                board = Board.of(profile.model(schedule, design.added), design, options)
+            if schedule := run.schedule(name):
+                board = Board.of(run.profile.model(schedule, design.added), design, options)
             boards.add(name, board, design, options)
             advance(1)
     if not boards.parts:
@@ -77,9 +49,17 @@ def leaderboard_of(rankings: Rankings, options: BoardOptions) -> Result:
         )
 
     tables = boards.tables() | {"design": _design_table(design, rankings, options)}
-    tables["summary"] = _summary(rankings, tables, boards, design, options, by_mean=by_mean)
+    tables["summary"] = _summary(rankings, tables, boards, design, options, by_mean=run.by_mean)
     origin = rankings.origin.noting(*design_cautions(design, options), *boards.notices(rankings))
-    return Result("leaderboard", tables, options.parameters() | {"covariates": covariates}, origin)
+    return Result(
+        "leaderboard", tables, options.parameters() | {"covariates": run.covariates}, origin
+    )
+
+
+def design_of(rankings: Rankings) -> BoardDesign:
+    """What a board of these rankings would allow for by default."""
+    options = BoardOptions()
+    return choose_design(BoardRun(rankings, options).profile, (), options)
 
 
 class _Boards:

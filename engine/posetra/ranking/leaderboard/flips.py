@@ -16,6 +16,8 @@ from posetra.ranking.leaderboard.uncertainty import difference_variances, root
 
 _MOST_FLIPPED = 500
 """The sums of more units than this are drawn as normal, which is faster and no bolder."""
+_UNSEEN_SKEW = 1.5
+"""The samples that mislead are those that miss the long tail, and so understate its skew."""
 _ROUNDING = 1e-12
 """Scores are near 1 here, so a smaller standard error is only the arithmetic's own."""
 
@@ -51,12 +53,12 @@ class Shares:
         has few of its failures. Hall's (1992) transformation takes that skew off its lead.
         """
         z = (self.lead[:, None] - self.lead) / (root(self._squares + added) + _ROUNDING)
-        skew = np.minimum(self._skew, 0)
+        skew = np.minimum(self._skew, 0) * _UNSEEN_SKEW
         lead = np.where(
             z > 0, np.maximum(z + skew * (z**2 / 3 + 1 / 6) + skew**2 * z**3 / 27, 0), 0
         )
-        lead = np.minimum(lead, np.abs(z))
-        return lead - lead.T
+        ahead: Floats = np.minimum(lead, np.abs(z))
+        return ahead - ahead.T
 
     def flipped(self, seed: int, draws: int) -> Chance:
         """The standardised differences when the units' signs are drawn at random."""

@@ -217,4 +217,4 @@ def _amounts(rankings: Rankings, covariate: str) -> Floats:
     features = rankings.features
     if covariate in features.column_names and pa.types.is_floating(features[covariate].type):
         return to_numpy(features[covariate].fill_null(0.0))
-    return (rankings.context.codes[covariate] == TRUE).astype(np.float64)
+    return np.where(rankings.context.codes[covariate] == TRUE, 1.0, 0.0)

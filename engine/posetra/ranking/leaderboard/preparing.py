@@ -1,17 +1,25 @@
 """From the rankings and the options to the games of each board, with the checks on the way."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow.compute as pc
 
+from posetra import limits
 from posetra.errors import InputError, LimitError, counted, excerpt
 from posetra.numerics.arrays import Floats, Ids
 from posetra.options.boards import BoardOptions, days_of
+from posetra.ranking.leaderboard.covariates import check_distinct, covariate_names
+from posetra.ranking.leaderboard.games import Schedule
+from posetra.ranking.leaderboard.profile import BoardProfile
 from posetra.remedies import Remedy, flag
 from posetra.runtime import resources
 from posetra.tables.columns import to_numpy
 from posetra.tables.names import words_of
-from posetra.tables.rankings import Rankings, natural_order
+from posetra.tables.rankings import Rankings, check_size, natural_order
 
+_BOARDS_PROFILED = 20
+"""The design of many boards is chosen from the largest."""
 _EMPTY = "(empty)"
 _LEAST_DISCOUNT = 1e-12
 """The oldest games still connect their labels."""
@@ -23,7 +31,38 @@ _BYTES_PER_SCORE = 120
 """For each item and label of a board of means, whose matrices are dense."""
 
 
-def ranks_by_mean(rankings: Rankings, options: BoardOptions) -> bool:
+class BoardRun:
+    """The rows of each board, and the profile from which their one design is chosen."""
+
+    def __init__(self, rankings: Rankings, options: BoardOptions) -> None:
+        check_size(0, len(rankings.labels), limits.BOARD_LABELS)
+        self.rankings = rankings = rankings.with_sorted_labels()
+        self.covariates = covariate_names(rankings, options.covariates)
+        self.by_mean = _ranks_by_mean(rankings, options)
+        self.rows = _subgroups(rankings)
+        _check_memory(rankings, self.rows, by_mean=self.by_mean)
+        self._discount = _discounts(rankings, options.half_life)
+        self._bare = replace(rankings, ids=None, by=None, groups=None)
+        largest = sorted(self.rows, key=lambda name: -len(self.rows[name]))[:_BOARDS_PROFILED]
+        self._profiled = {name: self._counted(name) for name in largest}
+        schedules = [schedule for schedule in self._profiled.values() if schedule]
+        self.profile = BoardProfile(rankings, schedules, self.by_mean)
+
+    def schedule(self, name: str | None) -> Schedule | None:
+        """A board's games. None if it has none."""
+        return self._profiled[name] if name in self._profiled else self._counted(name)
+
+    def _counted(self, name: str | None) -> Schedule | None:
+        rows = self.rows[name]
+        rankings = self._bare if name is None else self._bare.take(rows)
+        schedule = Schedule.of(rankings, self._discount[rows], self.covariates)
+        try:
+            return schedule and check_distinct(schedule)
+        except InputError as error:
+            raise error.after("" if name is None else f"On the board {excerpt(name)}: ") from None
+
+
+def _ranks_by_mean(rankings: Rankings, options: BoardOptions) -> bool:
     """Whether the measure is the mean: as asked, or else wherever the rows are measurements."""
     obstacle = None
     if rankings.lower_is_better is None:
@@ -59,7 +98,7 @@ def _scores_are_places(rankings: Rankings) -> bool:
     return bool(in_order.mean() > 0.8)
 
 
-def subgroups(rankings: Rankings) -> dict[str | None, Ids]:
+def _subgroups(rankings: Rankings) -> dict[str | None, Ids]:
     """Each board's rows. The one board of all the rows has no name."""
     if rankings.by is None:
         return {None: np.arange(len(rankings))}
@@ -69,7 +108,7 @@ def subgroups(rankings: Rankings) -> dict[str | None, Ids]:
     return {values[code]: rows[code] for code in natural_order(values)}
 
 
-def check_memory(rankings: Rankings, boards: dict[str | None, Ids], *, by_mean: bool) -> None:
+def _check_memory(rankings: Rankings, boards: dict[str | None, Ids], *, by_mean: bool) -> None:
     """Refuse boards that cannot fit in the memory limit, before any is fitted."""
     limit = resources().memory_limit
     if limit is None:
@@ -90,7 +129,7 @@ def check_memory(rankings: Rankings, boards: dict[str | None, Ids], *, by_mean: 
         )
 
 
-def discounts(rankings: Rankings, half_life: str | None) -> Floats:
+def _discounts(rankings: Rankings, half_life: str | None) -> Floats:
     """What each row counts for: 2^(-age / half-life), where the latest row has the age 0."""
     if half_life is None:
         return np.ones(len(rankings))
@@ -106,4 +145,5 @@ def discounts(rankings: Rankings, half_life: str | None) -> Floats:
             f"unknown. Fill them in, or leave them out with {flag('sql')}."
         )
     halvings = (days.max() - days) / days_of("half_life", half_life)
-    return np.maximum(0.5**halvings, _LEAST_DISCOUNT)
+    discounts: Floats = np.maximum(0.5**halvings, _LEAST_DISCOUNT)
+    return discounts

@@ -130,8 +130,8 @@ class BoardProfile:
             # Each label counts by its degrees of freedom, on a scale that a sweep cannot shrink.
             scale = np.maximum(spread + total * spread.sum() / total.sum(), 1e-300)
             weight = np.maximum(whole.freedom()[own], 0)
-            wide += weight @ (whole.own_spread()[own] / scale)
-            narrow += weight @ (spread / scale)
+            wide += float(weight @ (whole.own_spread()[own] / scale))
+            narrow += float(weight @ (spread / scale))
             freedom += weight.sum() * (1 - 1 / len(weight))
             counts.append(whole.count()[own])
             even.append(weight + 1)

@@ -78,7 +78,8 @@ class UnitSums:
     def freedom(self) -> Floats:
         """Each parameter's degrees of freedom: n - 1 for n equal units, and fewer if uneven."""
         squares: Floats = self.copies @ self.information.power(2)
-        return self.total() ** 2 / np.maximum(squares, 1e-300) - 1
+        even: Floats = self.total() ** 2 / np.maximum(squares, 1e-300)
+        return even - 1
 
     def restored(self, prior: Floats | float = 0.0) -> sparse.csr_array:
         """The residuals over √(1 - leverage), which undoes the fit's pull towards each unit.

@@ -25,8 +25,12 @@ def placeholder_notice(items: pa.Array | pa.ChunkedArray) -> list[Notice]:
     return [Notice("placeholder_item", text)]
 
 
-def lookalike_notice(names: pa.StringArray, noun: str) -> list[Notice]:
-    """The notice, if distinct names differ only in case, width, spacing or a final '.' or '.0'."""
+def lookalike_notice(names: pa.StringArray, noun: str, *, loosely: bool = False) -> list[Notice]:
+    """The notice, if distinct names differ only in case, width, spacing or a final '.' or '.0'.
+
+    ``loosely`` adds accents and punctuation, by which the names of teams and models often vary.
+    """
+    fold = _bare if loosely else _folded
     has_floats = pc.any(pc.ends_with(names, ".0")).as_py()
     numeric = pc.ascii_is_decimal(names)
     all_worded = has_floats or not pc.any(numeric).as_py()
@@ -34,7 +38,7 @@ def lookalike_notice(names: pa.StringArray, noun: str) -> list[Notice]:
     if len(worded) < 2:
         return []
     # In blocks and by hashes, so that a million names take little memory.
-    parts = (_folded(worded[part]).to_pylist() for part in blocks(len(worded), 20_000))
+    parts = (fold(worded[part]).to_pylist() for part in blocks(len(worded), 20_000))
     keys = np.fromiter((hash(key) for part in parts for key in part), np.int64, len(worded))
     ordered = np.sort(keys)
     shared = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
@@ -56,3 +60,10 @@ def _folded(names: pa.StringArray) -> pa.StringArray:
     # A single letter's case usually means something, as in the alleles A and a.
     folded = pc.if_else(pc.match_substring_regex(folded, r"(^|=).$"), names, folded)
     return pc.replace_substring_regex(folded, r"\s+|\.0?$", "")
+
+
+def _bare(names: pa.StringArray) -> pa.StringArray:
+    """Without accents and punctuation, but for a decimal point and the signs of C# and C++."""
+    plain = pc.replace_substring_regex(_folded(names), r"(\d)[.,](\d)", r"\1·\2")
+    plain = pc.replace_substring_regex(pc.utf8_normalize(plain, "NFKD"), r"[^\pL\pN\pS#·]", "")
+    return pc.if_else(pc.less(pc.utf8_length(plain), 2), names, plain)

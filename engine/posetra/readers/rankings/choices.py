@@ -28,12 +28,12 @@ def _read(answers: Answers) -> Found:
     name, *more = answers.columns["ranking"]
     column = values.plain(answers.table[name])
     if more or values.is_list(column.type):
-        if answers.separator is not None:
+        if answers.options.separator is not None:
             raise InputError(f"{flag('separator')} splits one column of text. Leave it out.")
         if more:
             return _read_choices(*_side_by_side(list(answers.labels("ranking").values())))
-    elif answers.separator is not None:
-        column = pc.split_pattern(values.texts(column), answers.separator)
+    elif answers.options.separator is not None:
+        column = pc.split_pattern(values.texts(column), answers.options.separator)
     elif _are_listed(answers.stream.cells(name)):
         column = parse_lists(column, name)
     else:
@@ -105,9 +105,4 @@ def _read_choices(offsets: Offsets, cells: pa.Array) -> Found:
     return Found(labels, placings, "lists of choices", notices)
 
 
-CHOICES = Form(
-    "text such as a>b=c, or the choices",
-    f"{flag('ranking', 'COLUMN')}, or {flag('ranking')} first,second,third",
-    ("ranking",),
-    _read,
-)
+CHOICES = Form("text such as a>b=c, or the choices", {"ranking": "COLUMNS"}, _read)

@@ -1,8 +1,7 @@
 """What every layout of rankings is given and gives back, and the steps that they share."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -10,16 +9,19 @@ import pyarrow.compute as pc
 
 from posetra import limits
 from posetra.errors import InputError, excerpt
-from posetra.numerics.arrays import Floats, Ids
+from posetra.numerics.arrays import Counts, Floats, Ids
+from posetra.options.rankings import ReadingOptions
+from posetra.readers.rankings.side_names import is_named
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import TableStream
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
 from posetra.tables.rankings import check_size, natural_order
 
-_LOW_WINS = re.compile(r"(^|[\W_])(rank|place|position|(run)?time|error|loss|cost)s?($|[\W_])")
+LOW_WINS = "(rank|place|position|(run)?time|error|loss|cost|latency|duration)s?"
+"""The names of scores of which the lowest is the best."""
 
 
 @dataclass(frozen=True)
@@ -30,14 +32,17 @@ class Answers:
     table: pa.Table
     columns: Mapping[str, list[str]]
     """The columns that each option names."""
+    options: ReadingOptions
     instance: Ids
     """The ranking that each data row belongs to. Only the long layouts spread one over several."""
     rows: int
     """How many rankings there are."""
     ids: pa.Array | None
-    separator: str | None = None
-    top_lists: bool = False
-    cutoff: float | None = None
+    weight: Sequence[str]
+    """The column that counts each row, if there is one."""
+    keys: Sequence[str]
+    """The columns that might say which rows are one game."""
+    time: str | None
 
     def numbers(self, name: str) -> Floats:
         """A column as floats, with NaN for missing."""
@@ -58,21 +63,29 @@ class Found:
     """The layout, for the line that says how the data were read."""
     notices: Sequence[Notice] = ()
     sides: Sequence[str] = ()
-    dropped: Ids = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
-    """The rankings to leave out. A notice says why."""
+    scored: bool = False
+    source: Ids | None = None
+    """The row that each of the placings came from, unless each row gave exactly one."""
+    times: Counts | None = None
+    """How many games each one stands for, where the cells count games."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Form:
     """One layout: the options that describe it, and its reader."""
 
     summary: str
-    example: str
-    needs: tuple[str, ...]
+    needs: Mapping[str, object]
+    """The options, each with an example of its value."""
     read: Callable[[Answers], Found]
     allows: tuple[str, ...] = ()
     long: bool = False
     """Whether rows with one id make one ranking."""
+
+    @property
+    def example(self) -> str:
+        """Its options, for a message."""
+        return " ".join(flag(option, value) for option, value in self.needs.items())
 
 
 def number_labels(
@@ -96,10 +109,10 @@ def direction_notices(names: Sequence[str], scores: Placings) -> list[Notice]:
     """A warning, for scores whose highest wins, if their names or values suggest the opposite."""
     sample = np.sort(scores.take(np.arange(min(len(scores), 200))).by_label(), axis=1)
     in_place = (sample == np.arange(1, scores.labels + 1)) | np.isnan(sample)
-    if not (in_place.all(1).mean() > 0.8 or all(_LOW_WINS.search(n.lower()) for n in names)):
+    if not (in_place.all(1).mean() > 0.8 or all(is_named(name, LOW_WINS) for name in names)):
         return []
     text = (
         f"The highest score wins, but {excerpt(names[0])} looks like a place, a time or a "
         f"cost. If the lowest should win, add {flag('lower_is_better', True)}."
     )
-    return [Notice("score_direction", text)]
+    return [Notice("score_direction", text, Remedy(lower_is_better=True))]

@@ -1,21 +1,31 @@
 """The registry of layouts, and which one a table has: as the user said, or as a sample shows."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-import numpy as np
-import pyarrow as pa
-
-from posetra.errors import InputError, PosetraError, listing
+from posetra.errors import InputError, excerpt, listing
+from posetra.options.rankings import LAYOUT_OPTIONS, ReadingOptions
 from posetra.readers.detect import header
 from posetra.readers.detect.basket_layout import is_basket_lines
-from posetra.readers.rankings import choices, measurements, pairs, positions, sides
+from posetra.readers.rankings import (
+    choices,
+    guessing,
+    matrix,
+    measurements,
+    pairs,
+    positions,
+    sides,
+)
 from posetra.readers.rankings.form import Form
+from posetra.readers.rankings.side_names import TIES, is_named, scores_by_name, side_named
 from posetra.readers.scan import values
 from posetra.readers.scan.raw_rows import RawRows
 from posetra.readers.scan.table_stream import Columns, TableStream
+from posetra.readers.scan.transposed import transposed
 from posetra.readers.source import Source
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
+from posetra.tables.origin import Notice
 from posetra.tables.rankings import natural_order
 
 FORMS = (
@@ -32,31 +42,99 @@ FORMS = (
 
 _TAKE_SEVERAL = ("ranks", "ranking", "scores", "sides", "label")
 _CHOICE = re.compile(r"(choice|pref|preference|pick|rank|place)[\W_]*1$|first|1st", re.IGNORECASE)
+_COUNTS = "wins?|won|winner|w|victories|votes?|preferred|preferences|count"
+_PARTS_OF_A_GAME = "sets?|rounds?|legs?|frames?|maps?|holes?|points?|pts"
 
 
-def find_form(
-    stream: TableStream, given: Mapping[str, Columns], taken: list[str]
-) -> tuple[Form, dict[str, list[str]]]:
-    """The one layout in use, and its columns by option. ``taken`` columns have another part."""
-    named: dict[str, Columns] = {o: columns for o, columns in given.items() if columns is not None}
-    named = named or {o: stream.defaults[o] for o in given if o in stream.defaults}
-    if not named:
-        named = _detect(stream, stream.others(taken))
-        names = stream.find(named.get("ranks"), flag("ranks"))
-        if names and _CHOICE.match(names[0]):
-            raise InputError(
-                f"The columns {listing(names)} could hold positions or choices. If each column is "
-                f"a label, give {flag('ranks')} '{','.join(names)}'. If the first one holds the "
-                f"best label's number, give {flag('ranking')} '{','.join(names)}'."
-            )
-    for form in FORMS:
-        if set(form.needs) <= set(named) <= {*form.needs, *form.allows}:
-            return form, {option: _columns(stream, option, named[option]) for option in named}
-    problem = f"It is not clear where {stream.name} has its rankings"
-    if named:
-        problem = f"{', '.join(flag(o) for o in named)} is not one whole way to describe rankings"
-    forms = "\n".join(f"  {form.summary:<36}{form.example}" for form in FORMS)
-    raise InputError(f"{problem}. Its columns are {listing(stream.columns)}. Give one of:\n{forms}")
+@dataclass(frozen=True)
+class Layout:
+    """Where a table has its rankings."""
+
+    stream: TableStream
+    """The table, which may have been transposed."""
+    form: Form
+    columns: dict[str, list[str]]
+    """By the option that names them. A form may add ``ties`` or ``names``."""
+    key: list[str]
+    """The columns of the id."""
+    reasons: dict[str, str] = field(default_factory=dict)
+    """For each option that was not given, how its columns were found."""
+    notices: tuple[Notice, ...] = ()
+
+
+def find_layout(stream: TableStream, options: ReadingOptions) -> Layout:
+    """The one layout in use, once its columns have been checked against their names and cells."""
+    key = stream.find(options.id or None, flag("id"))
+    wanted: dict[str, Columns] = {o: v for o in LAYOUT_OPTIONS if (v := getattr(options, o))}
+    wanted = wanted or {o: stream.defaults[o] for o in LAYOUT_OPTIONS if o in stream.defaults}
+    if options.transpose and wanted.keys() & {"scores", "ranks"} and not _has(stream, wanted):
+        # The user names the columns that the table has after it is turned.
+        stream, options = _turned(stream, key, None), replace(options, transpose=None)
+        key = stream.columns[:1]
+    columns, reasons = {o: _columns(stream, o, names) for o, names in wanted.items()}, {}
+    if _is_incomplete(stream, columns, key, options):
+        found = _guess(stream, columns, key, options)
+        reasons = {o: guessing.REASONS.get(o, "its values fit") for o in found if o not in columns}
+        key = key or found.get("id", [])
+        columns |= {option: names for option, names in found.items() if option != "id"}
+    if (form := _form_of(columns)) is None:
+        raise _unclear(stream, wanted)
+    layout = Layout(stream, form, columns, key, reasons)
+    if form in (positions.SCORES, positions.POSITIONS):
+        return _with_named_rows(layout, options)
+    if options.transpose:
+        raise InputError(
+            f"{flag('transpose', True)} turns a table of {flag('scores')} or {flag('ranks')}.",
+            Remedy(transpose=None),
+        )
+    return _with_paired_scores(layout, options) if form is sides.SIDE_SCORES else layout
+
+
+def holds_rankings(source: Source) -> bool:
+    """Whether a source that no flag describes is plainly rankings rather than transactions."""
+    if source.defaults:
+        return "layout" not in source.defaults
+    first, surely_headed = source.first, True
+    if isinstance(first, RawRows):
+        if (
+            is_basket_lines(first)
+            or header.header_row(first.sample, source.header, (), True) is None
+        ):
+            return False
+        surely_headed = header.header_row(first.sample, source.header) is not None
+    stream = source.table()
+    if stream.defaults.keys() & {"ranks", "ranking"}:
+        return True
+    if not stream.named:
+        return False
+    if surely_headed and guessing.guess_rankings(stream, stream.others()):
+        return True
+    sample = guessing.Sample.of(stream, stream.others())
+    games = guessing.guess_games(sample)
+    names = matrix.names_column(stream, [])
+    is_matrix = names is not None and matrix.is_matrix(stream, names, stream.others([names]))
+    return is_matrix or any(guess.strength > guessing.LIKELY for guess in games)
+
+
+def _form_of(columns: dict[str, list[str]]) -> Form | None:
+    return next((f for f in FORMS if set(f.needs) <= set(columns) <= {*f.needs, *f.allows}), None)
+
+
+def _is_incomplete(
+    stream: TableStream, columns: dict[str, list[str]], key: list[str], options: ReadingOptions
+) -> bool:
+    """Whether these columns are no whole layout, or are the scores of sides that were not named."""
+    if list(columns) == ["scores"] and len(columns["scores"]) == 2 and options.features == "":
+        games = guessing.guess_games(guessing.Sample.of(stream, stream.others()))
+        return any({*guess.options.get("scores", ())} == {*columns["scores"]} for guess in games)
+    return _form_of(columns) is None or ("label" in columns and not key)
+
+
+def _has(stream: TableStream, wanted: dict[str, Columns]) -> bool:
+    try:
+        return all(stream.find(names, option) for option, names in wanted.items())
+    except InputError:
+        return False
 
 
 def _columns(stream: TableStream, option: str, wanted: Columns) -> list[str]:
@@ -64,56 +142,151 @@ def _columns(stream: TableStream, option: str, wanted: Columns) -> list[str]:
     if not (found := find(wanted, flag(option))):
         raise InputError(f"{flag(option)} names no column. Choose from {listing(stream.columns)}.")
     # A glob gives the file's order, in which rank10 may come before rank2.
-    numbered = len({re.sub(r"[0-9]+", "", name) for name in found}) == 1
+    numbered = len({re.sub(r"[0-9]+", "", name.casefold()) for name in found}) == 1
     if option == "ranking" and numbered and "*" in str(wanted):
-        return [found[position] for position in natural_order(found)]
+        return [found[at] for at in natural_order([name.casefold() for name in found])]
     return found
 
 
-def holds_rankings(source: Source) -> bool:
-    """Whether a source that no flag describes is plainly rankings rather than transactions."""
-    if source.defaults:
-        return "layout" not in source.defaults
-    first = source.first
-    if isinstance(first, RawRows) and (
-        is_basket_lines(first) or header.header_row(first.sample, source.header) is None
-    ):
-        return False
-    stream = source.table()
-    declared = stream.defaults.keys() & {"ranks", "ranking"}
-    return bool(declared or (stream.named and _detect(stream, stream.others())))
+def _guess(
+    stream: TableStream, given: dict[str, list[str]], key: list[str], options: ReadingOptions
+) -> dict[str, list[str]]:
+    """The columns that complete the given ones, where one reading is clearly the likeliest."""
+    named = [options.weight, options.groups, options.by, options.covariates, options.time]
+    taken = [
+        n
+        for wanted in named
+        if wanted and _has(stream, {"": wanted})
+        for n in stream.find(wanted, "")
+    ]
+    free = stream.others([] if given else key, [n for n in taken if n not in key])
+    if not given and (plain := guessing.guess_rankings(stream, stream.others(taken, key))):
+        _refuse_choices_as_ranks(plain.get("ranks", []))
+        return plain
+    sample = guessing.Sample.of(stream, stream.others() if given or options.covariates else free)
+    guesses = []
+    if not given.keys() & {"label", "score", "ranks", "ranking"}:
+        guesses = guessing.guess_games(sample, given.get("sides", ()))
+        # Where only the result is given, any reading of the games will do for their sides.
+        if given and "sides" not in given and guesses and "sides" in guesses[0].options:
+            return {"sides": list(guesses[0].options["sides"])}
+    if not guesses and given.keys() <= {"label", "score", "status"}:
+        whole = guessing.Sample.of(stream, stream.others())
+        guesses = guessing.guess_measurements(
+            whole, given.get("label", ()), given.get("score", ()), key
+        )
+    guesses = [guess for guess in guesses if given.keys() - {"status"} <= guess.options.keys()]
+    if not guesses:
+        return {} if given else _guess_wide(stream, free, options)
+    best, *others = guesses
+    if best.strength < guessing.LIKELY or (others and others[0].strength == best.strength):
+        remedies = (
+            Remedy(**guess.options, **({"lower_is_better": True} if guess.lower_is_better else {}))
+            for guess in guesses[:3]
+        )
+        raise InputError(
+            f"It is not clear which columns of {stream.name} hold the results. Its columns are "
+            f"{listing(stream.columns)}.",
+            *remedies,
+        )
+    return {option: list(names) for option, names in best.options.items()}
 
 
-def _detect(stream: TableStream, names: list[str]) -> dict[str, Columns]:
-    texts = [name for name in names if _is_ranking_text(stream, name)]
-    if len(texts) == 1:
-        return {"ranking": texts}
-    if {"winner", "loser"} <= {name.casefold() for name in names}:
-        return {"winner": "winner", "loser": "loser"}
-    if texts or len(names) < 2:
+def _guess_wide(
+    stream: TableStream, free: list[str], options: ReadingOptions
+) -> dict[str, list[str]]:
+    """Columns of numbers beside one of names."""
+    names = matrix.names_column(stream, [])
+    rows = {cell.casefold() for cell in stream.cells(names)} if names else set()
+    if len(both := [name for name in free if name.casefold() in rows]) > 1:
+        return {"scores": both}
+    scores = [name for name in free if name != names and values.is_numeric(stream.sample[name])]
+    if len(scores) < 2:
         return {}
-    stem = re.sub(r"\d+$", "", names[-1])
-    family = [name for name in names if stem and re.fullmatch(re.escape(stem) + r"\d+", name)]
-    for columns in (names, family):
-        if len(columns) > 1 and _are_permutations(stream, columns):
-            return {"ranks": columns}
-    return {}
+    if options.transpose is not None or (
+        names and matrix.has_labels_in_rows(stream, names, scores)
+    ):
+        return {"scores": scores}
+    raise _unclear(stream, {}, *([Remedy(scores=tuple(scores))] if len(scores) <= 12 else []))
 
 
-def _is_ranking_text(stream: TableStream, name: str) -> bool:
-    if pa.types.is_nested(stream.sample[name].type):
-        return False
-    cells = [cell for cell in stream.cells(name) if cell][:200]
-    marked = [cell for cell in cells if ">" in cell or "≻" in cell]
-    return 2 * sum(header.kind_of(cell) == "ranking" for cell in marked) > len(cells)
+def _refuse_choices_as_ranks(names: Sequence[str]) -> None:
+    if names and _CHOICE.match(names[0]):
+        raise InputError(
+            f"The columns {listing(names)} could hold positions or choices. If the first one holds "
+            f"the best label's number, give {flag('ranking')}. If each column is a label, give "
+            f"{flag('ranks')}.",
+            Remedy(ranking=tuple(names)),
+            Remedy(ranks=tuple(names)),
+        )
 
 
-def _are_permutations(stream: TableStream, names: list[str]) -> bool:
-    try:
-        # Most wide tables repeat a value in their first row, and need no closer look.
-        if len({tuple(stream.cells(name)[:1]) for name in names}) < len(names):
-            return False
-        ranks = np.column_stack([values.numbers(stream.sample[name], name) for name in names])
-    except PosetraError:
-        return False
-    return bool((np.sort(ranks, axis=1) == np.arange(1, len(names) + 1)).all())
+def _unclear(stream: TableStream, named: dict[str, Columns], *remedies: Remedy) -> InputError:
+    problem = f"It is not clear where {stream.name} has its rankings"
+    if named:
+        problem = f"{', '.join(map(flag, named))} is not one whole way to describe rankings"
+    forms = "\n".join(f"  {form.summary:<40}{form.example}" for form in FORMS)
+    text = f"{problem}. Its columns are {listing(stream.columns)}. Give one of:\n{forms}"
+    return InputError(text, *remedies)
+
+
+def _with_paired_scores(layout: Layout, options: ReadingOptions) -> Layout:
+    """Give each side the score that shares its name, and see whether the scores count games."""
+    own, scores = layout.columns["sides"], layout.columns["scores"]
+    if len(own) != len(scores):
+        return layout
+    paired = scores_by_name(own, scores)
+    if paired is None and any("*" in part or "?" in part for part in options.scores):
+        # A glob has no order of its own, so the scores follow their sides' order in the file.
+        in_file = sorted(own, key=layout.stream.columns.index)
+        paired = [scores[in_file.index(side)] for side in own]
+    if paired and paired != scores:
+        pairs = ", ".join(f"{excerpt(a)} to {excerpt(b)}" for a, b in zip(paired, own, strict=True))
+        notice = Notice("paired_scores", f"Matched the scores to their sides: {pairs}.")
+        layout = replace(layout, columns=layout.columns | {"scores": paired}, notices=(notice,))
+    counting = any(is_named(name, _COUNTS) for name in scores) and len(own) == 2
+    others = (n for n in layout.stream.others(own, scores) if side_named(n, own) is None)
+    ties = [n for n in others if is_named(n, TIES) and values.is_numeric(layout.stream.sample[n])]
+    if not counting or any(is_named(name, _PARTS_OF_A_GAME) for name in scores):
+        return layout
+    if options.lower_is_better or options.tie_tolerance:
+        return layout
+    return replace(layout, form=sides.COUNTS, columns=layout.columns | {"ties": ties[:1]})
+
+
+def _with_named_rows(layout: Layout, options: ReadingOptions) -> Layout:
+    """A wide table whose rows have names may be a matrix of wins, or have its labels in rows."""
+    stream, ((option, scores),) = layout.stream, layout.columns.items()
+    names = layout.key[0] if layout.key else matrix.names_column(stream, scores)
+    if options.transpose is False or (names is None and not options.transpose):
+        return layout
+    if names and option == "scores" and matrix.is_matrix(stream, names, scores):
+        return replace(layout, form=matrix.MATRIX, columns=layout.columns | {"names": [names]})
+    notices: tuple[Notice, ...] = ()
+    if names and not options.transpose:
+        in_rows = False if layout.key else matrix.has_labels_in_rows(stream, names, scores)
+        # A ranker learns from its rows, so only a board may have meant them as the labels.
+        if in_rows is False or (options.features != "" and not layout.reasons):
+            return layout
+        if in_rows is None and stream.sample.num_rows < len(scores):
+            raise matrix.unclear_direction(stream, names, scores)
+        if in_rows is None:
+            text = (
+                f"Ranked the columns, such as {excerpt(scores[0])}. To rank the rows, such as "
+                f"{excerpt(stream.cells(names)[0])}, add {flag('transpose', True)}."
+            )
+            return replace(layout, notices=(Notice("named_rows", text),))
+        text = (
+            f"Ranked the rows, which {excerpt(names)} names. To rank the columns, such as "
+            f"{excerpt(scores[0])}, add {flag('transpose', False)}."
+        )
+        notices = (Notice("transposed", text),)
+    stream = _turned(stream, [names] if names else [], scores)
+    return Layout(
+        stream, layout.form, {option: stream.columns[1:]}, stream.columns[:1], {}, notices
+    )
+
+
+def _turned(stream: TableStream, key: list[str], scores: list[str] | None) -> TableStream:
+    names = key[0] if key else matrix.names_column(stream, []) or stream.columns[0]
+    return transposed(stream, names, scores)

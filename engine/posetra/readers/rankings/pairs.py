@@ -6,8 +6,8 @@ from posetra import limits
 from posetra.errors import InputError, counted, excerpt
 from posetra.numerics.arrays import Ids
 from posetra.readers.rankings.form import Answers, Form, Found, number_labels
-from posetra.readers.rankings.sides import check_distinct
-from posetra.remedies import flag
+from posetra.readers.rankings.played import Played, check_distinct
+from posetra.remedies import Remedy, flag
 from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
 
@@ -15,13 +15,16 @@ _WORDS = "winner and loser pairs"
 
 
 def _read(answers: Answers) -> Found:
-    columns = answers.labels("winner") | answers.labels("loser")
-    labels, label = number_labels(columns, limits.BOARD_LABELS)
+    sides = [*dict.fromkeys(answers.columns["winner"] + answers.columns["loser"])]
+    if answers.rows == answers.table.num_rows:
+        places = np.tile([1.0, 2.0], (answers.rows, 1))
+        return Played.of(answers, sides).without_byes(-places).found(places, _WORDS)
+    labels, label = number_labels(
+        answers.labels("winner") | answers.labels("loser"), limits.BOARD_LABELS
+    )
     check_distinct(labels, label)
-    if answers.rows == len(label):
-        places = np.tile([1.0, 2.0], (len(label), 1))
-        return Found(labels, Placings.of_sides(len(labels), label, places), _WORDS, (), [*columns])
 
+    each_alone = Remedy(id=None, groups=answers.options.id)
     # A node is one label of one id, so that the pairs of all the ids make one graph.
     nodes = answers.instance[:, None].astype(np.int64) * len(labels) + label
     if len(cyclic := _behind_cycles(nodes)):
@@ -30,7 +33,8 @@ def _read(answers: Answers) -> Found:
         raise InputError(
             f"The pairs of the id {excerpt(answers.ids[answers.instance[row]])}, from data row "
             f"{row + 1} on, form a cycle. Correct them, or give {flag('groups')} in place of "
-            f"{flag('id')} to count each pair on its own."
+            f"{flag('id')} to count each pair on its own.",
+            each_alone,
         )
     first = np.unique(nodes[:, 0] * len(labels) + label[:, 1], return_index=True)[1]
     notices = []
@@ -39,7 +43,7 @@ def _read(answers: Answers) -> Found:
             f"Merged {counted(repeats, 'repeat')} of a pair within one id. To count each, give "
             f"{flag('groups')} in place of {flag('id')}."
         )
-        notices.append(Notice("merged_pairs", text))
+        notices.append(Notice("merged_pairs", text, each_alone))
     winner, loser = label[first].T
     placings = Placings.of_pairs(len(labels), answers.rows, answers.instance[first], winner, loser)
     return Found(labels, placings, _WORDS, notices)
@@ -60,9 +64,5 @@ def _behind_cycles(edges: Ids) -> Ids:
 
 
 PAIRS = Form(
-    "a winner and a loser in each row",
-    f"{flag('winner', 'COLUMN')} {flag('loser', 'COLUMN')}",
-    ("winner", "loser"),
-    _read,
-    long=True,
+    "a winner and a loser in each row", {"winner": "COLUMN", "loser": "COLUMN"}, _read, long=True
 )

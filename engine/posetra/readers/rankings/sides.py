@@ -1,156 +1,192 @@
 """Games: each row names the labels that met, with an outcome, scores, or the best and the worst."""
 
-import string
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from posetra import limits
 from posetra.errors import InputError, counted, excerpt, listing
-from posetra.numerics.arrays import Ids, Mask
-from posetra.readers.rankings.form import Answers, Form, Found, number_labels
+from posetra.numerics.arrays import Floats, Ids, Mask
+from posetra.readers.rankings import side_names
+from posetra.readers.rankings.form import Answers, Form, Found
+from posetra.readers.rankings.outcome_codes import EMPTY, NO_SIDE, TIE, scores_in
+from posetra.readers.rankings.outcomes import NamedSides, named_sides, unreadable
+from posetra.readers.rankings.played import Played
 from posetra.readers.scan import values
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
-
-_NO_SIDE = -1
-_TIE = -2
-_EMPTY = -3
-
-
-def check_distinct(labels: list[str], label: Ids) -> None:
-    """Refuse a row of (rows, sides) label numbers that has one label on two sides."""
-    if label.shape[1] < 2:
-        raise InputError("A game has at least two sides. Name a different column for each.")
-    ordered = np.sort(label, axis=1)
-    if (twice := ordered[:, 1:] == ordered[:, :-1]).any():
-        row, side = np.argwhere(twice)[0]
-        raise InputError(
-            f"Data row {row + 1} sets {excerpt(labels[ordered[row, side]])} against itself. "
-            f"Correct it, or leave such rows out with {flag('sql')}."
-        )
-
-
-def _sides(answers: Answers) -> tuple[list[str], Ids]:
-    labels, label = number_labels(answers.labels("sides"), limits.BOARD_LABELS)
-    check_distinct(labels, label)
-    return labels, label
 
 
 def _read_scores(answers: Answers) -> Found:
     sides, scores = answers.columns["sides"], answers.columns["scores"]
-    if len(scores) != len(sides):
+    if len(scores) == 2 and side_names.teams_of(sides):
+        raise _no_teams(sides)
+    if len(scores) != len(sides) and (len(scores), len(sides)) != (1, 2):
         raise InputError(
-            f"{flag('sides')} names {listing(sides)}, and {flag('scores')} {listing(scores)}. Give "
-            "one score column for each side, in the same order."
+            f"{flag('sides')} names {listing(sides)}, and {flag('scores')} {listing(scores)}. "
+            "Give one score column for each side, in the same order."
         )
-    labels, label = _sides(answers)
-    places = np.column_stack([answers.numbers(name) for name in scores])
-    return Found(labels, Placings.of_sides(len(labels), label, places), "games", sides=sides)
+    played = Played.of(answers, sides)
+    if len(scores) == 1:
+        points = _written_scores(played.column(scores[0]), scores[0], sides)
+    else:
+        points = np.column_stack([played.numbers(name) for name in scores])
+    merit = -points if answers.options.lower_is_better else points
+    return replace(played.checked(merit).found(points, "games"), scored=True)
+
+
+def _written_scores(column: pa.Array, name: str, sides: Sequence[str]) -> Floats:
+    """The (rows, 2) scores of text such as 8-6, which has the customary first side's first."""
+    cell, distinct = values.encode(column)
+    parsed = [None if text is None else scores_in(text) for text in distinct.to_pylist()]
+    points = np.array([own or (np.nan, np.nan) for own in parsed])[cell]
+    has_digit = pc.match_substring_regex(distinct, r"\d").fill_null(False).to_pylist()
+    faulty = np.array(has_digit)[cell] & np.isnan(points[:, 0])
+    if faulty.any() or np.isnan(points).all():
+        row = int(faulty.argmax())
+        raise InputError(
+            f"Column {excerpt(name)} has {excerpt(distinct[cell[row]])} in data row {row + 1}, and "
+            f"no two scores such as 8-6. Correct it, give {flag('scores')} a column for each side, "
+            f"or give {flag('outcome')} a column that says who won.",
+            Remedy(scores=None, outcome=name),
+        )
+    return points[:, ::-1] if side_names.first_of(sides) else points
+
+
+def _read_counts(answers: Answers) -> Found:
+    """Each row becomes three, with weights: the first side's wins, the ties, and its losses."""
+    (wins, losses), ties = answers.columns["scores"], answers.columns.get("ties", [])
+    played = Played.of(answers, answers.columns["sides"])
+    counts = np.nan_to_num(np.column_stack([played.numbers(n) for n in (wins, losses, *ties)]))
+    played = played.checked(counts[:, :2])
+    row = np.flatnonzero(played.kept)
+    drawn = counts[row, 2] if ties else np.zeros(len(row))
+    labels, label = played.remaining()
+    found = tallied(labels, label, row, counts[row, 0], drawn, counts[row, 1])
+    text = (
+        f"Read {listing([wins, *ties, losses])} as numbers of games. If they are one game's "
+        f"scores, rename them with {flag('sql')}."
+    )
+    notices = [*played.notices, *[Notice("counted_games", text)] * bool(counts.max() > 1)]
+    return replace(found, sides=played.sides, notices=notices)
+
+
+def tallied(
+    labels: Sequence[str], label: Ids, row: Ids, wins: Floats, ties: Floats, losses: Floats
+) -> Found:
+    """Games from the record of each pair of ``label``. A half for both sides is one more tie."""
+    halves = (wins % 1 == 0.5) & (losses % 1 == 0.5)
+    times = np.column_stack([wins - halves / 2, ties + halves, losses - halves / 2])
+    if (faulty := ((times % 1 != 0) | (times < 0) | (times > 10**12)).any(1)).any():
+        at = int(faulty.argmax())
+        raise InputError(
+            f"The wins of {listing(labels[own] for own in label[at])} against each other are "
+            f"{wins[at]:g} and {losses[at]:g}. Give whole numbers of games, with a tie as a half "
+            "for each: shares do not say how many games there were."
+        )
+    pair, result = np.nonzero(times)
+    places = np.array([[1.0, 2.0], [1.0, 1.0], [2.0, 1.0]])[result]
+    placings = Placings.of_sides(len(labels), label[pair], places)
+    weights = times[pair, result].astype(np.int64)
+    return Found(labels, placings, "counts of games", source=row[pair], times=weights)
 
 
 def _read_outcome(answers: Answers) -> Found:
-    labels, label = _sides(answers)
-    winner = _named_side(answers, "outcome", labels, label)
+    option = "outcome" if "outcome" in answers.columns else "best"
+    played = Played.of(answers, answers.columns["sides"])
+    winner = _named(played, option, by_position=False)
     # The sides that did not win are not compared with each other.
-    places = np.where(np.arange(label.shape[1]) == winner[:, None], 1.0, np.inf)
-    places[winner == _TIE] = 1.0
-    found = Found(labels, Placings.of_sides(len(labels), label, places), "games")
-    unclear = (winner == _NO_SIDE) | (winner == _EMPTY)
-    return _without(found, answers, unclear, "names neither a side nor a tie", ["outcome"])
+    places = np.where(np.arange(len(played.sides)) == winner.side[:, None], 1.0, np.inf)
+    places[winner.side == TIE] = 1.0
+    played = _without_unclear(played, np.isin(winner.side, (NO_SIDE, EMPTY)), [option])
+    return played.noting(*winner.notices).checked(-places).found(places, "games")
 
 
 def _read_best_and_worst(answers: Answers) -> Found:
-    labels, label = _sides(answers)
     options = [option for option in ("best", "worst") if option in answers.columns]
-    named = [_named_side(answers, option, labels, label) for option in options]
-    places = np.full(label.shape, 2.0)
+    if options == ["best"] and len(answers.columns["sides"]) == 2:
+        return _read_outcome(answers)
+    played = Played.of(answers, answers.columns["sides"])
+    named = [_named(played, option, by_position=True).side for option in options]
+    places = np.full(played.label.shape, 2.0)
     for option, side in zip(options, named, strict=True):
-        places[np.arange(label.shape[1]) == side[:, None]] = 1.0 if option == "best" else 3.0
-    placings = replace(Placings.of_sides(len(labels), label, places), equal_is_tie=False)
-    unclear = np.any([side == _NO_SIDE for side in named], axis=0)
+        places[np.arange(len(played.sides)) == side[:, None]] = 1.0 if option == "best" else 3.0
+    unclear = np.any([side == NO_SIDE for side in named], axis=0)
     if len(named) == 2:
         unclear |= named[0] == named[1]
-    found = Found(labels, placings, "trials with their " + " and ".join(options))
-    return _without(found, answers, unclear, "names no side of its own", options)
+    played = _without_unclear(played, unclear, options)
+    found = played.found(places, "trials with their " + " and ".join(options))
+    return replace(found, placings=replace(found.placings, equal_is_tie=False))
 
 
-def _named_side(answers: Answers, option: str, labels: list[str], label: Ids) -> Ids:
-    """The side that each cell names, from 0: by its label, by its column, or as A, B or 1, 2."""
-    codes, distinct = values.encode(answers.table[answers.columns[option][0]])
-    cells = distinct.to_pylist()
-    number = {name: index for index, name in enumerate(labels)}
-    is_label = label == np.array([number.get(cell, -1) for cell in cells])[codes][:, None]
-
-    sides = answers.columns["sides"]
-    words = {name.casefold(): side for side, name in enumerate(sides)}
-    if option != "outcome":
-        words |= dict(zip(string.ascii_lowercase, range(len(sides)), strict=False))
-        words |= {str(side + 1): side for side in range(len(sides))}
-
-    def side_of(cell: str | None) -> int:
-        if cell is None:
-            return _EMPTY
-        if option == "outcome" and cell not in number and cell.lower().startswith(("tie", "draw")):
-            return _TIE
-        return words.get(cell.casefold(), _NO_SIDE)
-
-    by_word = np.array([side_of(cell) for cell in cells])[codes]
-    by_label = is_label.any(1)
-    # Labels may themselves be called A or 1. The reading that fits more rows holds for them all.
-    if (by_word >= 0).sum() > by_label.sum():
-        return np.where(by_label & (by_word < 0), is_label.argmax(1), by_word)
-    another_label = np.array([cell in number for cell in cells])[codes]
-    return np.where(by_label, is_label.argmax(1), np.where(another_label, _NO_SIDE, by_word))
-
-
-def _without(
-    found: Found, answers: Answers, unclear: Mask, fault: str, options: list[str]
-) -> Found:
-    """The games less the unclear ones, which must be the fewer."""
-    sides = answers.columns["sides"]
-    dropped = np.flatnonzero(unclear)
-    if not len(dropped):
-        return replace(found, sides=sides)
-    names = [answers.columns[option][0] for option in options]
-    cells: list[pa.Scalar] = [answers.table[name][int(dropped[0])] for name in names]
-    problem = (
-        f"{counted(len(dropped), 'row')} in which {' or '.join(map(excerpt, names))} {fault}, "
-        f"such as {listing(cell.as_py() or '' for cell in cells)} in data row {dropped[0] + 1}."
-    )
-    if 2 * len(dropped) > answers.rows:
+def _named(played: Played, option: str, *, by_position: bool) -> NamedSides:
+    (name,), sides = played.answers.columns[option], played.sides
+    column, codes = played.column(name), played.answers.options.codes
+    if codes and len(sides) > 2:
         raise InputError(
-            f"There are {problem} Write the side's label there, or the name of its column: "
-            f"{listing(sides)}. Where each side has a number, use {flag('scores')}."
+            f"{flag('outcome_codes')} are for games of two sides.", Remedy(outcome_codes=None)
         )
-    notice = Notice("unclear_outcomes", f"Dropped {problem}")
-    return replace(found, sides=sides, notices=[notice], dropped=dropped)
+    found = named_sides(
+        column, name, sides, (played.labels, played.label), codes=codes, by_position=by_position
+    )
+    if (
+        side_names.teams_of(sides)
+        and not found.by_label
+        and len(set(found.side[found.side >= 0])) <= 2
+    ):
+        raise _no_teams(sides)
+    return found
+
+
+def _no_teams(sides: Sequence[str]) -> InputError:
+    return InputError(
+        f"The columns {listing(sides)} are the players of two teams. Teams are not supported: each "
+        f"side is one label. To rank the partnerships, join each team's names with {flag('sql')}."
+    )
+
+
+def _without_unclear(played: Played, unclear: Mask, options: list[str]) -> Played:
+    """The games less those whose cells name no side, which must be the fewer."""
+    unclear = unclear & played.kept
+    if not unclear.any():
+        return played
+    names, row = [played.answers.columns[option][0] for option in options], int(unclear.argmax())
+    columns = [played.column(name) for name in names]
+    # A whole code that is not understood would take one side's wins away, or all the ties.
+    filled = pc.is_valid(values.texts(columns[0])).to_numpy(zero_copy_only=False)
+    strange = pc.value_counts(values.texts(columns[0]).filter(pa.array(unclear & filled)))
+    commonest = pc.max(strange.field("counts")).as_py() or 0
+    if 2 * unclear.sum() > played.kept.sum() or commonest > max(played.kept.sum() / 4, 2):
+        raise unreadable(columns[0], names[0], played.sides, int(unclear.sum()))
+    text = (
+        f"Dropped {counted(int(unclear.sum()), 'row')} in which {' or '.join(map(excerpt, names))} "
+        f"names {'no side of its own' if len(played.sides) > 2 else 'neither a side nor a tie'}, "
+        f"such as {listing(column[row].as_py() or '' for column in columns)} in data row {row + 1}."
+    )
+    return played.without(unclear, Notice("unclear_outcomes", text))
 
 
 OUTCOMES = Form(
     "games with their winners",
-    f"{flag('sides')} A,B {flag('outcome', 'COLUMN')}",
-    ("sides", "outcome"),
+    {"sides": ("A", "B"), "outcome": "COLUMN"},
     _read_outcome,
 )
 SIDE_SCORES = Form(
-    "games with their scores",
-    f"{flag('sides')} A,B {flag('scores')} X,Y",
-    ("sides", "scores"),
-    _read_scores,
+    "games with their scores", {"sides": ("A", "B"), "scores": ("X", "Y")}, _read_scores
 )
+COUNTS = replace(SIDE_SCORES, read=_read_counts)
+"""It has the options of ``SIDE_SCORES``, and the columns' names choose between the two."""
 BEST = Form(
-    "trials with their best and worst",
-    f"{flag('sides')} A,B,C {flag('best', 'COLUMN')} {flag('worst', 'COLUMN')}",
-    ("sides", "best"),
+    "trials with their best, and any worst",
+    {"sides": ("A", "B", "C"), "best": "COLUMN"},
     _read_best_and_worst,
     allows=("worst",),
 )
 WORST = Form(
     "trials with only their worst",
-    f"{flag('sides')} A,B,C {flag('worst', 'COLUMN')}",
-    ("sides", "worst"),
+    {"sides": ("A", "B", "C"), "worst": "COLUMN"},
     _read_best_and_worst,
 )

@@ -1,0 +1,266 @@
+"""The roles of the columns of games and measurements, from the structure of a sample.
+
+Sides share their labels, and differ within a row. A result names one of a row's sides, or is a
+number for each of them. Names only choose among the columns that fit.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from posetra.errors import PosetraError
+from posetra.readers.detect import header
+from posetra.readers.rankings import side_names
+from posetra.readers.rankings.form import LOW_WINS, number_labels
+from posetra.readers.rankings.matrix import LABEL_WORDS
+from posetra.readers.rankings.measurements import marks_in
+from posetra.readers.rankings.outcome_codes import EMPTY, NO_SIDE, TIE
+from posetra.readers.rankings.outcomes import named_sides
+from posetra.readers.rankings.side_names import is_named
+from posetra.readers.scan import values
+from posetra.readers.scan.table_stream import TableStream
+from posetra.tables.names import words_of
+from posetra.tables.profile import Profile
+
+_MOST_COLUMNS = 60
+_RESULT = (
+    "winner|result|outcome|verdict|vote|preference|preferred|choice|won|win|wins|lost|ftr|wl|res"
+    "|ergebnis|resultat|resultado|sieger|judge?ment|decision"
+)
+_SCORE = (
+    r"\w*(scores?|goals?)|points?|pts|runs|wins?|won|winner|votes|scored|sets|tore|(ft)?[ha]g"
+    r"|g[fa]|p[fa]|[wl]"
+)
+_HIGH_WINS = "score|accuracy|acc|yield|f|auc|rating|points|reward|quality|correct"
+_ENDS = {"best": "best|most", "worst": "worst|least"}
+_WINNERS = {"winner": "winner|winning|chosen|won", "loser": "loser|losing|rejected|lost"}
+
+SURE, LIKELY, POSSIBLE = 3, 2, 1
+"""How strongly the names bear a guess out. One that is merely possible is only offered."""
+
+
+class Guess(NamedTuple):
+    """One way to read a table."""
+
+    strength: float
+    options: dict[str, tuple[str, ...]]
+    """The columns, by the option that would name them."""
+    lower_is_better: bool = False
+
+
+REASONS = {
+    "sides": "these columns share their labels, and differ in every row",
+    "outcome": "it names a side of its row, or a tie",
+    "scores": "each side has a number, and their names match",
+    "best": "it is named so, and names a side of its row",
+    "worst": "it is named so, and names a side of its row",
+    "winner": "it is named so",
+    "loser": "it is named so",
+    "label": "each id has each of its values once",
+    "score": "it holds the measurements",
+    "id": "its rows measure different labels",
+}
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The first rows of the columns that have no part yet."""
+
+    table: pa.Table
+    profile: Profile
+
+    @classmethod
+    def of(cls, stream: TableStream, names: Sequence[str]) -> "Sample":
+        """Columns of single values, as text."""
+        flat = [name for name in names if not pa.types.is_nested(stream.sample[name].type)]
+        table = pa.table({name: values.texts(stream.sample[name]) for name in flat[:_MOST_COLUMNS]})
+        return cls(table, Profile(table))
+
+    def having(self, *kinds: str) -> list[str]:
+        """The columns of these kinds."""
+        return [name for name in self.profile.columns if self.profile.kind(name) in kinds]
+
+    def differ(self, one: str, other: str) -> bool:
+        """Whether two columns have different values in nearly every row."""
+        same = pc.sum(pc.equal(self.table[one], self.table[other]), min_count=0).as_py()
+        return bool(same <= self.profile.rows // 100)
+
+
+def guess_games(sample: Sample, sides: Sequence[str] = ()) -> list[Guess]:
+    """The ways to read games, the likeliest first. Any ``sides`` are the user's."""
+    for own in [tuple(sides)] if sides else _possible_sides(sample):
+        found = [*_winner_and_loser(own)] if not sides else []
+        found = found or [
+            Guess(result.strength, {"sides": own} | result.options)
+            for result in _results(sample, own)
+        ]
+        if found:
+            return sorted(found, key=lambda guess: -guess.strength)
+    return []
+
+
+def _possible_sides(sample: Sample) -> Iterator[tuple[str, ...]]:
+    """Sets of columns that may be the sides: words before numbers, and the better named first."""
+    profile = sample.profile
+    names = [
+        name
+        for name in sample.having("text", "whole")
+        if 2 * profile.missing(name) < profile.rows and not is_named(name, "|".join(_ENDS.values()))
+    ]
+    pairs = []
+    for pair in combinations(names, 2):
+        named = side_names.first_of(pair) is not None or any(_winner_and_loser(pair))
+        overlap = profile.overlap(*pair)
+        recur = profile.distinct(pair[0]) + profile.distinct(pair[1]) <= max(profile.rows, 20)
+        if (overlap >= 0.3 or (named and (recur or overlap > 0))) and sample.differ(*pair):
+            worded = all(profile.kind(name) == "text" for name in pair)
+            pairs.append(((worded, named and overlap > 0, overlap), pair))
+    for _, pair in sorted(pairs, key=lambda found: found[0], reverse=True)[:6]:
+        sides = list(pair)
+        for name in names:
+            if all(
+                name != s and profile.overlap(name, s) >= 0.3 and sample.differ(name, s)
+                for s in sides
+            ):
+                sides.append(name)
+        sides.sort(key=names.index)
+        yield tuple(reversed(sides) if len(sides) == 2 and side_names.first_of(sides) else sides)
+
+
+def _winner_and_loser(sides: Sequence[str]) -> Iterator[Guess]:
+    for winner, loser in (sides, sides[::-1]) if len(sides) == 2 else ():
+        if is_named(winner, _WINNERS["winner"]) and is_named(loser, _WINNERS["loser"]):
+            yield Guess(SURE, {"winner": (winner,), "loser": (loser,)})
+
+
+def _results(sample: Sample, sides: tuple[str, ...]) -> Iterator[Guess]:
+    """The columns that could say how these sides' games ended."""
+    others = [name for name in sample.profile.columns if name not in sides]
+    numbers = [name for name in sample.having("whole", "decimal", "flag") if name in others]
+    labels = {side: sample.table[side].combine_chunks().fill_null("") for side in sides}
+    played = number_labels(labels, most=len(sides) * sample.profile.rows)
+
+    def fits(name: str, *, by_position: bool = False) -> float:
+        """0 if the column names no sides. Otherwise more, the less that could be a coincidence."""
+        found = named_sides(sample.table[name], name, sides, played, by_position=by_position)
+        side = found.side[found.side != EMPTY]
+        if (side != NO_SIDE).sum() < max(0.8 * len(side), 1):
+            return 0
+        both_win = np.bincount(side[side >= 0], minlength=2)[:2].min() >= len(side) // 50
+        telling = found.by_label or (side == TIE).any() or not found.notices
+        return LIKELY if both_win and telling and name not in numbers else POSSIBLE
+
+    ends: dict[str, tuple[str, ...]] = {}
+    for option, words in _ENDS.items():
+        named = [name for name in others if is_named(name, words) and fits(name, by_position=True)]
+        ends |= {option: (named[0],)} if named else {}
+    if ends:
+        yield Guess(SURE + 1, ends)
+    pairs = list(_score_pairs(sides, numbers))
+    yield from pairs
+    paired = {name for guess in pairs for name in guess.options["scores"]}
+    for name in (name for name in others if name not in paired):
+        if re.fullmatch(f"((final|match|game|human) )?({_RESULT})", " ".join(words_of(name))):
+            # If its codes are unknown, reading it says how to give them.
+            yield Guess(SURE + (0.5 if fits(name) else -0.5), {"outcome": (name,)})
+        elif strength := fits(name):
+            words = f"{_RESULT}|p|prob|probability|chance" + "|score|ft" * (name not in numbers)
+            if is_named(name, words):
+                yield Guess(LIKELY + 0.5, {"outcome": (name,)})
+            elif len(sides) == 2:
+                yield Guess(strength, {"outcome": (name,)})
+
+
+def _score_pairs(sides: tuple[str, ...], numbers: list[str]) -> Iterator[Guess]:
+    """Two columns of numbers whose names say which side's each one is."""
+    numbers = [name for name in numbers if not is_named(name, side_names.TIES)]
+    for pair in combinations(numbers, 2) if len(sides) == 2 else ():
+        if _are_alike(pair) and (scores := side_names.scores_by_name(sides, pair)):
+            # Of home_score and home_ht_score, the plainer is the final score.
+            strength = SURE - len(words_of(" ".join(pair))) / 100
+            named = any(is_named(name, _SCORE) for name in pair)
+            yield Guess(strength if named else POSSIBLE, {"scores": tuple(scores)})
+
+
+def _are_alike(pair: tuple[str, str]) -> bool:
+    """Whether two names differ only in saying whose they are, as pts and opp_pts do."""
+    one, other = (words_of(name) for name in pair)
+    glued = len(one) == len(other) == 1 and (
+        len(one[0]) == len(other[0]) or is_named(pair[0], _SCORE)
+    )
+    return glued or (len(set(one) ^ set(other)) <= 2 and bool(set(one) & set(other)))
+
+
+def guess_measurements(
+    sample: Sample, label: Sequence[str], score: Sequence[str], key: Sequence[str]
+) -> list[Guess]:
+    """The ways to read one measurement in each row. Any of the three roles may be the user's."""
+    profile = sample.profile
+    free = [name for name in profile.columns if name not in (*label, *score, *key)]
+    marked = [name for name in free if marks_in(profile.values(name).to_pylist())]
+    measured = [n for n in sample.having("decimal", "whole", "flag") if n in free]
+    named = [n for n in measured if is_named(n, _HIGH_WINS) or is_named(n, LOW_WINS)]
+    scores = score or marked or named or [n for n in measured if profile.kind(n) == "decimal"]
+    worded = [name for name in sample.having("text") if name in free and name not in scores]
+    labels = label or [n for n in free if is_named(n, LABEL_WORDS) and n not in scores][:1]
+    labels = labels or (worded[-1:] if marked else [])
+    rest = [
+        name for name in free if name not in (*labels, *scores) and profile.kind(name) != "decimal"
+    ]
+    keys = [tuple(key)] if key else [*combinations(rest, 1), *combinations(rest[:8], 2)]
+    fitting = (own for own in keys if profile.repeats(*own) and not profile.repeats(*own, *labels))
+    if not labels or not (found := tuple(key) or next(fitting, ())):
+        return []
+    return [
+        Guess(
+            LIKELY
+            if name in marked or (name in named and not is_named(name, LOW_WINS))
+            else POSSIBLE,
+            {"id": found, "label": tuple(labels), "score": (name,)},
+            lower_is_better=is_named(name, LOW_WINS),
+        )
+        for name in scores[:3]
+    ]
+
+
+def guess_rankings(stream: TableStream, names: list[str]) -> dict[str, list[str]]:
+    """Ranking text, a winner and a loser, or positions, among these columns."""
+    texts = [name for name in names if _is_ranking_text(stream, name)]
+    if len(texts) == 1:
+        return {"ranking": texts}
+    ends = {name.casefold(): [name] for name in names if name.casefold() in _WINNERS}
+    if len(ends) == 2:
+        return ends
+    if texts or len(names) < 2:
+        return {}
+    stem = re.sub(r"\d+$", "", names[-1])
+    family = [name for name in names if stem and re.fullmatch(re.escape(stem) + r"\d+", name)]
+    for columns in (names, family):
+        if len(columns) > 1 and _are_permutations(stream, columns):
+            return {"ranks": columns}
+    return {}
+
+
+def _is_ranking_text(stream: TableStream, name: str) -> bool:
+    if pa.types.is_nested(stream.sample[name].type):
+        return False
+    cells = [cell for cell in stream.cells(name) if cell][:200]
+    marked = [cell for cell in cells if ">" in cell or "≻" in cell]
+    return 2 * sum(header.kind_of(cell) == "ranking" for cell in marked) > len(cells)
+
+
+def _are_permutations(stream: TableStream, names: list[str]) -> bool:
+    try:
+        # Most wide tables repeat a value in their first row, and need no closer look.
+        if len({tuple(stream.cells(name)[:1]) for name in names}) < len(names):
+            return False
+        ranks = np.column_stack([values.numbers(stream.sample[name], name) for name in names])
+    except PosetraError:
+        return False
+    return bool((np.sort(ranks, axis=1) == np.arange(1, len(names) + 1)).all())

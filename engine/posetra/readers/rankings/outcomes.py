@@ -1,0 +1,131 @@
+"""The side that each row's cell names as its winner, its best or its worst."""
+
+import string
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from posetra.errors import InputError, counted, excerpt, listing
+from posetra.numerics.arrays import Ids
+from posetra.readers.rankings import outcome_codes, side_names
+from posetra.readers.rankings.outcome_codes import EMPTY, NO_SIDE, TIE, Decoding, number_of
+from posetra.readers.scan import values
+from posetra.remedies import Remedy, flag
+from posetra.tables.origin import Notice
+
+
+class NamedSides(NamedTuple):
+    """One column, read."""
+
+    side: Ids
+    """For each row: a side from 0, ``TIE``, ``EMPTY`` or ``NO_SIDE``."""
+    by_label: bool
+    """Whether the cells are mostly the labels themselves."""
+    notices: list[Notice]
+
+
+def named_sides(
+    column: pa.ChunkedArray,
+    name: str,
+    sides: Sequence[str],
+    played: tuple[Sequence[str], Ids],
+    *,
+    codes: Sequence[str] = (),
+    by_position: bool = False,
+) -> NamedSides:
+    """Read a column in the games that were ``played``: their labels, and (rows, sides) of those.
+
+    A cell is a label of its row, or else one of the user's ``codes`` or of the usual ones. With
+    ``by_position``, these are a side's column, or its place among the sides as A, B or 1, 2.
+    """
+    (labels, label), (cell, distinct) = played, values.encode(column)
+    cells, rows = distinct.to_pylist(), np.bincount(cell, minlength=len(distinct)).tolist()
+    if codes:
+        decoding = outcome_codes.decode_given(cells, codes)
+    elif by_position:
+        decoding = _by_position(cells, sides)
+    else:
+        decoding = outcome_codes.decode(cells, rows, name, sides)
+    number = {own: index for index, own in enumerate(labels)}
+    as_label = np.array([number.get(own, -1) for own in cells])[cell]
+    is_side = label == as_label[:, None]
+    by_label, by_code = is_side.any(1), np.array(decoding.sides)[cell]
+    # Labels may themselves be called A or 1. The reading that fits more rows holds for them all.
+    if codes or (by_code >= 0).sum() > by_label.sum():
+        side = np.where(by_label & (by_code == NO_SIDE), is_side.argmax(1), by_code)
+        return NamedSides(side, False, list(_key_notice(name, sides, cells, rows, decoding)))
+    side = np.where(by_label, is_side.argmax(1), np.where(as_label >= 0, NO_SIDE, by_code))
+    if decoding.by_custom:
+        # Among labels, a stray W or 1-0 is no more than a slip.
+        side[~by_label & (side >= 0)] = NO_SIDE
+    return NamedSides(side, bool(by_label.any()), [])
+
+
+def _by_position(cells: Sequence[str | None], sides: Sequence[str]) -> Decoding:
+    words = dict(zip(string.ascii_lowercase, range(len(sides)), strict=False))
+    words |= {name.casefold(): side for side, name in enumerate(sides)}
+    words |= {str(side + 1): side for side in range(len(sides))}
+    return Decoding([EMPTY if c is None else words.get(c.casefold(), NO_SIDE) for c in cells])
+
+
+def _key_notice(
+    name: str, sides: Sequence[str], cells: list[str | None], rows: list[int], decoding: Decoding
+) -> Iterator[Notice]:
+    """Say what the codes were taken to mean, by the commonest cell of each meaning."""
+    commonest = {
+        side: cell
+        for _, side, cell in sorted(zip(rows, decoding.sides, map(str, cells), strict=True))
+    }
+    meanings = {
+        0: f"a win for {excerpt(sides[0])}",
+        TIE: "a tie",
+        1: f"a win for {excerpt(sides[-1])}",
+    }
+    parts = [
+        f"{excerpt(commonest[s])} as {words}" for s, words in meanings.items() if s in commonest
+    ]
+    if decoding.by_custom and parts:
+        alike = " Other values go with the nearest of these." if len(cells) > 6 else ""
+        text = f"In {excerpt(name)}, read {', '.join(parts)}.{alike}"
+        yield Notice("outcome_codes", f"{text} To change that, give {flag('outcome_codes')}.")
+
+
+def unreadable(column: pa.ChunkedArray, name: str, sides: Sequence[str], rows: int) -> InputError:
+    """The refusal of a column in which this many rows name neither a side nor a tie."""
+    counts = Counter(cell for cell in values.texts(column).to_pylist() if cell is not None)
+    text = (
+        f"Found {counted(rows, 'row')} in which {excerpt(name)} names neither a side nor a tie. "
+        "It has "
+        f"{listing((cell for cell, _ in counts.most_common()), 6) or 'only empty cells'}."
+    )
+    if len(sides) > 2:
+        return InputError(f"{text} Write the label there, or its column: {listing(sides)}.")
+    text += (
+        f" Give {flag('outcome_codes')} the codes for a win of {excerpt(sides[0])}, a tie, and a "
+        f"win of {excerpt(sides[1])}. Where each side has a number, use {flag('scores')}."
+    )
+    guess = _likely_codes(counts, name)
+    if side_names.first_of(sides) == 1:
+        guess.reverse()
+    both_ways = (",".join(guess), ",".join(reversed(guess))) if guess else ()
+    return InputError(text, *(Remedy(outcome_codes=codes) for codes in both_ways))
+
+
+def _likely_codes(counts: Counter[str], name: str) -> list[str]:
+    """A guess at the first side's code, the tie's and the second side's. Ties are the rarest."""
+    numbers = {cell: number for cell in counts if (number := number_of(cell)) is not None}
+    if len(counts) > 3 and len(numbers) == len(counts):
+        low, high = min(numbers.values()), max(numbers.values())
+        middle = 0.5 if low >= 0 and high <= 1 else 0 if low < 0 < high else (low + high) / 2
+        return [f"{number:g}" for number in (high, middle, low)]
+    if len(counts) not in (2, 3) or any("," in cell for cell in counts):
+        return []
+    first, second, *tie = (cell for cell, _ in counts.most_common())
+    # A winner's number counts the sides. Under other names, the higher number is mostly a win.
+    first, second = sorted((first, second), key=lambda cell: (numbers.get(cell, 0), cell))
+    if numbers and not side_names.is_named(name, "winner|choice|chosen|best|vote|pick|side"):
+        first, second = second, first
+    return [first, "".join(tie), second]

@@ -1,0 +1,133 @@
+"""What the names of columns say about the sides of a game."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+
+from posetra.tables.names import words_of
+
+OPPOSITES = (
+    ("home", "away"),
+    ("home", "visitor"),
+    ("home", "visiting"),
+    ("home", "road"),
+    ("host", "guest"),
+    ("host", "visitor"),
+    ("white", "black"),
+    ("left", "right"),
+    ("first", "second"),
+    ("red", "blue"),
+    ("one", "two"),
+    ("1", "2"),
+    ("0", "1"),
+    ("a", "b"),
+    ("h", "a"),
+    ("x", "y"),
+)
+"""The usual words for the first side and the second."""
+WINNING = {"w", "win", "wins", "won", "winner", "victory", "victories", "beat", "beats", "better"}
+LOSING = {"l", "loss", "losses", "lost", "lose", "loses", "loser", "defeat", "defeats", "worse"}
+TIES = "ties?|tied|draws?|drawn|d|t"
+"""The names of a column that counts ties."""
+_OPPONENT = {"opponent", "opp", "oppo", "opposition", "rival", "against", "vs", "versus", "other"}
+_OWN_SCORE = WINNING | {"for", "scored", "gf", "pf", "rs"}
+_OTHERS_SCORE = LOSING | _OPPONENT | {"conceded", "allowed", "ga", "pa", "ra"}
+
+
+def marks_of(sides: Sequence[str]) -> list[set[str]]:
+    """The words that set each side's name apart: home for ``HomeTeam`` beside ``AwayTeam``."""
+    words = [set(words_of(side)) for side in sides]
+    shared = set.intersection(*words)
+    return [(own - shared) | {stem} - {""} for own, stem in zip(words, _stems(sides), strict=True)]
+
+
+def _stems(names: Sequence[str]) -> list[str]:
+    """The names without the start and the end that they share."""
+    folded = [name.casefold() for name in names]
+    start = _shared_length(folded)
+    end = _shared_length([name[start:][::-1] for name in folded])
+    return [name[start : len(name) - end].strip(" _-.") for name in folded]
+
+
+def _shared_length(texts: Sequence[str]) -> int:
+    alike = (len(set(letters)) == 1 for letters in zip(*texts, strict=False))
+    return sum(takewhile(bool, alike))
+
+
+def side_named(text: str, sides: Sequence[str]) -> int | None:
+    """The side that a column's name or a cell mentions. Of several, the one it mentions first."""
+    if same := [at for at, side in enumerate(sides) if side.casefold() == text.casefold()]:
+        return same[0]
+    marks = marks_of(sides)
+    for word in words_of(text):
+        named = [at for at, own in enumerate(marks) if any(_means(word, mark) for mark in own)]
+        if len(named) == 1:
+            return named[0]
+    return None
+
+
+def _means(word: str, mark: str) -> bool:
+    """Whether a word is the mark, starts with it ('homegoals'), or shortens it ('opp')."""
+    shorter, longer = sorted((word, mark), key=len)
+    return word == mark or (len(shorter) > 2 and longer.startswith(shorter))
+
+
+def opponent_of(sides: Sequence[str]) -> int | None:
+    """Of two sides, the one that is named as the other's opponent, as in a team's own log."""
+    named = [at for at, marks in enumerate(marks_of(sides)) if marks & _OPPONENT]
+    return named[0] if len(named) == 1 and len(sides) == 2 else None
+
+
+def first_of(sides: Sequence[str]) -> int | None:
+    """Of two sides, the one that comes first by custom, such as home or white."""
+    if (opponent := opponent_of(sides)) is not None:
+        return 1 - opponent
+    one, other = marks_of(sides)
+    for first, second in OPPOSITES:
+        if first in one and second in other:
+            return 0
+        if first in other and second in one:
+            return 1
+    return None
+
+
+def scores_by_name(sides: Sequence[str], scores: Sequence[str]) -> list[str] | None:
+    """The score columns in the order of their sides. None if the names do not say."""
+    owners = [side_named(score, sides) for score in scores]
+    if len(sides) == 2 and owners.count(None) == 2:
+        owners = _by_initial(sides, scores) or _for_and_against(sides, scores)
+    unowned = [side for side in range(len(sides)) if side not in owners]
+    if len(unowned) == owners.count(None) == 1:
+        owners[owners.index(None)] = unowned.pop()
+    return None if unowned else [scores[owners.index(side)] for side in range(len(sides))]
+
+
+def _by_initial(sides: Sequence[str], scores: Sequence[str]) -> list[int | None]:
+    """As in FTHG and FTAG, for home and away."""
+    initials, letters = [stem[:1] for stem in _stems(sides)], _stems(scores)
+    return [initials.index(own) for own in letters] if set(letters) == set(initials) else []
+
+
+def _for_and_against(sides: Sequence[str], scores: Sequence[str]) -> list[int | None]:
+    own = first_of(sides) or 0
+    return [
+        1 - own if marks & _OTHERS_SCORE else own if marks & _OWN_SCORE else None
+        for marks in marks_of(scores)
+    ]
+
+
+def teams_of(sides: Sequence[str]) -> list[str] | None:
+    """The two teams that the columns' names fall into, as a1, a2, b1 and b2 do into a and b."""
+    words = [words_of(side) for side in sides]
+    if len(sides) < 4 or len(set(map(len, words))) > 1:
+        return None
+    for position in zip(*words, strict=True):
+        teams = list(dict.fromkeys(position))
+        if len(teams) == 2 and 2 * position.count(teams[0]) == len(sides):
+            return teams
+    return None
+
+
+def is_named(name: str, pattern: str) -> bool:
+    """Whether some word of a column's name matches a regular expression."""
+    return any(re.fullmatch(pattern, word) for word in words_of(name))
