@@ -63,6 +63,12 @@ _MAKERS = {
     "decompose": lambda: posetra.decompose([*baskets(), *[NAMES[:2]] * 300]),
     "information": lambda: posetra.information("example:titanic"),
     "leaderboard": lambda: posetra.leaderboard(games(), winner="winner", loser="loser"),
+    "means": lambda: posetra.leaderboard(
+        made_up.trials(), id="plot", label="variety", score="yield"
+    ),
+    "inspect": lambda: posetra.inspect(made_up.order_lines(40)),
+    "suggest": lambda: posetra.suggest(baskets() * 3, NAMES[:2]),
+    "variables": lambda: posetra.variables("example:titanic"),
     "consensus": lambda: posetra.consensus(rankings()),
     "fit": lambda: ranker().describe(),
     "predict": lambda: ranker().predict_partial(rankings()),

@@ -76,6 +76,7 @@ def test_the_search_shows_a_products_links_with_their_ladders(open_report):
     counts.first.wait_for()
     numbers = [float(text.replace(",", "")) for text in counts.all_inner_texts()]
     ends = link["count"] / link["lift"], link["expected"], link["count"]
+    assert "With customers' habits" in first.inner_text() and len(numbers) >= 4
     assert (numbers[0], *numbers[-2:]) == pytest.approx(ends, abs=0.51)
     assert column(page, 1) and all(one in items for items in column(page, 1))
     page.locator(".neighbourhood").get_by_role("button", name=other).click()
@@ -117,6 +118,7 @@ def test_two_pickers_give_the_verdict_the_record_and_what_would_settle_it(open_r
         text = page.locator("#answer").inner_text()
         assert text.startswith(pair["a"]) and words in text
         assert f"{pair['a']} won {pair['wins']:.0f} and {pair['b']} {pair['losses']:.0f}" in text
+    assert f"about {pair['needed']:,} more games between the two would settle it" in text
 
 
 def as_number(text):

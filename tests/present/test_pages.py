@@ -14,11 +14,7 @@ from samples import SAMPLES, TEAMS, UNKNOWN, sample
 
 
 def test_there_is_a_sample_of_each_kind():
-    assert {sample(name).kind for name in SAMPLES} >= set(KINDS) - {
-        "inspect",
-        "suggest",
-        "variables",
-    }
+    assert {sample(name).kind for name in SAMPLES} == set(KINDS)
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -31,7 +27,7 @@ def test_each_stored_run_has_a_page_that_stands_alone(cli, name):
     assert not re.search(r"<[^>]* (src|href)=", markup)
     parts = [
         "<h1>",
-        *(["<figure>"] if name != "fit" else []),
+        *(["<figure>"] if name not in ("fit", "inspect") else []),
         "<table>",
         "How this was worked out</",
     ]
@@ -64,6 +60,12 @@ def test_a_board_counts_who_is_surely_above_from_the_stated_comparisons():
         assert int(row["surely worse ones"]) == sum(c["better"] == row["label"] for c in stated)
 
 
+def test_a_board_sets_apart_a_label_that_lost_its_few_games():
+    page = page_of(sample("leaderboard"))
+    assert [cells[0] for cells in page.tables[1].view.cells] == [UNKNOWN]
+    assert UNKNOWN not in str([page.headlines, page.pictures, page.tables[0]])
+
+
 def test_information_says_which_items_it_left_out_and_calls_no_trace_a_help():
     baskets = [[f"i{bit}" for bit in range(12) if (n * 2654435761) >> bit & 1] for n in range(400)]
     result = posetra.information(baskets, max_size=2)
@@ -79,7 +81,7 @@ def test_decompose_says_what_the_lower_nodes_suggest():
     counts = {(): 100, ("a",): 200, ("b",): 300, ("a", "b"): 60}
     result = posetra.decompose([list(basket) for basket, n in counts.items() for _ in range(n)])
     rarer = page_of(result).headlines["Rarer than their parts suggest"]
-    assert rarer == ["Exactly “a + b” is in 60 baskets, against 600."]
+    assert rarer == ["Exactly “a + b” is in 60 baskets, where 600 would be expected."]
 
 
 @pytest.mark.parametrize(

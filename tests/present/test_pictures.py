@@ -21,7 +21,11 @@ PICTURES = {
     "interactions": ["intervals", "network"],
     "explain": ["cells"],
     "contrast": ["patterns"],
+    "suggest": ["backtest", "calibration"],
+    "variables": ["network", "strengths"],
+    "means": ["leaderboard", "overview"],
 }
+WITHOUT_NAMES = ("evaluate", "compare", "suggest", "variables", "means")
 
 
 @pytest.mark.parametrize(("kind", "picture"), [(k, p) for k in PICTURES for p in PICTURES[k]])
@@ -29,7 +33,7 @@ def test_each_picture_has_a_legend_and_keeps_text_as_text(kind, picture):
     figure = sample(kind).plot(picture, out="a.svg")
     text = " ".join(ElementTree.parse("a.svg").getroot().itertext())
     assert figure.legends and figure.texts[0].get_text() in text
-    assert kind in ("evaluate", "compare") or picture == "pair" or "$x$" in text
+    assert kind in WITHOUT_NAMES or picture == "pair" or "$x$" in text
 
 
 def test_formats_and_refusals(cli):

@@ -39,6 +39,11 @@ class DecomposePresenter(Presenter):
             f"score is the information, in nats, that is lost without its own strength."
         )
 
+    @property
+    def _bottom(self) -> str:
+        is_pool = pc.min(self.result["nodes"]["size"]).as_py() == 0
+        return "that are empty or rare" if is_pool else f"with the lowest {self.node}"
+
     def name(self, row: views.Row) -> str:
         """A node as people know it. The bottom holds the empty baskets and all the rare ones."""
         if not row["items"]:
@@ -74,7 +79,10 @@ class DecomposePresenter(Presenter):
         found = f"Exactly “{self.name(row)}” is in {counted(row['count'], self.noun)}"
         if abs(row["theta"]) > _LARGEST_THETA:
             return f"{found}."
-        return f"{found}, against {amount(row['count'] / math.exp(row['theta']))}."
+        suggested = row["count"] / math.exp(row["theta"])
+        if math.isclose(suggested, self.facts["bottom_count"]):
+            return f"{found}, against {suggested:,.0f} {self._bottom}."
+        return f"{found}, where {amount(suggested)} would be expected."
 
     def findings(self) -> list[str]:
         facts = self.facts

@@ -109,13 +109,13 @@ class InteractionsPresenter(Presenter):
         ]
 
     def _explained_away(self) -> list[str]:
-        """The most striking pair that only seems to be linked."""
+        """The most striking pair that the design accounts for."""
         if not self.facts.get("explained") or not self.wording.held_fixed:
             return []
         pairs = self.rows("explained").filter(pc.list_value_length(pc.field("items")) == 2)
         return [
-            f"{self.wording.listed(row['items'])} only seem linked, with a lift of "
-            f"{_lift_figure(row['lift'])}. They share {counted(row['count'], self.noun)}, and "
+            f"{self.wording.listed(row['items'])} have a lift of {_lift_figure(row['lift'])}, but "
+            f"no sure link: they share {counted(row['count'], self.noun)}, and "
             f"{self.wording.basis} alone predict {amount(row['expected'])}."
             for row in pairs[:1].to_pylist()
         ]
@@ -202,7 +202,7 @@ class InteractionsPresenter(Presenter):
         if name == "interactions" and self.grouped:
             return "All the findings, with their statistics"
         if name == "explained":
-            return "Explained away: these only seem linked"
+            return "Explained away: no sure link is left"
         return _SECTIONS.get(name) or super().heading(name)
 
     def rows(self, name: str) -> pa.Table:
@@ -226,7 +226,7 @@ class InteractionsPresenter(Presenter):
                 *(column for column in measures if column.key != "theta_direct"),
             ]
         if name == "explained":
-            return [*counts, views.figures("lift", ",.2f")]
+            return [*counts, views.Column("lift", "lift", lambda row: _lift_figure(row["lift"]))]
         if name != "interactions":
             return None
         columns = [

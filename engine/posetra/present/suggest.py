@@ -18,6 +18,15 @@ class SuggestPresenter(Presenter):
         "because names what raised it most. mrr is the mean of 1 / the hidden item's position."
     )
 
+    def headlines(self) -> list[str]:
+        if "suggestions" not in self.report_tables():
+            return []
+        return [
+            f"The likeliest item for this cart is {row.get('name') or row['item']}, with a chance "
+            f"of {percent(row['chance'])}."
+            for row in self.result["suggestions"][:1].to_pylist()
+        ]
+
     def findings(self) -> list[str]:
         facts = self.facts
         model, *rules = self.result["backtest"].to_pylist()

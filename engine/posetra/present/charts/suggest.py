@@ -25,7 +25,7 @@ def backtest(result: Result, _: Choice) -> Chart:
     pick = result.summary["backtest_pick"]
     shares = [row["hit_rate"] for row in rows]
     axis = Axis.shares(f"Share of the lists of {pick} that held the hidden item", shares)
-    return Chart(title, "One item was hidden in each basket that it had not seen.", axis, lines)
+    return Chart(title, "One item at a time was hidden, in data that it had not seen.", axis, lines)
 
 
 def calibration(result: Result, _: Choice) -> Chart:

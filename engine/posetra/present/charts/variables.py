@@ -23,13 +23,14 @@ _TRIPLE = Look("only as part of a triple", "grey", "square")
 def network(result: Result, choice: Choice) -> Drawing:
     """The direct links, strongest first. A triple joins those of its pairs that have no link."""
     title, table = "The direct links", result["links"]
-    rows = table.filter(pc.field("direct")).sort_by([("size", "ascending"), ("kl", "descending")])
+    direct = table.filter(pc.field("direct"))
+    rows = direct.sort_by([("size", "ascending"), ("kl_direct", "descending")])
     links: dict[frozenset[str], networks.Link] = {}
     for row in rows.to_pylist():
         for a, b in itertools.combinations(row["columns"], 2):
             # The root of a strength in nats is about in proportion to a correlation.
             links.setdefault(
-                frozenset((a, b)), networks.Link(a, b, math.sqrt(row["kl"]), _look(row))
+                frozenset((a, b)), networks.Link(a, b, math.sqrt(row["kl_direct"] or 0), _look(row))
             )
     if not links:
         return empty(title, "No link between columns is direct.")
@@ -44,9 +45,9 @@ def network(result: Result, choice: Choice) -> Drawing:
 def _look(row: Row) -> Look:
     if row["size"] > 2:
         return _TRIPLE
-    if row["trend"] is None or row["given"]:
+    if row["trend_direct"] is None:
         return _RELATED
-    return _RISING if row["trend"] > 0 else _FALLING
+    return _RISING if row["trend_direct"] > 0 else _FALLING
 
 
 def strengths(result: Result, choice: Choice) -> Chart:

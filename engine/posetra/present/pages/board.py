@@ -58,7 +58,7 @@ def _board_tables(told: LeaderboardPresenter, most: int) -> list[Table]:
     given = [column for column in told.columns("leaderboard") or [] if column.key != "place"]
     place = views.figures("place", ",.0f")
     columns = [*given[: "board" in rows[0]], place, *given["board" in rows[0] :]]
-    after = 1 + next(at for at, column in enumerate(columns) if column.key == "best_rank")
+    after = 1 + max(at for at, column in enumerate(columns) if column.key.startswith("best_rank"))
     columns[after:after] = [
         views.figures("above", ",.0f", "surely better ones"),
         views.figures("below", ",.0f", "surely worse ones"),

@@ -48,8 +48,8 @@ class Page:
         source: The name of the data, without any folder.
         lead: How much was found.
         headlines: The main findings, under their headings. A heading may be empty.
-        cautions: The notices that anyone can read. Those that name a flag or a symbol are
-            ``notes``, and stand with the method.
+        cautions: Each notice, as far as it names no flag or symbol.
+        notes: The whole of each notice that does. They stand with the method.
     """
 
     title: str

@@ -34,7 +34,7 @@ _KINDS = {
     "variety": "Goes with, from its own group",
     "fewer": "Seldom meets",
     "larger": "In larger combinations",
-    "explained": "Only seems linked: explained away",
+    "explained": "Explained away: no sure link is left",
 }
 _EXPLAINED_ROWS = 1_000
 

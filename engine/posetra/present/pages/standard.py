@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 from posetra.present import views
 from posetra.present.cells import cell
@@ -32,7 +33,8 @@ def standard_page(told: Presenter, rows: int, pictures: list[Drawing] | None = N
         method.append(told.key)
     elif tables:
         tables[0] = replace(tables[0], key=told.key)
-    headings = {word for view in views_by_name.values() for word in " ".join(view.headings).split()}
+    filled = [view for view in views_by_name.values() if view.total]
+    headings = {word for view in filled for word in " ".join(view.headings).split()}
     if symbols := [f"{word} is {sign}" for sign, word in _SYMBOLS.items() if sign in headings]:
         method.append(f"In the tables, {' and '.join(symbols)}.")
     headlines = {heading: own for heading, own in told.headline_sections().items() if own}
@@ -48,7 +50,7 @@ def standard_page(told: Presenter, rows: int, pictures: list[Drawing] | None = N
         question=told.question,
         lead=lead,
         headlines=headlines,
-        cautions=[notice for notice in notices if not is_technical(notice)],
+        cautions=list(dict.fromkeys(map(_plain_start, notices))),
         pictures=pictures,
         tables=tables,
         method=[sentence for sentence in method if sentence],
@@ -75,6 +77,12 @@ def table(name: str, heading: str, view: views.View, key: str = "") -> Table:
         " ".join(_SYMBOLS.get(word, word) for word in text.split(" ")) for text in view.headings
     ]
     return Table(name, heading, replace(view, headings=headings), key)
+
+
+def _plain_start(notice: str) -> str:
+    """A notice's sentences up to the first technical one. The whole of it is in the method."""
+    plain = takewhile(lambda sentence: not is_technical(sentence), re.split(r"(?<=\.) ", notice))
+    return " ".join(plain) or "A technical note stands under “How this was worked out”."
 
 
 def is_technical(sentence: str) -> bool:
