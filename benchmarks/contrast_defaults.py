@@ -15,7 +15,7 @@ CASES = {
     # What the outcome follows, the shape of the log, and the flags of an expert who knows that.
     "nothing": ((), {}, {"adjust": "none"}),
     "size": (("size",), {}, SIZE),
-    "customers' habits": (("habits",), {}, WITHIN),
+    "customers' habits": (("habits",), {"customers": 100, "trips": 30}, WITHIN),
     "a dozen customers' habits": (("habits",), {"customers": 12, "trips": 200}, WITHIN),
     "habits, 70% anonymous": (("habits",), {"customers": 60, "trips": 15, "anonymous": 0.7}, None),
     "belongs to the customer": (("customer",), {"customers": 1000, "trips": 3}, SIZE),

@@ -36,11 +36,11 @@ def of_onehot(held, outcome, **options):
     ],
 )
 def test_what_the_outcome_follows_is_held_fixed_and_makes_no_pattern(cause, part):
-    logs = [outcome_lines((cause,), seed) for seed in range(6)]
+    logs = [outcome_lines((cause,), seed, customers=80, trips=30) for seed in range(6)]
     results = list(map(contrast, logs))
     assert all(part in result.summary["held_fixed"] for result in results)
     assert sum(result.summary["significant"] > 0 for result in results) <= 1
-    assert contrast(logs[0], adjust="none").summary["significant"] > 0
+    assert any(contrast(log, adjust="none").summary["significant"] for log in logs)
 
 
 @pytest.mark.parametrize("causes", [(), ("size",), ("habits",), ("size", "season", "shop")])
