@@ -1,5 +1,6 @@
 """The files of docs/inputs.md."""
 
+import json
 import runpy
 from pathlib import Path
 
@@ -23,6 +24,10 @@ def prepare():
     save("utility.txt", utilities)
     save("shop.basket", lambda _, names: ", ".join(names) + "=2")
     save("printed.csv", lambda _, names: '"{' + ",".join(names) + '}"', "items\n")
+    save("objects.jsonl", lambda _, names: json.dumps({"items": [{"name": n} for n in names]}))
+    rows = [[name, *(int(item in basket) for basket in BASKETS)] for item, name in enumerate(NAMES)]
+    rows.insert(0, ["product", *(f"order_{order}" for order in range(len(BASKETS)))])
+    Path("by_item.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
     attributes = "".join(f"@attribute {name} {{0,1}}\n" for name in NAMES) + "@data\n"
     save("shop.arff", lambda basket, _: "{" + ", ".join(f"{i} 1" for i in basket) + "}", attributes)
     sales = [

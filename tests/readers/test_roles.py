@@ -16,7 +16,7 @@ import posetra
 from helpers import ROOT, baskets_of, notes, tries
 from posetra import PosetraError, Store, read_transactions
 from posetra.readers.detect import sample
-from posetra.readers.detect.spare_columns import shared_items
+from posetra.readers.detect.customers import shared_items
 from shop_lines import roles_by_position, shop
 
 BY_STRUCTURE = {"id": [0], "items": [1], "item_name": [2], "customer": [3], "time": [4]}
@@ -83,6 +83,17 @@ def test_a_total_a_flag_and_a_row_number_are_no_customer(seed, items):
     table = table.append_column("nro", [order + 1])
     for columns in (table.column_names, ["tilaus", "tuote", "loppusumma"]):
         assert read_transactions(table.select(columns), id="tilaus", item="tuote").customer is None
+
+
+def test_a_column_of_the_items_is_no_customer_where_no_order_comes_twice(short_head):
+    table = shop(orders=2000, names="unknown").select(["tilaus", "tuote"])
+    table = table.append_column(
+        "ryhma", [[int(code[1:]) // 2 for code in table["tuote"].to_pylist()]]
+    )
+    first_of_each = np.unique(table["tilaus"], return_index=True)[1]
+    rows = np.append(first_of_each, np.setdiff1d(np.arange(len(table)), first_of_each))
+    log = read_transactions(table.take(rows), id="tilaus", item="tuote")
+    assert log.customer is None and "ryhma" not in notes(log)
 
 
 def test_names_that_only_mention_a_customer():

@@ -68,6 +68,8 @@ def _is_nameless_id(sample: Sample, roles: Roles, name: str) -> bool:
 
 def _with_habits(sample: Sample, roles: Roles, possible: list[str]) -> str | None:
     """The column whose values have the most marked habits: a customer's exceed a shop's."""
+    if sample.repeats(*roles.id) < 20:
+        return None  # Nothing shows that any column is constant within an order.
     orders, items = sample.codes(*roles.id), sample.codes(*roles.items)
     habits = {
         name: _habits(orders, sample.codes(name), items)

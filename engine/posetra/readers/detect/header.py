@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from posetra.readers.detect.column_names import is_code, is_named
+from posetra.readers.scan.list_text import are_lists
 from posetra.readers.scan.raw_rows import Row
 from posetra.readers.scan.values import MISSING, TRUTH, looks_numeric
 
@@ -146,7 +147,7 @@ def _is_header(row: Row, body: list[Row], expected: bool) -> bool:
 
     if any_column(_is_date_above_dates):
         return False
-    if any_column(_is_word_above_values) or any_column(_is_number_above_flags):
+    if any(map(any_column, (_is_word_above_values, _is_word_above_lists, _is_number_above_flags))):
         return True
     if len(set(names)) < len(names) or any_column(_belongs_to):
         return False
@@ -196,6 +197,11 @@ def _is_word_above_values(name: str, column: list[str]) -> bool:
     kinds = Counter(map(kind_of, column))
     typed = kinds.total() - kinds["missing"] - kinds["text"]
     return kind_of(name) == "text" and typed > 4 * kinds["text"] and name not in column
+
+
+def _is_word_above_lists(name: str, column: list[str]) -> bool:
+    """As 'items' above ['tea', 'jam'] and ['rye']."""
+    return name[:1].isalpha() and name not in column and "(" not in name and are_lists(column)
 
 
 def _is_number_above_flags(name: str, column: list[str]) -> bool:

@@ -28,12 +28,26 @@ def possible_keys(sample: Sample, items: Sequence[str]) -> list[tuple[str, ...]]
     time = next(iter(sample.times), None)
     if time and not any(_fixes_time(sample, key) for key in ids):
         keys += [(time, name) for name in single if name not in sample.times]
+    keys = [key for key in keys if not _lists_items_by_day(sample, key, ids)]
     named = [key for key in keys if is_named(key[-1], "order", "subject")]
     return [
         key
         for key in dict.fromkeys(keys)
         if sample.repeats(*key) and sample.distinct(*key) >= (2 if key in named else _LEAST_ORDERS)
     ]
+
+
+def _lists_items_by_day(sample: Sample, key: tuple[str, ...], ids: list[tuple[str, ...]]) -> bool:
+    """Whether a key's numbers, which come again each day, differ within a finer id of one day.
+
+    They are then the codes of items that sell daily, and no receipts.
+    """
+    if len(key) == 1 or is_named(key[-1], "order", "customer"):
+        return False
+    finer = (
+        own for own in ids if len(own) == 1 and 2 * sample.distinct(*own) > sample.distinct(*key)
+    )
+    return any(_fixes_time(sample, own) and sample.agreement(own)[key[-1]] < 0.5 for own in finer)
 
 
 def _may_be_key(sample: Sample, name: str) -> bool:
