@@ -79,8 +79,23 @@ def test_the_search_shows_a_products_links_with_their_ladders(open_report):
     assert "With customers' habits" in first.inner_text() and len(numbers) >= 4
     assert (numbers[0], *numbers[-2:]) == pytest.approx(ends, abs=0.51)
     assert column(page, 1) and all(one in items for items in column(page, 1))
-    page.locator(".neighbourhood").get_by_role("button", name=other).click()
+    first.get_by_role("button", name=f"Go to {other}").click()
     assert page.locator("#answer h2").inner_text() == other
+    explained = [items for items in result["explained"]["items"].to_pylist() if other in items]
+    assert listed(page, "^Explained away").locator("h3 small").inner_text() == str(len(explained))
+
+
+def test_the_neighbourhood_has_a_line_to_each_partner(open_report):
+    result = sample("titanic")
+    page = open_report(result)
+    choose(page, "#search", "survived=yes")
+    rows = result["interactions"].to_pylist()
+    pairs = [row["items"] for row in rows if row["size"] == 2 and not row["mirror"]]
+    partners = {item for pair in pairs if "survived=yes" in pair for item in pair} - {
+        "survived=yes"
+    }
+    assert set(page.locator(".neighbourhood button").all_inner_texts()) == partners
+    assert page.locator(".neighbourhood path").count() == len(partners) > 2
 
 
 def test_the_search_finds_a_group_and_what_replaces_what(open_report):

@@ -144,7 +144,7 @@ class InteractionsPresenter(Presenter):
             found += f", and {facts['direct']:,} {'is' if facts['direct'] == 1 else 'are'} direct"
         if parameters["containing"] or parameters["min_effect"]:
             found += f"; the filters leave {facts['reported']:,}"
-        sentences = [f"{found}.", *self.wording.design()]
+        sentences = [f"{found}."]
         if self.grouped:
             pairs = {name: self.result[name].num_rows for name in _SECTIONS}
             sentences.append(
@@ -152,6 +152,7 @@ class InteractionsPresenter(Presenter):
                 f"{counted(pairs['substitutes'], 'substitute')}, and {pairs['variety']:,} of "
                 "variety within a group."
             )
+        sentences += self.wording.design()
         if self._has_overlaps:
             overlaps = pc.sum(pc.equal(self.table["relation"], "overlap")).as_py()
             sentences.append(

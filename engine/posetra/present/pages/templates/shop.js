@@ -2,6 +2,7 @@
 
 const MOST_NEIGHBOURS = 12;
 const FIRST_LINKS = 6;
+const FIRST_EXPLAINED = 3;
 const search = document.getElementById("search");
 const links = data.links.map(([nodes, kind, count, flight, ladder, remark]) => {
   const expected = ladder.at(-1);
@@ -60,7 +61,7 @@ function linkDetails(link, at, open) {
   const details = element("details", { class: "link" }, summary);
   const fill = () => {
     const words = element("p", {}, `${ladderSentence(link)} ${link.remark ?? ""}`);
-    const onward = element("p", { class: "chips" }, others.map((node) => choice(node, choose)));
+    const onward = element("p", { class: "chips" }, others.map((node) => choice(node, choose, `Go to ${names[node]}`)));
     details.append(element("div", {}, words, ladder(link), onward));
   };
   details.addEventListener("toggle", fill, { once: true });
@@ -76,7 +77,7 @@ function neighbourhood(at, pairs) {
     if (partner !== undefined && !partners.has(partner)) partners.set(partner, link);
   }
   const shown = [...partners].slice(0, MOST_NEIGHBOURS).sort((a, b) => b[1].times - a[1].times);
-  if (!shown.length) return null;
+  if (shown.length < 2) return null;
   const middle = shown.length / 2;
   const lines = shown.map(([, link], place) => {
     const d = `M0 ${middle}C0.5 ${middle} 0.5 ${place + 0.5} 1 ${place + 0.5}`;
@@ -96,9 +97,10 @@ function about(at) {
   const beneath = links.filter((link) => !link.nodes.includes(at) && link.nodes.some((node) => isWithin(node, at)));
   const isPair = (link) => link.nodes.length === 2 && link.kind !== "explained";
   const wider = lineages[at].slice(1).flatMap((group) => [", in ", choice(group, choose)]);
+  const level = data.levels[data.level_of[at]];
   const parts = [
     element("h2", {}, names[at]),
-    element("p", { class: "key" }, data.levels[data.level_of[at]], wider, ". ", data.key),
+    element("p", { class: "key" }, level[0].toUpperCase() + level.slice(1), wider, ". ", data.key),
     neighbourhood(at, (own.some(isPair) ? own : beneath).filter(isPair)),
   ];
   let isFirst = true;
@@ -107,7 +109,8 @@ function about(at) {
     if (!listed.length) continue;
     const opened = isFirst && listed[0];
     isFirst = false;
-    const details = firstFew(listed, FIRST_LINKS, (link) => linkDetails(link, at, link === opened));
+    const few = kind === "explained" ? FIRST_EXPLAINED : FIRST_LINKS;
+    const details = firstFew(listed, few, (link) => linkDetails(link, at, link === opened));
     parts.push(element("section", {}, element("h3", {}, heading, element("small", {}, whole(listed.length))), details));
   }
   return parts.filter(Boolean);
