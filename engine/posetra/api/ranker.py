@@ -1,4 +1,4 @@
-"""``LabelRanker``: the scikit-learn face of every method."""
+"""``LabelRanker``: every ranking method, as a scikit-learn estimator."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -265,7 +265,7 @@ def _either(Y: Any, y: Any) -> Any:
 
 
 def _weights(given: Any, rows: int) -> Any:
-    """Weights for a mean, which need not be whole."""
+    """``sample_weight`` for a score. Unlike the weights of a fit, these need not be whole."""
     weights = np.asarray(given)
     fits = weights.shape == (rows,) and weights.dtype.kind in "biuf"
     if not (fits and np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):

@@ -27,7 +27,7 @@ class PairEvidence:
     neighbours: Counts
     """One count for each query."""
     by_majority: bool = False
-    """Whether the shares are sound enough for each pair to settle its order in ``ranks``."""
+    """Whether ``ranks`` lets a pair's own share overrule the sums, as is safe for ``auto``'s."""
     local_cycles: bool = True
     """False for the rule of stored format 1, where a cycle silences every weaker pair."""
 

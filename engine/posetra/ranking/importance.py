@@ -22,9 +22,9 @@ from posetra.tables.rankings import Rankings
 
 _FOLDS = 5
 _SHUFFLED_ROWS = 1_500
-"""Predictions for each feature: more rows are sampled, and fewer are shuffled several times."""
+"""Predictions for each feature. Larger data are sampled, and smaller are shuffled repeatedly."""
 _PREDICTIONS = 150_000
-"""For all the features together, as long as that leaves each a hundred."""
+"""The most predictions for all the features together. Each feature still gets a hundred."""
 
 
 def feature_importance(rankings: Rankings, settings: Settings) -> tuple[pa.Table, dict[str, Any]]:

@@ -59,7 +59,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class Unseen:
-    """Test rows with the model's labels, and with their features as the model takes them."""
+    """Test rows: their rankings of the model's labels, and their features as queries."""
 
     rankings: Rankings
     queries: Queries

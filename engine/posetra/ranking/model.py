@@ -31,7 +31,11 @@ class Frontier:
 
     @classmethod
     def of(cls, rows: Rows, seed: int) -> Self:
-        """The mean distance between rows, or if that is more, twice nearly any gap between them."""
+        """The frontier of these training rows.
+
+        Its reach is the greater of two distances: the mean one between rows, and twice that within
+        which 98% of the rows have a neighbour.
+        """
         some = rows.points[np.random.RandomState(seed).permutation(len(rows))[:EXACT_UP_TO]]
         between = distances(some, some, rows.metric)
         nearest = np.where(between > 0, between, between.max()).min(1)

@@ -1,4 +1,4 @@
-"""Sums over each query's neighbours, in blocks on all threads.
+"""Counting the votes of each query's neighbours without SQL: the path that ``tiles`` names.
 
 The rows are cut into compact tiles, and a query skips each tile that is beyond its reach. In a
 tile, one float32 product gives reach² - distance², whose sign says which rows are neighbours. The
@@ -18,7 +18,7 @@ Bits: TypeAlias = Array
 """(words, columns) of 64 bits, with a bit for each row of a tile."""
 
 _ROWS = 512
-"""Of a tile. Many rows get up to eight times as large ones, as each tile costs some Python."""
+"""The rows of a tile. Large data get tiles of up to eight times this, as each costs some Python."""
 _QUERIES = 2048
 _PAIRS_AT_ONCE = 1 << 19
 _WORDS_AT_ONCE = 1 << 17
@@ -42,7 +42,7 @@ def boxes(points: Floats, most: int) -> list[Ids]:
 
 
 def _bits(flags: Mask) -> Bits:
-    """From (columns, rows) flags."""
+    """(columns, rows) flags, packed into 64-bit words."""
     packed = np.packbits(flags, axis=1)
     if packed.shape[1] % 8:
         packed = np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8)))
@@ -88,7 +88,7 @@ class _Tile:
 
 
 class NeighbourCounter:
-    """Training rows, arranged for ``sums``. ``votes`` is true or false in each column."""
+    """Training rows, cut into tiles. ``votes`` holds (rows, columns) flags for ``sums`` to add."""
 
     def __init__(self, points: Floats, votes: Mask, weights: Counts, metric: Metric) -> None:
         self.points, self.metric, self.columns = points, metric, votes.shape[1]
@@ -144,7 +144,11 @@ class NeighbourCounter:
         return sums
 
     def _lifted(self, queries: Floats, reach: Floats) -> Floats:
-        """Rows whose products with a tile's are 1 + (reach² - distance²) / its rounding error."""
+        """The queries with three more coordinates, to be multiplied with a tile's ``lifted``.
+
+        Each product is 1 + (reach² - distance²) / e, where e bounds its rounding error. So a row is
+        surely outside below 0, surely inside above 2, and in doubt between.
+        """
         centred = queries - self.centre
         squares = np.einsum("ij,ij->i", centred, centred)
         farthest = np.sqrt(squares) + self.extent

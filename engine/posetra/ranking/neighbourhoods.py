@@ -1,4 +1,4 @@
-"""Win and total counts among each query's neighbours: in SQL, or by tiles."""
+"""Win and total counts among each query's neighbours: in SQL, or by the tuned counter."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ BOUNDARY = 1 + 1e-12
 """A reach is widened by this, so that a row on the boundary is inside."""
 
 SQL_UP_TO = 5_000_000
-"""Pairs of a query and a row."""
+"""Neighbours are counted in SQL up to this many queries × training rows."""
 
 _VALUES_AT_ONCE = 1 << 20
 
@@ -43,7 +43,7 @@ def sums_by_label(
 
 @dataclass(frozen=True)
 class Rows:
-    """Training rows as points."""
+    """Training rows: (rows, coordinates) points, (rows, pairs) outcomes, and a weight for each."""
 
     labels: int
     points: Floats

@@ -26,7 +26,7 @@ _FEW_VALUES = 8
 _CROWD = 10
 """Rows for each combination of features, above which coarse features are taken for segments."""
 _ENOUGH_ROWS = 20
-"""Distinct rows, with fewer of which a pattern in their counts may be chance."""
+"""With fewer distinct rows than this, a pattern in their counts may be chance."""
 _NEAR_ROWS = 10
 """A row and its near-copies are looked for among this many nearest rows."""
 

@@ -18,7 +18,7 @@ _BENDS = np.arange(1, 9) / 9
 _STEPS = 60
 _MOST_FEATURES = 50
 _MOST_PAIRS = 2_000_000
-"""Rows × pairs of labels."""
+"""With more rows × pairs of labels than this, the part is not tried."""
 
 
 @dataclass(frozen=True)

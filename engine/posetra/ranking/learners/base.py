@@ -14,12 +14,12 @@ from posetra.tables.origin import Notice
 from posetra.tables.rankings import pairs
 
 MOST_EVIDENCE = 30.0
-"""The most that a global model claims for a pair. More rows would not remove its bias."""
+"""The most weight that a global model gives a pair, since more rows would not remove its bias."""
 
 TUNING_ROWS = 1_000
 CHECKING_ROWS = 4_000
 _CHECKING_PAIRS = 4_000_000
-"""Rows × pairs whose held-out evidence is kept, unless that leaves under a hundred rows."""
+"""The most rows × pairs whose held-out evidence is kept. A hundred rows are kept in any case."""
 
 
 class Learner(ABC):

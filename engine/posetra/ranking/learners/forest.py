@@ -101,7 +101,10 @@ class Forest(Learner):
         return node.reshape(len(points), len(self.roots))
 
     def votes(self, leaves: Ids, own: Ids | None = None) -> Votes:
-        """The votes in these leaves, of which -1 is none. Query i ignores the row ``own[i]``."""
+        """The training rows' votes for queries that end in these (queries, trees) leaves.
+
+        A leaf of -1 leaves that tree out. Query i gets no vote from the row ``own[i]``.
+        """
         from scipy.sparse import csr_array
 
         query, tree = np.nonzero(leaves >= 0)

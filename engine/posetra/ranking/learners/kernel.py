@@ -15,7 +15,7 @@ from posetra.ranking.neighbourhoods import Rows
 
 LANDMARKS = 300
 SHARPNESS = (0.5, 2.0, 8.0)
-"""Multiples of 1 / the mean squared distance."""
+"""The values of s to try in exp(-s × distance²), in units of 1 / the mean squared distance."""
 PENALTIES = np.array([0.01, 0.1, 1.0, 10.0])
 
 

@@ -17,7 +17,7 @@ from posetra.ranking.neighbourhoods import Rows
 
 _MOST_LABELS = 6
 _FEWEST_ROWS = 1_000
-"""Of each pair."""
+"""Every pair must be compared in at least this many rows."""
 _GROWTH = trees.Growth(trees=24, leaf=3, features=0.5, best_splits=True)
 
 

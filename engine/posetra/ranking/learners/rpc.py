@@ -27,7 +27,7 @@ class Rpc(Learner):
     rows: int
 
     def evidence(self, points: Floats) -> PairEvidence:
-        """A pair weighs as much as its rows for each coefficient."""
+        """Each pair's probability. Its weight is its number of rows for each coefficient."""
         logits = self.scale(points) @ self.coefficients[:-1] + self.coefficients[-1]
         return PairEvidence.of_shares(self.labels, logistic(logits), self.total, self.rows)
 

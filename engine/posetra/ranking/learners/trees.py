@@ -21,7 +21,7 @@ from posetra.runtime import parallel
 
 _ROWS_PER_TREE = 20_000
 _SPLIT_ON_PAIRS_UP_TO = 6
-"""Labels. With more, trees split on each label's net wins, which is much faster."""
+"""With more labels than this, trees split on each label's net wins, which is much faster."""
 _MOST_TARGETS = 64
 """With more labels than this, trees split on the leading principal components of the net wins."""
 
@@ -40,7 +40,7 @@ class Growth:
 
     @classmethod
     def usual(cls, rows: Rows) -> Self:
-        """Few rows can afford more and deeper trees."""
+        """The growth for these rows. Small data get more and deeper trees, as they cost little."""
         return cls(trees=120, leaf=1.4) if len(rows) < 3_000 else cls(trees=60, leaf=3)
 
 

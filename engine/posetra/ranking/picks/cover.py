@@ -21,12 +21,12 @@ class CoverCalibration:
     """Held-out rows, by the highest threshold at which their list holds a best label."""
 
     thresholds: Floats
-    """Ascending. 2 for a row whose likeliest label is best, which no threshold can spoil."""
+    """In ascending order. A row whose likeliest label is best has 2, as every list holds that."""
     weights: Counts
     units: Ids
     """Rows of one unit are related. Units are independent."""
     decided: float
-    """The share of all rows that have a loser, as these do. No list can miss in the others."""
+    """The share of all rows in which some label is beaten. Only those are held out or can miss."""
 
     @classmethod
     def of(cls, chances: Floats, best: Mask, weights: Counts, units: Ids, decided: float) -> Self:
