@@ -100,10 +100,10 @@ def test_the_same_tables_as_from_parquet(address):
     pq.write_table(lines := order_lines(6000), "lines.parquet")
     save(address, lines=lines)
     options = LINES | {"customer": "who", "value": "price"}
-    wanted = posetra.interactions(read_transactions("lines.parquet", **options))
+    wanted = posetra.interactions(read_transactions("lines.parquet", **options), all=True)
     assert wanted["interactions"].num_rows
     for source in ({"source": address}, {"database": address, "sql": "SELECT * FROM lines"}):
-        assert_same(posetra.interactions(read_transactions(**source, **options)), wanted)
+        assert_same(posetra.interactions(read_transactions(**source, **options), all=True), wanted)
 
 
 def test_every_way_to_name_the_rows(address, small_batches):
