@@ -219,6 +219,22 @@ OWN = {
         ],
         "--sides team,opponent --outcome result",
     ),
+    "scores between the sides, away first": (
+        "Away,Score,Home",
+        [[b, f"{y}-{x}", a] for *_, a, b, x, y in GAMES],
+        "--sides Home,Away --scores Score",
+    ),
+    "counts under other names": (
+        "sys1,sys2,sys1_better,equal,sys2_better",
+        [[a, b, BEAT[a, b], DREW[frozenset((a, b))], BEAT[b, a]] for a, b in PAIRS],
+        "--sides sys1,sys2 --scores *_better",
+    ),
+    "a bye for half a point": (
+        "white,black,result",
+        [*coded("1-0", "½-½", "0-1"), ["Lynx", "BYE", "½-½"]],
+        "--sides white,black --outcome result",
+    ),
+    "letters and a zero": ("x,y,choice", coded("A", 0, "B"), "--sides x,y --outcome choice"),
     "signs": ("x,y,result", coded(1, 0, -1), "--sides x,y --outcome result"),
     "a judge's verdicts": (
         "answer_a,answer_b,verdict",

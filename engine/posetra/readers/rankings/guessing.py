@@ -20,7 +20,7 @@ from posetra.readers.rankings import side_names
 from posetra.readers.rankings.form import LOW_WINS, number_labels
 from posetra.readers.rankings.matrix import LABEL_WORDS
 from posetra.readers.rankings.measurements import marks_in
-from posetra.readers.rankings.outcome_codes import EMPTY, NO_SIDE, TIE
+from posetra.readers.rankings.outcome_codes import EMPTY, NO_SIDE, TIE, Heading
 from posetra.readers.rankings.outcomes import named_sides
 from posetra.readers.rankings.side_names import is_named
 from posetra.readers.scan import values
@@ -34,7 +34,7 @@ _RESULT = (
     "|ergebnis|resultat|resultado|sieger|judge?ment|decision"
 )
 _SCORE = (
-    r"\w*(scores?|goals?)|points?|pts|runs|wins?|won|winner|votes|scored|sets|tore|(ft)?[ha]g"
+    r"\w*(scores?|goals?)|points?|pts|runs|wins?|won|winner|votes|better|scored|sets|tore|(ft)?[ha]g"
     r"|g[fa]|p[fa]|[wl]"
 )
 _HIGH_WINS = "score|accuracy|acc|yield|f|auc|rating|points|reward|quality|correct"
@@ -76,10 +76,11 @@ class Sample:
     profile: Profile
 
     @classmethod
-    def of(cls, stream: TableStream, names: Sequence[str]) -> "Sample":
-        """Columns of single values, as text."""
+    def of(cls, stream: TableStream, names: Sequence[str], given: Sequence[str] = ()) -> "Sample":
+        """The first columns of single values among these, and any that the user has ``given``."""
         flat = [name for name in names if not pa.types.is_nested(stream.sample[name].type)]
-        table = pa.table({name: values.texts(stream.sample[name]) for name in flat[:_MOST_COLUMNS]})
+        chosen = [*flat[:_MOST_COLUMNS], *given]
+        table = pa.table({name: values.texts(stream.sample[name]) for name in chosen})
         return cls(table, Profile(table))
 
     def having(self, *kinds: str) -> list[str]:
@@ -148,7 +149,8 @@ def _results(sample: Sample, sides: tuple[str, ...]) -> Iterator[Guess]:
 
     def fits(name: str, *, by_position: bool = False) -> float:
         """0 if the column names no sides. Otherwise more, the less that could be a coincidence."""
-        found = named_sides(sample.table[name], name, sides, played, by_position=by_position)
+        heading = Heading(name, sides, sample.profile.columns)
+        found = named_sides(sample.table[name], heading, played, by_position=by_position)
         side = found.side[found.side != EMPTY]
         if (side != NO_SIDE).sum() < max(0.8 * len(side), 1):
             return 0

@@ -1,8 +1,9 @@
 """The registry of layouts, and which one a table has: as the user said, or as a sample shows."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+
+import pyarrow.compute as pc
 
 from posetra.errors import InputError, excerpt, listing
 from posetra.options.rankings import LAYOUT_OPTIONS, ReadingOptions
@@ -17,6 +18,7 @@ from posetra.readers.rankings import (
     positions,
     sides,
 )
+from posetra.readers.rankings.completing import completed, number_columns
 from posetra.readers.rankings.form import Form
 from posetra.readers.rankings.side_names import TIES, is_named, scores_by_name, side_named
 from posetra.readers.scan import values
@@ -36,13 +38,14 @@ FORMS = (
     pairs.PAIRS,
     sides.OUTCOMES,
     sides.SIDE_SCORES,
+    sides.BEST_AND_WORST,
     sides.BEST,
     sides.WORST,
 )
 
 _TAKE_SEVERAL = ("ranks", "ranking", "scores", "sides", "label")
-_CHOICE = re.compile(r"(choice|pref|preference|pick|rank|place)[\W_]*1$|first|1st", re.IGNORECASE)
-_COUNTS = "wins?|won|winner|w|victories|votes?|preferred|preferences|count"
+_MOST_SPELLED_OUT = 20
+_COUNTS = "wins?|won|winner|w|victories|votes?|prefer\\w*|better|chosen|count|n|num"
 _PARTS_OF_A_GAME = "sets?|rounds?|legs?|frames?|maps?|holes?|points?|pts"
 
 
@@ -73,7 +76,7 @@ def find_layout(stream: TableStream, options: ReadingOptions) -> Layout:
         key = stream.columns[:1]
     columns, reasons = {o: _columns(stream, o, names) for o, names in wanted.items()}, {}
     if _is_incomplete(stream, columns, key, options):
-        found = _guess(stream, columns, key, options)
+        found = completed(stream, columns, key, options)
         reasons = {o: guessing.REASONS.get(o, "its values fit") for o in found if o not in columns}
         key = key or found.get("id", [])
         columns |= {option: names for option, names in found.items() if option != "id"}
@@ -111,8 +114,7 @@ def holds_rankings(source: Source) -> bool:
         return True
     sample = guessing.Sample.of(stream, stream.others())
     games = guessing.guess_games(sample)
-    names = matrix.names_column(stream, [])
-    is_matrix = names is not None and matrix.is_matrix(stream, names, stream.others([names]))
+    is_matrix = bool(matrix.labels_on_both_edges(stream))
     return is_matrix or any(guess.strength > guessing.LIKELY for guess in games)
 
 
@@ -148,83 +150,12 @@ def _columns(stream: TableStream, option: str, wanted: Columns) -> list[str]:
     return found
 
 
-def _guess(
-    stream: TableStream, given: dict[str, list[str]], key: list[str], options: ReadingOptions
-) -> dict[str, list[str]]:
-    """The columns that complete the given ones, where one reading is clearly the likeliest."""
-    named = [options.weight, options.groups, options.by, options.covariates, options.time]
-    taken = [
-        n
-        for wanted in named
-        if wanted and _has(stream, {"": wanted})
-        for n in stream.find(wanted, "")
-    ]
-    free = stream.others([] if given else key, [n for n in taken if n not in key])
-    if not given and (plain := guessing.guess_rankings(stream, stream.others(taken, key))):
-        _refuse_choices_as_ranks(plain.get("ranks", []))
-        return plain
-    sample = guessing.Sample.of(stream, stream.others() if given or options.covariates else free)
-    guesses = []
-    if not given.keys() & {"label", "score", "ranks", "ranking"}:
-        guesses = guessing.guess_games(sample, given.get("sides", ()))
-        # Where only the result is given, any reading of the games will do for their sides.
-        if given and "sides" not in given and guesses and "sides" in guesses[0].options:
-            return {"sides": list(guesses[0].options["sides"])}
-    if not guesses and given.keys() <= {"label", "score", "status"}:
-        whole = guessing.Sample.of(stream, stream.others())
-        guesses = guessing.guess_measurements(
-            whole, given.get("label", ()), given.get("score", ()), key
-        )
-    guesses = [guess for guess in guesses if given.keys() - {"status"} <= guess.options.keys()]
-    if not guesses:
-        return {} if given else _guess_wide(stream, free, options)
-    best, *others = guesses
-    if best.strength < guessing.LIKELY or (others and others[0].strength == best.strength):
-        remedies = (
-            Remedy(**guess.options, **({"lower_is_better": True} if guess.lower_is_better else {}))
-            for guess in guesses[:3]
-        )
-        raise InputError(
-            f"It is not clear which columns of {stream.name} hold the results. Its columns are "
-            f"{listing(stream.columns)}.",
-            *remedies,
-        )
-    return {option: list(names) for option, names in best.options.items()}
-
-
-def _guess_wide(
-    stream: TableStream, free: list[str], options: ReadingOptions
-) -> dict[str, list[str]]:
-    """Columns of numbers beside one of names."""
-    names = matrix.names_column(stream, [])
-    rows = {cell.casefold() for cell in stream.cells(names)} if names else set()
-    if len(both := [name for name in free if name.casefold() in rows]) > 1:
-        return {"scores": both}
-    scores = [name for name in free if name != names and values.is_numeric(stream.sample[name])]
-    if len(scores) < 2:
-        return {}
-    if options.transpose is not None or (
-        names and matrix.has_labels_in_rows(stream, names, scores)
-    ):
-        return {"scores": scores}
-    raise _unclear(stream, {}, *([Remedy(scores=tuple(scores))] if len(scores) <= 12 else []))
-
-
-def _refuse_choices_as_ranks(names: Sequence[str]) -> None:
-    if names and _CHOICE.match(names[0]):
-        raise InputError(
-            f"The columns {listing(names)} could hold positions or choices. If the first one holds "
-            f"the best label's number, give {flag('ranking')}. If each column is a label, give "
-            f"{flag('ranks')}.",
-            Remedy(ranking=tuple(names)),
-            Remedy(ranks=tuple(names)),
-        )
-
-
-def _unclear(stream: TableStream, named: dict[str, Columns], *remedies: Remedy) -> InputError:
-    problem = f"It is not clear where {stream.name} has its rankings"
+def _unclear(stream: TableStream, named: dict[str, Columns]) -> InputError:
+    problem, remedies = f"It is not clear where {stream.name} has its rankings", []
     if named:
         problem = f"{', '.join(map(flag, named))} is not one whole way to describe rankings"
+    elif 0 < len(scores := number_columns(stream, stream.others())) <= _MOST_SPELLED_OUT:
+        remedies.append(Remedy(scores=tuple(scores)))
     forms = "\n".join(f"  {form.summary:<40}{form.example}" for form in FORMS)
     text = f"{problem}. Its columns are {listing(stream.columns)}. Give one of:\n{forms}"
     return InputError(text, *remedies)
@@ -247,6 +178,9 @@ def _with_paired_scores(layout: Layout, options: ReadingOptions) -> Layout:
     counting = any(is_named(name, _COUNTS) for name in scores) and len(own) == 2
     others = (n for n in layout.stream.others(own, scores) if side_named(n, own) is None)
     ties = [n for n in others if is_named(n, TIES) and values.is_numeric(layout.stream.sample[n])]
+    # A column of ties beside one row for each pair shows counts, whatever their names.
+    pairs_once = pc.count_distinct(values.joined([layout.stream.sample[side] for side in own]))
+    counting |= bool(ties) and pairs_once.as_py() == layout.stream.sample.num_rows
     if not counting or any(is_named(name, _PARTS_OF_A_GAME) for name in scores):
         return layout
     if options.lower_is_better or options.tie_tolerance:

@@ -52,6 +52,15 @@ def is_matrix(stream: TableStream, names: str, scores: Sequence[str]) -> bool:
     return len({stream.cells(name)[rows[name.casefold()]] for name in scores}) == 1
 
 
+def labels_on_both_edges(stream: TableStream) -> list[str]:
+    """The columns of a matrix of wins, which are named as its rows are. Empty if it is none."""
+    names = names_column(stream, [])
+    rows = {cell.casefold() for cell in stream.cells(names)} - {"total", "sum"} if names else set()
+    labels = [name for name in stream.columns if name.casefold() in rows]
+    fills_it = 2 * len(labels) > len(stream.columns)
+    return labels if names and fills_it and is_matrix(stream, names, labels) else []
+
+
 def has_labels_in_rows(stream: TableStream, names: str, scores: Sequence[str]) -> bool | None:
     """Whether the rows are what is to be ranked. None if the header does not show it."""
     if is_named(names, _ITEM_WORDS) and not is_named(names, LABEL_WORDS):

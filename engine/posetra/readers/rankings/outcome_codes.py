@@ -42,16 +42,24 @@ class Decoding(NamedTuple):
     """Whether the cells are codes, whose meaning the user should be told."""
 
 
-def decode(
-    cells: Sequence[str | None], rows: Sequence[int], name: str, sides: Sequence[str]
-) -> Decoding:
-    """Read the distinct cells of the column ``name`` in the way that fits the most ``rows``."""
+class Heading(NamedTuple):
+    """Where a column of outcomes stands."""
+
+    name: str
+    sides: Sequence[str]
+    header: Sequence[str]
+    """All the table's columns."""
+
+
+def decode(cells: Sequence[str | None], rows: Sequence[int], heading: Heading) -> Decoding:
+    """Read a column's distinct cells in the way that fits the most ``rows``."""
+    name, sides, _ = heading
     numbers: Counter[float] = Counter()
     for cell, times in zip(cells, rows, strict=True):
         if cell is not None and (number := number_of(cell)) is not None:
             numbers[number] += times
     filled = sum(times for cell, times in zip(cells, rows, strict=True) if cell)
-    readers = list(_word_readers(sides))
+    readers = list(_word_readers(heading))
     if len(sides) == 2 and 2 * numbers.total() > filled:
         readers = [(_number_reader(numbers, name, sides), True)]
 
@@ -123,15 +131,16 @@ def _is_tie_in_words(words: list[str]) -> bool:
     return len(words) > 1 and bool(_TIES.fullmatch(" ".join(words)))
 
 
-def _word_readers(sides: Sequence[str]) -> Iterator[tuple[Reader, bool]]:
+def _word_readers(heading: Heading) -> Iterator[tuple[Reader, bool]]:
     """The ways to read words, of which the earlier is preferred, and whether each is a custom."""
+    sides = heading.sides
 
     def by_name(cell: str) -> int:
         words = words_of(cell)
         if _is_tie_in_words(words) or scores_in(cell):
             return NO_SIDE
         if (side := side_names.side_named(cell, sides)) is None:
-            return NO_SIDE
+            return TIE if cell == "0" else NO_SIDE
         if len(sides) == 2 and ("<" in cell or (len(words) > 1 and LOSING & set(words[1:]))):
             return 1 - side
         return TIE if "=" in cell else side
@@ -139,17 +148,17 @@ def _word_readers(sides: Sequence[str]) -> Iterator[tuple[Reader, bool]]:
     yield by_name, False
     if len(sides) != 2:
         return
-    first = side_names.first_of(sides) or 0
+    first, left = side_names.first_of(sides) or 0, side_names.written_first(*heading)
 
     def by_score(cell: str) -> int:
         if (scores := scores_in(cell)) is None:
             return NO_SIDE
-        return TIE if scores[0] == scores[1] else first if scores[0] > scores[1] else 1 - first
+        return TIE if scores[0] == scores[1] else left if scores[0] > scores[1] else 1 - left
 
     def by_code(own: set[str], other: set[str]) -> Reader:
         def side_of(cell: str) -> int:
             words = words_of(cell) or [cell]
-            if _is_tie_in_words(words) or "=" in cell:
+            if _is_tie_in_words(words) or "=" in cell or cell == "0":
                 return TIE
             if scores_in(cell):
                 return NO_SIDE
@@ -209,6 +218,9 @@ def _by_table(sides: dict[float, int]) -> Reader:
 def _subject(name: str, sides: Sequence[str]) -> int | None:
     """The side whose win a high number means, if the column's name says so."""
     words, side = set(words_of(name)), side_names.side_named(name, sides)
+    for position, usual in enumerate(({"first", "left", "home"}, {"second", "right", "away"})):
+        if side is None and words & usual:
+            side = position ^ (side_names.first_of(sides) or 0)
     if side is None and (
         (words & (WINNING | LOSING)) - {"winner", "loser"} or is_named(name, _OWN_RESULT)
     ):

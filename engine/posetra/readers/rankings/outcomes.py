@@ -11,7 +11,7 @@ import pyarrow as pa
 from posetra.errors import InputError, counted, excerpt, listing
 from posetra.numerics.arrays import Ids
 from posetra.readers.rankings import outcome_codes, side_names
-from posetra.readers.rankings.outcome_codes import EMPTY, NO_SIDE, TIE, Decoding, number_of
+from posetra.readers.rankings.outcome_codes import EMPTY, NO_SIDE, TIE, Decoding, Heading, number_of
 from posetra.readers.scan import values
 from posetra.remedies import Remedy, flag
 from posetra.tables.origin import Notice
@@ -29,8 +29,7 @@ class NamedSides(NamedTuple):
 
 def named_sides(
     column: pa.ChunkedArray,
-    name: str,
-    sides: Sequence[str],
+    heading: Heading,
     played: tuple[Sequence[str], Ids],
     *,
     codes: Sequence[str] = (),
@@ -41,6 +40,7 @@ def named_sides(
     A cell is a label of its row, or else one of the user's ``codes`` or of the usual ones. With
     ``by_position``, these are a side's column, or its place among the sides as A, B or 1, 2.
     """
+    name, sides, _ = heading
     (labels, label), (cell, distinct) = played, values.encode(column)
     cells, rows = distinct.to_pylist(), np.bincount(cell, minlength=len(distinct)).tolist()
     if codes:
@@ -48,7 +48,7 @@ def named_sides(
     elif by_position:
         decoding = _by_position(cells, sides)
     else:
-        decoding = outcome_codes.decode(cells, rows, name, sides)
+        decoding = outcome_codes.decode(cells, rows, heading)
     number = {own: index for index, own in enumerate(labels)}
     as_label = np.array([number.get(own, -1) for own in cells])[cell]
     is_side = label == as_label[:, None]
@@ -88,7 +88,7 @@ def _key_notice(
         f"{excerpt(commonest[s])} as {words}" for s, words in meanings.items() if s in commonest
     ]
     if decoding.by_custom and parts:
-        alike = " Other values go with the nearest of these." if len(cells) > 6 else ""
+        alike = " Likewise for the other values." if len(cells) > 6 else ""
         text = f"In {excerpt(name)}, read {', '.join(parts)}.{alike}"
         yield Notice("outcome_codes", f"{text} To change that, give {flag('outcome_codes')}.")
 
@@ -119,7 +119,8 @@ def _likely_codes(counts: Counter[str], name: str) -> list[str]:
     numbers = {cell: number for cell in counts if (number := number_of(cell)) is not None}
     if len(counts) > 3 and len(numbers) == len(counts):
         low, high = min(numbers.values()), max(numbers.values())
-        middle = 0.5 if low >= 0 and high <= 1 else 0 if low < 0 < high else (low + high) / 2
+        low, high = (0, 1) if low >= 0 and high <= 1 else (low, high)
+        middle = 0 if low < 0 < high else (low + high) / 2
         return [f"{number:g}" for number in (high, middle, low)]
     if len(counts) not in (2, 3) or any("," in cell for cell in counts):
         return []

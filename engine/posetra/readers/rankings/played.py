@@ -24,8 +24,8 @@ from posetra.tables.rankings import check_size
 
 _TOTAL = r"(?i)^\W*((grand )?totals?|sum|summe|gesamt|average|mean)\W*$"
 _BYE = re.compile(
-    r"\W*(bye\W*\d*|walk ?over|w/o|forfeit|free|spielfrei|freilos|exempt"
-    r"|no opponent|tb[ad]|n/a)?\W*",
+    r"\(none\)|\W*(bye\W*\d*|walk ?over|w/o|forfeit|free|spielfrei|freilos|exempt"
+    r"|ghost|nobody|no opponent|tb[ad]|n/a)?\W*",
     re.IGNORECASE,
 )
 _FORFEITS = 4
@@ -125,6 +125,8 @@ class Played:
         mixed = (on_side.min(0) > 0).sum() > 0.8 * holds_own.sum()
         mixed &= (merit[:, 0] > merit[:, 1]).any() and (merit[:, 0] < merit[:, 1]).any()
         played = self
+        # A bye in chess may be worth half a point.
+        holds_own &= [name.strip("()").casefold() != "bye" for name in self.labels]
         for own in np.flatnonzero(~holds_own & on_side.any(0)):
             name, results = self.labels[own], merit[(label == own).any(1)]
             named = bool(_BYE.fullmatch(name))

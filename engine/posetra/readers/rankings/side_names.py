@@ -27,7 +27,7 @@ OPPOSITES = (
 """The usual words for the first side and the second."""
 WINNING = {"w", "win", "wins", "won", "winner", "victory", "victories", "beat", "beats", "better"}
 LOSING = {"l", "loss", "losses", "lost", "lose", "loses", "loser", "defeat", "defeats", "worse"}
-TIES = "ties?|tied|draws?|drawn|d|t"
+TIES = "ties?|tied|draws?|drawn|equal|both|d|t"
 """The names of a column that counts ties."""
 _OPPONENT = {"opponent", "opp", "oppo", "opposition", "rival", "against", "vs", "versus", "other"}
 _OWN_SCORE = WINNING | {"for", "scored", "gf", "pf", "rs"}
@@ -89,6 +89,20 @@ def first_of(sides: Sequence[str]) -> int | None:
         if first in other and second in one:
             return 1
     return None
+
+
+def written_first(column: str, sides: Sequence[str], header: Sequence[str]) -> int:
+    """Of two sides, the one whose score comes first in a column of text such as 8-6.
+
+    Between the sides' columns it reads from left to right. Elsewhere custom decides, if it can.
+    """
+    at, one, other = map(header.index, (column, *sides))
+    by_custom = first_of(sides)
+    in_chess = any("white" in marks for marks in marks_of(sides))
+    between = min(one, other) < at < max(one, other)
+    if by_custom is None or (between and opponent_of(sides) is None and not in_chess):
+        return int(other < one)
+    return by_custom
 
 
 def scores_by_name(sides: Sequence[str], scores: Sequence[str]) -> list[str] | None:

@@ -11,13 +11,15 @@ from posetra.errors import InputError, counted, excerpt, listing
 from posetra.numerics.arrays import Floats, Ids, Mask
 from posetra.readers.rankings import side_names
 from posetra.readers.rankings.form import Answers, Form, Found
-from posetra.readers.rankings.outcome_codes import EMPTY, NO_SIDE, TIE, scores_in
+from posetra.readers.rankings.outcome_codes import EMPTY, NO_SIDE, TIE, Heading, scores_in
 from posetra.readers.rankings.outcomes import NamedSides, named_sides, unreadable
 from posetra.readers.rankings.played import Played
 from posetra.readers.scan import values
 from posetra.remedies import Remedy, flag
 from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
+
+_ENOUGH_GAMES = 20
 
 
 def _read_scores(answers: Answers) -> Found:
@@ -31,18 +33,22 @@ def _read_scores(answers: Answers) -> Found:
         )
     played = Played.of(answers, sides)
     if len(scores) == 1:
-        points = _written_scores(played.column(scores[0]), scores[0], sides)
+        points = _written_scores(played.column(scores[0]), scores[0])
+        left = side_names.written_first(scores[0], sides, answers.stream.columns)
+        points = points[:, ::-1] if left else points
+        text = f"In {excerpt(scores[0])}, read the first score as that of {excerpt(sides[left])}."
+        played = played.noting(Notice("written_scores", text))
     else:
         points = np.column_stack([played.numbers(name) for name in scores])
     merit = -points if answers.options.lower_is_better else points
     return replace(played.checked(merit).found(points, "games"), scored=True)
 
 
-def _written_scores(column: pa.Array, name: str, sides: Sequence[str]) -> Floats:
-    """The (rows, 2) scores of text such as 8-6, which has the customary first side's first."""
+def _written_scores(column: pa.Array, name: str) -> Floats:
+    """The (rows, 2) scores of text such as 8-6, as they are written."""
     cell, distinct = values.encode(column)
     parsed = [None if text is None else scores_in(text) for text in distinct.to_pylist()]
-    points = np.array([own or (np.nan, np.nan) for own in parsed])[cell]
+    points: Floats = np.array([own or (np.nan, np.nan) for own in parsed])[cell]
     has_digit = pc.match_substring_regex(distinct, r"\d").fill_null(False).to_pylist()
     faulty = np.array(has_digit)[cell] & np.isnan(points[:, 0])
     if faulty.any() or np.isnan(points).all():
@@ -53,7 +59,7 @@ def _written_scores(column: pa.Array, name: str, sides: Sequence[str]) -> Floats
             f"or give {flag('outcome')} a column that says who won.",
             Remedy(scores=None, outcome=name),
         )
-    return points[:, ::-1] if side_names.first_of(sides) else points
+    return points
 
 
 def _read_counts(answers: Answers) -> Found:
@@ -129,14 +135,13 @@ def _named(played: Played, option: str, *, by_position: bool) -> NamedSides:
         raise InputError(
             f"{flag('outcome_codes')} are for games of two sides.", Remedy(outcome_codes=None)
         )
-    found = named_sides(
-        column, name, sides, (played.labels, played.label), codes=codes, by_position=by_position
-    )
-    if (
-        side_names.teams_of(sides)
-        and not found.by_label
-        and len(set(found.side[found.side >= 0])) <= 2
-    ):
+    heading = Heading(name, sides, played.answers.stream.columns)
+    games = played.labels, played.label
+    found = named_sides(column, heading, games, codes=codes, by_position=by_position)
+    # Among four or more rivals, the first two would not take all the wins.
+    winners = found.side[found.side >= 0]
+    two_win = len(sides) in (4, 6) and len(winners) >= _ENOUGH_GAMES and set(winners) == {0, 1}
+    if not found.by_label and (two_win or (side_names.teams_of(sides) and len(set(winners)) <= 2)):
         raise _no_teams(sides)
     return found
 
@@ -179,11 +184,15 @@ SIDE_SCORES = Form(
 )
 COUNTS = replace(SIDE_SCORES, read=_read_counts)
 """It has the options of ``SIDE_SCORES``, and the columns' names choose between the two."""
+BEST_AND_WORST = Form(
+    "trials with their best and worst",
+    {"sides": ("A", "B", "C"), "best": "COLUMN", "worst": "COLUMN"},
+    _read_best_and_worst,
+)
 BEST = Form(
-    "trials with their best, and any worst",
+    "trials with only their best",
     {"sides": ("A", "B", "C"), "best": "COLUMN"},
     _read_best_and_worst,
-    allows=("worst",),
 )
 WORST = Form(
     "trials with only their worst",
