@@ -133,7 +133,8 @@ def test_by_removes_a_season_that_two_items_share():
     month = np.random.default_rng(0).integers(0, 6, len(customer))
     rates[:, :2] *= np.where(month == 0, 4, 0.3)[:, None]
     log = log_of(generators.purchases(rates, 1), who=customer, month=month)
-    assert (0, 1) in itemsets_of(posetra.interactions(log, customer="who", max_size=2))
+    unseasoned = posetra.interactions(log, customer="who", max_size=2, adjust="none")
+    assert (0, 1) in itemsets_of(unseasoned)
     assert not itemsets_of(posetra.interactions(log, customer="who", by="month", max_size=2))
 
 
