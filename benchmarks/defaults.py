@@ -52,8 +52,10 @@ def found_by(result: posetra.Result) -> set[tuple[int, ...]]:
     return {tuple(sorted(map(int, row))) for row in result["interactions"]["items"].to_pylist()}
 
 
-def by_default(lines: pa.Table) -> posetra.Result:
-    return posetra.interactions(posetra.read_transactions(lines, id="order", item="item"))
+def by_default(lines: pa.Table, max_size: int) -> posetra.Result:
+    return posetra.interactions(
+        posetra.read_transactions(lines, id="order", item="item"), max_size=max_size
+    )
 
 
 def by_expert(lines: pa.Table, flags: dict[str, object]) -> posetra.Result:
@@ -72,15 +74,15 @@ def rates(found: list[set[tuple[int, ...]]]) -> list[str]:
     return [f"{false} of {len(found)}", f"{power:.0%}"]
 
 
-def measure(case: str, runs: int, expert: bool) -> list[str]:
+def measure(case: str, runs: int, expert: bool, max_size: int) -> list[str]:
     shop, flags = CASES[case]
     defaults, experts = [], []
     for seed in range(runs):
         lines = shop.lines(seed)
-        result = by_default(lines)
+        result = by_default(lines, max_size)
         defaults.append(found_by(result))
         if expert:
-            experts.append(found_by(by_expert(lines, flags)))
+            experts.append(found_by(by_expert(lines, flags | {"max_size": max_size})))
     held = ", ".join(result.summary["held_fixed"])
     return [case, held, *rates(defaults), *(rates(experts) if expert else ["", ""])]
 
@@ -89,8 +91,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=[*CASES])
     parser.add_argument("--runs", type=int, default=100)
+    parser.add_argument("--max-size", type=int, default=3)
     parser.add_argument("--expert", action=argparse.BooleanOptionalAction, default=True)
     given = parser.parse_args()
     head = ["case", "held fixed", "runs that err", "planted found", "expert: err", "expert: found"]
-    rows = (measure(case, given.runs, given.expert) for case in given.cases)
-    show("The default design, up to triples, Holm at 5%", head, rows)
+    rows = (measure(case, given.runs, given.expert, given.max_size) for case in given.cases)
+    show(f"The default design, up to {given.max_size} items, Holm at 5%", head, rows)

@@ -291,7 +291,8 @@ def halves() -> None:
 
 def same_sign(log: posetra.Transactions, found: list[dict]) -> str:
     pairs = np.array([[log.find_item(name) for name in row["items"]] for row in found])
-    fits = CustomerFits(arranged(log, Design(customer="household_id")), by_size=True)
+    design = Design(size=True, customer="household_id")
+    fits = CustomerFits(arranged(log, design), design)
     other = fits.effects(pairs).theta
     return f"{np.mean(other * [row['theta'] for row in found] > 0):.1%}"
 

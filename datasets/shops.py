@@ -17,7 +17,7 @@ class Shop:
     """What moves the items' rates. Each cause acts on each item independently of the others."""
 
     trips: int = 12_000
-    items: int = 80
+    items: int = 60
     top_rate: float = 0.5
     """The commonest item's. Rates fall as rank^-0.6."""
     size_sigma: float = 0.7

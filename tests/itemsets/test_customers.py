@@ -26,7 +26,8 @@ def log_of(onehot, **columns):
 
 
 def fits_of(log, by=()):
-    return CustomerFits(arranged(log, Design(customer="who", by=by)), by_size=True)
+    design = Design(size=True, customer="who", by=by)
+    return CustomerFits(arranged(log, design), design)
 
 
 def codes(result):

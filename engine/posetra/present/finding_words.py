@@ -93,8 +93,8 @@ class Wording:
             sentences.append("The tests allow for consecutive rows being alike.")
         if facts.get("explained"):
             sentences.append(
-                f"That accounts for {counted(facts['explained'], 'further combination')} that a "
-                "plain test would report: see the table “explained”."
+                f"A plain test would report {counted(facts['explained'], 'further combination')}, "
+                "for which no sure link is then left: see the table “explained”."
             )
         if facts.get("one_common_cause"):
             sentences.append(

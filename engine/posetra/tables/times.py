@@ -101,8 +101,8 @@ class Calendar:
             return _numbers(texts) - _SERIAL_OF_EPOCH
         if self.form == "written":
             with suppress(pa.ArrowInvalid):  # Arrow reads ISO's form itself, many times faster.
-                microseconds = texts.cast(pa.timestamp("us")).cast(pa.int64())
-                return to_numpy(microseconds) / (1e6 * _SECONDS)
+                nanoseconds = texts.cast(pa.timestamp("ns")).cast(pa.int64())
+                return to_numpy(nanoseconds) // 1e9 / _SECONDS
         coded = pc.dictionary_encode(texts, null_encoding="encode")
         parts = pc.extract_regex(coded.dictionary.fill_null(""), _CLOCK)
         dates = pc.dictionary_encode(parts.field("date"), null_encoding="encode")

@@ -1,7 +1,7 @@
 """The tables of itemsets within strata. Only the strata that can say something are kept."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,7 +13,16 @@ from posetra.itemsets.counting.classes import Stratification
 from posetra.itemsets.counting.families import Family, Parts
 from posetra.itemsets.counting.passes import sparse_tally
 from posetra.itemsets.counting.supports import SupportCounter, class_supports_by_sql
-from posetra.numerics.arrays import Counts, Floats, Ids, Offsets, count_by, offsets_of, run_starts
+from posetra.numerics.arrays import (
+    Counts,
+    Floats,
+    Ids,
+    Mask,
+    Offsets,
+    count_by,
+    offsets_of,
+    run_starts,
+)
 from posetra.numerics.strata import column_order
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets
@@ -36,6 +45,16 @@ class Block(NamedTuple):
     starts: Offsets
 
 
+class _Counted(NamedTuple):
+    """The counts by class that fill the tables of some rows of a family."""
+
+    family: Family
+    rows: Ids
+    parts: Parts
+    supports: Any
+    """A sparse (itemsets of ``parts``, classes) array, below a first row for all the baskets."""
+
+
 @dataclass(frozen=True)
 class StratumCounter:
     """Counts tables within strata. ``parts_of`` says which itemsets fill an itemset's table."""
@@ -43,6 +62,19 @@ class StratumCounter:
     counter: SupportCounter
     stratification: Stratification
     parts_of: Callable[[Ids], Parts]
+    _kept: dict[int, _Counted] = field(default_factory=dict, init=False)
+
+    def count_ahead(self, family: Family, rows: Ids) -> None:
+        """Count these ascending rows and keep the counts for later calls, if memory allows."""
+        if counted := self._counted(family, rows, share=8):
+            self._kept[family.size] = counted
+
+    def is_counted(self, family: Family, rows: Ids) -> Mask:
+        """Which rows need no pass over the log."""
+        known = np.zeros(len(family.members), dtype=bool)
+        if (kept := self._kept.get(family.size)) and kept.family is family:
+            known[kept.rows] = True
+        return known[rows]
 
     def blocks(self, family: Family, rows: Ids) -> Iterator[Callable[[], Block]]:
         """These rows in order, as blocks that any thread can build.
@@ -51,18 +83,29 @@ class StratumCounter:
         """
         if not len(rows):
             return
+        if self.is_counted(family, rows).all():
+            kept = self._kept[family.size]
+            yield from self._blocks(kept, kept.rows.searchsorted(rows))
+        elif counted := self._counted(family, rows, share=4):
+            yield from self._blocks(counted, np.arange(len(rows)))
+        else:
+            for half in np.array_split(rows, 2):
+                yield from self.blocks(family, half)
+
+    def _counted(self, family: Family, rows: Ids, share: int) -> _Counted | None:
+        """One pass, or None if its counts could take more than one in ``share`` of the memory."""
         parts, classes = self.parts_of(family.members[rows]), self._classes(family.size)
         most = _most_counts(parts, family.tables(rows), classes)
-        room = max(resources().working_bytes // 4 // _BYTES_PER_COUNT, _LEAST_ROOM)
+        room = max(resources().working_bytes // share // _BYTES_PER_COUNT, _LEAST_ROOM)
         # However few the rows, each of their subsets may occur in every class.
         unavoidable = 2 * len(parts.place) * classes
         if len(rows) > 1 and most.sum() + 2 * parts.place.size > room + unavoidable:
-            del parts, most
-            for half in np.array_split(rows, 2):
-                yield from self.blocks(family, half)
-            return
-        supports = self._class_supports(parts, family.size, most)
-        places = np.ascontiguousarray(parts.place.T + 1)
+            return None
+        return _Counted(family, rows, parts, self._class_supports(parts, family.size, most))
+
+    def _blocks(self, counted: _Counted, chosen: Ids) -> Iterator[Callable[[], Block]]:
+        family, rows, parts, supports = counted
+        rows, places = rows[chosen], np.ascontiguousarray(parts.place[:, chosen].T + 1)
         guides = _guides(places, np.diff(supports.indptr), parts.are_subsets)
         groups = np.minimum(np.diff(supports.indptr)[guides], self.stratification.groups)
         ends = offsets_of(groups * len(self.stratification.other_items))
@@ -85,16 +128,21 @@ class StratumCounter:
 
     def item_supports(self, items: Ids) -> tuple[Any, Counts]:
         """The sparse (items, strata) counts of some ascending items, and each stratum's baskets."""
-        nothing = np.zeros(0, dtype=np.int64)
-        supports = self._class_supports(Parts([items[:, None]], nothing, True), 1, nothing).tocoo()
-        stratum_of = self.stratification.stratum_of(1)
+        kept, nothing = self._kept.get(2), np.zeros(0, dtype=np.int64)
+        if kept and kept.parts.are_subsets and np.array_equal(kept.parts.itemsets[1][:, 0], items):
+            # Rows 0 and 1 both have all the baskets, and the single items follow.
+            size, supports = 2, kept.supports[1 : len(items) + 2].tocoo()
+        else:
+            singles = Parts([items[:, None]], nothing, True)
+            size, supports = 1, self._class_supports(singles, 1, nothing).tocoo()
+        stratum_of = self.stratification.stratum_of(size)
         group, kind = np.divmod(supports.col, len(stratum_of))
         is_item = supports.row > 0
         of_size = stratum_of[kind, is_item.astype(np.int64)]
         stratum = group * len(self.stratification.other_items) + of_size
-        kept, strata = is_item & (of_size >= 0), self.stratification.strata
-        places = supports.row[kept] - 1, stratum[kept]
-        counts = sparse.csr_array((supports.data[kept], places), (len(items), strata))
+        counts_here, strata = is_item & (of_size >= 0), self.stratification.strata
+        places = supports.row[counts_here] - 1, stratum[counts_here]
+        counts = sparse.csr_array((supports.data[counts_here], places), (len(items), strata))
         return counts, count_by(stratum[~is_item], supports.data[~is_item], strata)
 
     def _classes(self, size: int) -> int:
@@ -146,13 +194,19 @@ class _ClassCounts:
 
     def _count(self, baskets: Baskets, classes: Ids, members: Ids) -> tuple[Ids, Ids, Counts]:
         if members.shape[1] == 0:
-            return np.zeros_like(classes), classes, baskets.counts
+            firsts = np.flatnonzero(run_starts(classes))
+            return np.zeros_like(firsts), classes[firsts], np.add.reduceat(baskets.counts, firsts)
         if not self.tuned:
             return class_supports_by_sql(baskets, classes, members)
         if members.shape[1] == 1:
             # The single items are all of the items, in order.
-            sizes = baskets.sizes
-            return baskets.items, np.repeat(classes, sizes), np.repeat(baskets.counts, sizes)
+            sizes, cells = baskets.sizes, len(members) * self.classes
+            lines = baskets.items, np.repeat(classes, sizes), np.repeat(baskets.counts, sizes)
+            if cells > len(baskets.items):
+                return lines
+            counts = count_by(lines[0] * np.int64(self.classes) + lines[1], lines[2], cells)
+            filled = np.flatnonzero(counts)
+            return *np.divmod(filled, self.classes), counts[filled]
         kernel = kernels.pairs_by_class if members.shape[1] == 2 else kernels.itemsets_by_class
         found = np.empty((3, self.room), dtype=np.int64)
         entries = kernel(

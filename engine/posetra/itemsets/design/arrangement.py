@@ -27,7 +27,10 @@ class Arranged(NamedTuple):
 
     log: Transactions
     groups: tuple[int, ...]
-    """The attributes in which baskets must agree to be compared. Few customers are among them."""
+    """The attributes in which baskets must agree to be compared.
+
+    Few customers are among them, and the place comes last.
+    """
     customer: int | None
     """The attribute of the customers, if they are the units."""
 
@@ -39,8 +42,6 @@ class Arranged(NamedTuple):
 def arranged(data: Transactions, design: Design) -> Arranged:
     """The log under a design. It is copied only if the design needs a column that it lacks."""
     groups = [data.find_attribute(name) for name in design.by]
-    if design.place:
-        groups.append(data.find_attribute(design.place))
     derived: dict[str, _Column] = {}
     customer = data.find_attribute(design.customer) if design.customer else None
     if customer is not None and not design.customers_are_units:
@@ -53,6 +54,8 @@ def arranged(data: Transactions, design: Design) -> Arranged:
         day_of = partial(days_of, design.calendar, data.find_attribute(design.time))
         derived["(period)"] = partial(_period_of, day_of, design.period.days)
     groups += range(len(data.attributes), len(data.attributes) + len(derived))
+    if design.place:
+        groups.append(data.find_attribute(design.place))
     if derived:
         change = partial(_with_columns, [*derived.values()])
         data = rewritten(data, change, attributes=(*data.attributes, *derived))

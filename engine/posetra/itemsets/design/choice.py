@@ -159,7 +159,9 @@ def _with_time(design: Design, profile: LogProfile) -> Design:
     shares = _size_shares(profile) if in_strata and design.size else np.ones(1)
     period = choose_period(timeline, shares, profile.items_by_day)
     if period is None:
-        reason = f"The log is too short or too thin in {excerpt(data.time)} to compare periods."
+        reason = (
+            f"The log is too short, or split finely enough, for {excerpt(data.time)} to matter."
+        )
         return _because(design, "time", reason)
     span = counted(int(np.ptp(timeline.days)) // 7 + 1, "week")
     reason = f"The log spans {span}, and what sells changes with time."

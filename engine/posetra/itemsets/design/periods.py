@@ -22,7 +22,9 @@ _LEAST_SPAN = 22
 _BEARABLE_LOSS = 0.03
 """The share of the evidence that a period may cost, if the items' rates give no cause for it."""
 _BEARABLE_SHIFT = 1.0
-"""How far the rates' changes within a period may move a pair's z."""
+"""How far the rates' changes from week to week may move a pair's z, within a longer period."""
+_FINDING_SHIFT = 4.0
+"""Most shops have weekdays and weekends. Days are held only where that alone could be a finding."""
 
 
 def choose_period(
@@ -35,14 +37,15 @@ def choose_period(
         items_by_day: ``LogProfile.items_by_day``. It is called only if its counts can matter.
     """
     days = np.unique(timeline.days)
-    if len(days) < 2:
+    if len(days) < 2 or _is_split_by_week(timeline):
         return None
     counts, baskets = cache(lambda: items_by_day(days)), int(timeline.baskets.sum())
 
     def hides_changes(period: Period, finer: Period) -> bool:
         if len(np.unique(days // finer.days)) == len(np.unique(_number(days, period))):
             return False
-        return _largest_shift(counts(), days, period, finer, baskets) > _BEARABLE_SHIFT
+        bearable = _FINDING_SHIFT if finer == DAY else _BEARABLE_SHIFT
+        return _largest_shift(counts(), days, period, finer, baskets) > bearable
 
     def is_thick(period: Period) -> bool:
         strata, at_best = (_strata(timeline, size_shares, own) for own in (period, _ALL_TIME))
@@ -61,6 +64,13 @@ def choose_period(
     # A column of months has one value in each week that it has at all.
     is_monthly = period.days <= 28 <= np.diff(days).min() <= 31
     return period._replace(name="months") if is_monthly else period
+
+
+def _is_split_by_week(timeline: Timeline) -> bool:
+    """Whether no group lasts longer than a week, as when the user has named a column of weeks."""
+    first = np.full(timeline.groups.max() + 1, timeline.days.max())
+    np.minimum.at(first, timeline.groups, timeline.days)
+    return bool((timeline.days - first[timeline.groups]).max() < WEEK.days < np.ptp(timeline.days))
 
 
 def _number(days: Ids, period: Period) -> Ids:

@@ -31,8 +31,7 @@ class WithinCustomers(Estimator):
     """Each customer's baskets are compared with that customer's others.
 
     An itemset of three or more must pass the test ``by_size`` too. That test is cheap, and spares
-    most such itemsets their regressions. With ``one_offs``, their z and the customers' are added,
-    each weighted by the root of its information.
+    most such itemsets their regressions. ``one_offs`` add their evidence to the customers'.
     """
 
     def __init__(
@@ -95,9 +94,7 @@ class WithinCustomers(Estimator):
         scores = self._fits.scores(members)
         z = self._pair_z(members) if family.size == 2 else scores.z
         if self._one_offs and len(rows):
-            z = _combined(
-                z * np.sign(scores.excess), scores, *self._one_offs.signed_z(family, rows)
-            )
+            z = self._one_offs.with_customers(family, rows, z * np.sign(scores.excess), scores)
         if family.size == 2:
             return normal_log_two_sided(z)
         # The family is that of the cheap test. Where customers say nothing, p is 1.
@@ -184,15 +181,6 @@ class WithinCustomers(Estimator):
         if self._design.adjust != "auto" or not self._design.size:
             return offsets
         return offsets.with_trace(sample, scores.excess - variance * offsets.of(sample), variance)
-
-
-def _combined(z: Floats, scores: CustomerScores, other_z: Floats, other: Scores) -> Floats:
-    """The |z| of returning customers and one-off baskets together."""
-    own = np.where(scores.testable, scores.variance, 0.0)
-    total = np.sqrt(own) * np.nan_to_num(z) + np.sqrt(other.variance) * other_z
-    information = own + other.variance
-    combined: Floats = np.abs(total) / np.sqrt(np.where(information > 0, information, np.nan))
-    return combined
 
 
 def _worth_refitting(scores: CustomerScores) -> Ids:

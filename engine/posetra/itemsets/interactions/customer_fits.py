@@ -13,6 +13,7 @@ from posetra.itemsets.counting.passes import recounted, rewritten
 from posetra.itemsets.counting.size_classes import basket_sizes, size_edges
 from posetra.itemsets.design.arrangement import Arranged
 from posetra.itemsets.design.profile import key_of
+from posetra.itemsets.design.record import Design
 from posetra.itemsets.interactions.customer_scores import CustomerScores
 from posetra.itemsets.regression import streamed_kernels as kernels
 from posetra.itemsets.regression.customer_log import Background, CustomerBatch, CustomerLog
@@ -34,7 +35,7 @@ class CustomerFits:
     Itemsets are given as (itemsets, size) arrays of item ids.
     """
 
-    def __init__(self, arrangement: Arranged, by_size: bool) -> None:
+    def __init__(self, arrangement: Arranged, design: Design) -> None:
         data, others, position = arrangement
         assert position is not None
         self.log = returning_customers(data, [position, *others])
@@ -49,7 +50,7 @@ class CustomerFits:
         self.single_baskets = data.total - self.log.total
         """The baskets that are anonymous, or their customer's only one."""
         sizes = basket_sizes(data)
-        if by_size and len(sizes) > 1:
+        if design.size and len(sizes) > 1:
             edges = size_edges(sizes[0], sizes[-1])
         else:
             edges = np.zeros(1, dtype=np.int64)
@@ -57,6 +58,8 @@ class CustomerFits:
         self._prepared = CustomerLog(self.log, Background(edges, levels))
         self.returning = int(self._prepared.tally(_count_customers, "Counting customers")[0])
         """The number of customers with two baskets or more."""
+        self._needs_all_levels = np.full(data.items.num_rows, not design.place)
+        self._design = design
         self._item_backgrounds: dict[int, Floats] = {}
         self._pair_ids, self._pair_sums = np.full(data.items.num_rows, -1), np.zeros((0, _SUMS))
         self._larger_scores: dict[tuple[int, ...], Floats] = {}
@@ -81,8 +84,12 @@ class CustomerFits:
                 f"{flag('min_count')} or {flag('memory_limit')}."
             )
         if missing:
-            starts = np.tile(start, (len(missing), 1))
-            fits = maximised(self._prepared, np.array(missing)[:, None], starts)
+            new = np.array(missing)
+            if self._design.place:
+                from posetra.itemsets.interactions.places import follow_the_place  # Loads SciPy.
+
+                self._needs_all_levels[new] = follow_the_place(self._prepared, new)
+            fits = self._maximised(new[:, None], np.tile(start, (len(new), 1)), False)
             self._item_backgrounds.update(zip(missing, fits.coefficients, strict=True))
         return np.array([self._item_backgrounds[item] for item in items.tolist()])
 
@@ -147,8 +154,25 @@ class CustomerFits:
         places = range(members.shape[1])
         turns = [[own, *(other for other in places if other != own)] for own in places]
         items = members[:, turns].reshape(-1, len(places))
-        backgrounds = self.backgrounds(items[:, 0])
-        return maximised(self._prepared, items, backgrounds, last_term_is_zero=last_term_is_zero)
+        return self._maximised(items, self.backgrounds(items[:, 0]), last_term_is_zero)
+
+    def _maximised(self, items: Ids, starts: Floats, null: bool) -> StreamedRegressions:
+        """The regression of an item that does not follow the place keeps its terms at 0."""
+        is_full = self._needs_all_levels[items[:, 0]]
+        # Newton's method converges at once on sizes alone, but only slowly on the levels of rare
+        # items. Those last steps move no θ by a visible amount, so the default design skips them.
+        is_simple = items.shape[1] == 1 and not self._prepared.background.levels
+        last_gain = 1.0 if is_simple or self._design.adjust == "auto" else 0.03
+        fit = partial(maximised, self._prepared, last_gain=last_gain, last_term_is_zero=null)
+        fits = fit(items[is_full], starts[is_full])
+        if is_full.all():
+            return fits
+        fewer = starts[~is_full, : -len(self._prepared.background.levels[-1])]
+        rest = fit(items[~is_full], fewer)
+        both = np.zeros((2, len(items), fits.coefficients.shape[1]))
+        both[:, is_full] = fits.coefficients, fits.covariances
+        both[:, ~is_full, : rest.coefficients.shape[1]] = rest.coefficients, rest.covariances
+        return fits._replace(items=items, coefficients=both[0], covariances=both[1])
 
 
 def _without_customer(attribute: int, baskets: Baskets) -> Baskets:

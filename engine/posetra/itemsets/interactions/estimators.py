@@ -82,5 +82,5 @@ def _within_customers(
         )
     larger = [family for family in candidates if family.size > 2]
     by_size = _within_strata(design, Arranged(subject.data, (), None), subject, counter, larger)
-    fits = CustomerFits(arrangement, by_size=design.size)
+    fits = CustomerFits(arrangement, design)
     return WithinCustomers(design, fits, by_size, one_offs, candidates)

@@ -11,11 +11,15 @@ from posetra.itemsets.counting.families import Family
 from posetra.itemsets.counting.passes import recounted, rewritten
 from posetra.itemsets.design.arrangement import Arranged
 from posetra.itemsets.design.profile import LogProfile
+from posetra.itemsets.interactions.customer_scores import CustomerScores
 from posetra.itemsets.interactions.estimator import Estimator, Scores, signed_z
-from posetra.numerics.arrays import Floats, Ids, LogP
+from posetra.numerics.arrays import Counts, Floats, Ids, LogP, Mask
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.transactions import Transactions
+
+_CLEAR_Z = 2.0
+_GOOD_PART = 0.25
 
 
 class OneOffs:
@@ -35,9 +39,26 @@ class OneOffs:
         """``Estimator.log_p_bounds``."""
         return self._estimator.log_p_bounds(self._own(family, np.arange(len(family.members)))[0])
 
-    def signed_z(self, family: Family, rows: Ids) -> tuple[Floats, Scores]:
-        """Each itemset's z, and its scores."""
-        return signed_z(self._estimator, *self._own(family, rows))
+    def with_customers(
+        self, family: Family, rows: Ids, z: Floats, theirs: CustomerScores
+    ) -> Floats:
+        """The |z| of the one-offs together with the returning customers' signed ``z``.
+
+        Each is weighted by the root of its information. But one-offs cannot tell a link from a
+        taste that the same people have for both items. They are left out where the returning
+        customers show that this is what it is.
+        """
+        own_family, own_rows = self._own(family, rows)
+        own_z, own = signed_z(self._estimator, own_family, own_rows)
+        is_taste = _falls_short(theirs, own)
+        if family.size == 2:
+            cells = own_family.tables(own_rows)
+            is_taste &= _habits_explain(family.tables(rows) - cells, theirs, cells, own)
+        weights = np.where(theirs.testable, theirs.variance, 0.0), own.variance * ~is_taste
+        total = np.sqrt(weights[0]) * np.nan_to_num(z) + np.sqrt(weights[1]) * own_z
+        information = weights[0] + weights[1]
+        combined: Floats = np.abs(total) / np.sqrt(np.where(information > 0, information, np.nan))
+        return combined
 
     def scores(self, family: Family, rows: Ids) -> Scores:
         """``Estimator.scores``."""
@@ -62,6 +83,39 @@ class OneOffs:
             if whole is family:
                 return own, rows
         return self._family_of(family.members[rows]), np.arange(len(rows))
+
+
+def _rough_theta(scores: Scores) -> Floats:
+    ratio = 1 + (scores.count - scores.expected) / np.maximum(scores.variance, 1e-9)
+    theta: Floats = np.log(np.maximum(ratio, 0.01))
+    return theta
+
+
+def _falls_short(theirs: CustomerScores, own: Scores) -> Mask:
+    """Where the returning customers have clearly less of an effect than the one-offs' θ implies."""
+    theta, variance = _rough_theta(own), np.maximum(theirs.variance, 1e-9)
+    # The least excess for each unit of variance: that of two baskets each, or of very many.
+    implied = np.where(theta > 0, 2 * np.tanh(theta / 2), np.expm1(np.minimum(theta, 0)))
+    error = np.sqrt(1 / variance + 1 / np.maximum(own.variance, 1e-9))
+    short: Mask = np.sign(theta) * (implied - theirs.excess / variance) > _CLEAR_Z * error
+    return short
+
+
+def _habits_explain(
+    their_cells: Counts, theirs: CustomerScores, own_cells: Counts, own: Scores
+) -> Mask:
+    """Where habits alone give the returning customers a good part of the one-offs' θ for a pair."""
+
+    def log_lift(expected: Floats, cells: Counts) -> Floats:
+        apart = (cells[1] + cells[3]) * (cells[2] + cells[3].astype(np.float64)) / cells.sum(0)
+        lift: Floats = np.log((np.maximum(expected, 0) + 0.5) / (apart + 0.5))
+        return lift
+
+    habits = log_lift(their_cells[-1] - theirs.excess, their_cells)
+    habits -= log_lift(own.expected, own_cells)
+    theta = _rough_theta(own)
+    explain: Mask = np.sign(theta) * habits > _GOOD_PART * np.abs(theta)
+    return explain
 
 
 def one_off_baskets(arrangement: Arranged) -> Transactions:

@@ -10,7 +10,7 @@ import numpy as np
 from posetra.itemsets.counting.by_stratum import Block, StratumCounter
 from posetra.itemsets.counting.families import Family
 from posetra.itemsets.interactions.item_offsets import ItemOffsets, informative_rows, trust
-from posetra.numerics.arrays import Floats, owners
+from posetra.numerics.arrays import Floats, Ids, owners
 from posetra.numerics.strata import Strata, rough_theta
 from posetra.runtime import parallel
 
@@ -38,8 +38,10 @@ class SizeOffsets:
     @classmethod
     def fitted(cls, tables: StratumCounter, family: Family, allow_for_trace: bool) -> Self:
         """The offsets that suit most of a family."""
-        offsets = cls.none(tables)._with_shared(tables, family)
         rows = informative_rows(family.members, tables.counter.data.item_counts)
+        sample = _any_rows(family, tables.stratification.groups)
+        tables.count_ahead(family, np.union1d(rows, sample))
+        offsets = cls.none(tables)._with_shared(tables, family, sample)
         builds = list(tables.blocks(family, rows))
         # The second round mends the first's straight-line view of the counts.
         for _ in range(2):
@@ -62,11 +64,8 @@ class SizeOffsets:
     def _moments(self, family: Family, build: Callable[[], Block]) -> tuple[Floats, Floats]:
         return self.strata(family, build()).rough_moments()
 
-    def _with_shared(self, tables: StratumCounter, family: Family) -> Self:
-        """From a seeded sample, whose outliers are weighted down."""
-        sample = max(_SHARED_CELLS // 2**family.size // tables.stratification.groups, 30)
-        rows = np.random.RandomState(0).randint(len(family.members), size=sample)
-        rows = np.unique(rows) if sample < len(family.members) else np.arange(len(family.members))
+    def _with_shared(self, tables: StratumCounter, family: Family, rows: Ids) -> Self:
+        """Fit the shared part to these rows, whose outliers are weighted down."""
         blocks = [build() for build in tables.blocks(family, rows)]
         cells = np.concatenate([block.cells for block in blocks])
         stratum = np.concatenate([block.size_strata for block in blocks])
@@ -87,3 +86,11 @@ class SizeOffsets:
             if np.abs(step).max() < 2e-3:
                 break
         return replace(self, shared=shared, mean=float(shared @ information / information.sum()))
+
+
+def _any_rows(family: Family, groups: int) -> Ids:
+    """A seeded sample in which every itemset is as likely as any other."""
+    sample = max(_SHARED_CELLS // 2**family.size // groups, 30)
+    if sample >= len(family.members):
+        return np.arange(len(family.members))
+    return np.unique(np.random.RandomState(0).randint(len(family.members), size=sample))

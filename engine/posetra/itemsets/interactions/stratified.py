@@ -135,9 +135,13 @@ class WithinStrata(Estimator):
             found = step(tables, offsets.items.variance_of(family.members[block.rows]))
             return np.where(tables.testable, np.atleast_2d(found), np.nan)
 
+        counted = self._tables.is_counted(family, rows)
+        builds = (b for own in (counted, ~counted) for b in self._tables.blocks(family, rows[own]))
         done = [np.zeros((results, 0))]
         with progress(f"{doing} itemsets of {family.size}", len(rows)) as advance:
-            for found in parallel(run, self._tables.blocks(family, rows)):
+            for found in parallel(run, builds):
                 done.append(found)
                 advance(found.shape[1])
-        return np.hstack(done)
+        in_order = np.empty((results, len(rows)))
+        in_order[:, np.argsort(~counted, kind="stable")] = np.hstack(done)
+        return in_order

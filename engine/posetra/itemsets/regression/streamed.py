@@ -43,13 +43,15 @@ class StreamedRegressions(NamedTuple):
 
 
 def maximised(
-    log: CustomerLog, items: Ids, backgrounds: Floats, *, last_term_is_zero: bool = False
+    log: CustomerLog, items: Ids, backgrounds: Floats, last_gain: float, *, last_term_is_zero: bool
 ) -> StreamedRegressions:
     """The regressions at their maxima.
 
     Args:
         items: (regressions, items), as in ``StreamedRegressions``.
         backgrounds: The coefficients of sizes and levels to start from. The prior is centred there.
+            If they stop short of the last attributes' levels, those attributes are left out.
+        last_gain: A regression's last step is the first that gains less χ² than this.
         last_term_is_zero: Fit under the null hypothesis of the last term.
     """
     classes, terms = log.background.classes, len(_terms(items.shape[1]))
@@ -59,7 +61,7 @@ def maximised(
     at_once = now.working_bytes // 4 // 8 // (2 * now.threads + 2) // each + 1
 
     def fitted(part: slice) -> Floats:
-        return _climbed(log, items[part], start[part], last_term_is_zero)
+        return _climbed(log, items[part], start[part], last_gain, last_term_is_zero)
 
     if log.in_memory:
         parts = []
@@ -94,18 +96,19 @@ def _terms(items: int) -> Ids:
     return np.array([*map(sum, subsets)], dtype=np.uint32)
 
 
-def _climbed(log: CustomerLog, items: Ids, start: Floats, last_term_is_zero: bool) -> Floats:
+def _climbed(
+    log: CustomerLog, items: Ids, start: Floats, last_gain: float, last_term_is_zero: bool
+) -> Floats:
     """(2, regressions, coefficients): the coefficients at the maxima, and their covariances."""
     classes, found = log.background.classes, np.stack([start, np.zeros_like(start)])
     split = classes + len(_terms(items.shape[1]))
-    # A step that gains less χ² than this is the last. Levels and terms need the more care.
-    last_gain = 1.0 if start.shape[1] == classes else 0.03
-    moving = np.arange(len(items))
+    levels = np.cumsum([len(values) for values in log.background.levels])
+    moving, attributes = np.arange(len(items)), int((split + levels <= start.shape[1]).sum())
     for _ in range(_MOST_ROUNDS):
         if not len(moving):
             break
         coefficients = found[0, moving]
-        kernel = partial(_sums, classes, items[moving], np.exp(coefficients))
+        kernel = partial(_sums, classes, attributes, items[moving], np.exp(coefficients))
         sums = log.tally(kernel, _fitting(len(moving))).reshape(len(moving), -1, split + 2)
         derivatives = _derivatives(sums, coefficients - start[moving])
         step, gain = derivatives.step(free=split - 1 if last_term_is_zero else split)
@@ -150,7 +153,11 @@ class _Summing:
         return sums, parts
 
 
-def _sums(classes: int, items: Ids, factors: Floats, batch: CustomerBatch) -> Floats:
+def _sums(
+    classes: int, attributes: int, items: Ids, factors: Floats, batch: CustomerBatch
+) -> Floats:
+    levels = np.ascontiguousarray(batch.trips.run_levels[:, :attributes])
+    batch = batch._replace(trips=batch.trips._replace(run_levels=levels))
     summing = _Summing(batch, classes, items.shape[1], factors.shape[1])
     return summing(items, factors, np.zeros_like(factors))[0].ravel()
 
