@@ -188,7 +188,7 @@ def _subject_and_test(
             Remedy(groups=None),
         )
     for_data = reading, ranks
-    for_test = replace(reading, sql=None, database=None), replace(ranks, groups=None)
+    for_test = replace(reading, sql=None, database=None), replace(ranks, groups=())
     if stored_data:
         for_data = Input(sql=reading.sql, database=reading.database), RankingInput()
     elif stored_test:
