@@ -1,6 +1,7 @@
 """The columns that describe a whole ranking, from its own table or from feature files."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from posetra.errors import InputError, counted, excerpt, listing
 from posetra.numerics.arrays import Counts, Ids
 from posetra.readers.rankings.features import typed_feature
 from posetra.readers.scan import values
-from posetra.readers.scan.table_stream import Columns, TableStream
+from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.source import Source
 from posetra.remedies import flag
 from posetra.tables.origin import Notice
@@ -139,17 +140,18 @@ def all_columns(own: TableStream, others: Sequence[TableStream], key: list[str])
     return replace(own, sample=pa.table({name: pa.nulls(0) for name in names}))
 
 
-def row_numbers(
-    source: Source, wanted: list[Columns], stream: TableStream, table: pa.Table
-) -> pa.Array | None:
+def row_numbers(source: Source, stream: TableStream, table: pa.Table) -> pa.Array | None:
     """Each row's number in its file, from 0, if empty rows were skipped. Otherwise None.
 
-    ``table`` was collected from ``stream``, which is ``source.table(wanted)``. Results call a row
-    without an id by its number, and an empty row must not shift the numbers of those below it.
+    ``table`` was collected from ``stream``, the table of ``source``. Results call a row without an
+    id by its number, and an empty row must not shift the numbers of those below it.
     """
     if not any(notice.code == "skipped_rows" for notice in stream.notices):
         return None
-    again = source.table(wanted, keep_empty_rows=True)
+    # Naming a column finds the same header again. The copy keeps that out of the source's guesses.
+    again = copy(source).table([stream.columns[:1] * stream.named], keep_empty_rows=True)
+    if again.columns != stream.columns:
+        return None
     cells = again.collect(again.columns).columns
     filled = np.flatnonzero(np.any([values.texts(column).is_valid() for column in cells], axis=0))
     shifted = len(filled) == len(table) and filled[-1] >= len(table)

@@ -11,7 +11,7 @@ from posetra.numerics.arrays import Ids
 from posetra.options.rankings import LAYOUT_OPTIONS, ReadingOptions
 from posetra.readers.rankings.features import usable_features
 from posetra.readers.rankings.form import Answers, Form, Found, direction_notices
-from posetra.readers.rankings.instances import Instances, Rows, all_columns
+from posetra.readers.rankings.instances import Instances, Rows, all_columns, row_numbers
 from posetra.readers.rankings.layout import Layout, find_layout
 from posetra.readers.rankings.notices import described
 from posetra.readers.rankings.spare import SpareColumns
@@ -82,6 +82,9 @@ def rankings_of(
         time=spare.time,
     )
     found = _oriented(form.read(answers), layout, options)
+
+    if not (key or form.long or found.sides):
+        ids = row_numbers(source, stream, table)
 
     instances = Instances([rows], notices)
     for other in others:
