@@ -1,7 +1,7 @@
 """Seeded simulations of false discoveries.
 
-Name the parts to run: interactions, size, few_items, clicks, tiny_strata, customers, halves,
-contrast. By default, all.
+Name the parts to run: interactions, size, few_items, clicks, very_large, tiny_strata,
+customers, halves, contrast. By default, all.
 """
 
 import sys
@@ -179,6 +179,21 @@ def clicks() -> None:
     show("The kosarak-shaped log at support 0.002, --adjust size", ["baskets", *HEAD], rows)
 
 
+def very_large() -> None:
+    """So many baskets that the trace of size beyond the offsets is significant by itself."""
+
+    def run(items: int, seed: int) -> list[int]:
+        rng, rates = np.random.default_rng(seed), 0.5 * np.arange(1, items + 1) ** -0.8
+        parts = (independent_items(250_000, rates, sigma=1.0, seed=rng) for _ in range(20))
+        log = posetra.read_transactions(pa.concat_tables(as_baskets(p[p.any(1)]) for p in parts))
+        results = (posetra.interactions(log, adjust=how) for how in ("size", "auto"))
+        return [result.summary["significant"] for result in results]
+
+    rows = ([items, seed, *run(items, seed)] for items in (20, 60) for seed in range(2))
+    head = ["items", "seed", "false findings, --adjust size", "by default"]
+    show("Five million trips that share only their intensity", head, rows)
+
+
 def tiny_strata() -> None:
     def run(each: int, seed: int) -> Run:
         rng, truth = np.random.default_rng(seed), {(0, 1): 1.0, (2, 3): -1.0}
@@ -319,6 +334,7 @@ if __name__ == "__main__":
             size,
             few_items,
             clicks,
+            very_large,
             tiny_strata,
             customers,
             halves,

@@ -50,26 +50,25 @@ def lines(folder: Path) -> None:
     show("Shuffled order lines in Parquet, --memory-limit 1GB", head, rows)
 
 
-def _tenfold(folder: Path, job: str, millions: int, customers: bool, target: int) -> list[Race]:
-    """`interactions` on ten times some lines, beside its time on those."""
-    flags = [*LINES, *JOBS["interactions"], "--memory-limit", "1GB"]
-    kind = "customers" if customers else "scattered"
-    if customers:
-        flags += ["--customer", "customer"]
-    runs = []
-    for size in (millions, 10 * millions):
-        path = cached(folder / f"{kind}-{size}.parquet", write_lines, size * 10**6, customers)
-        runs.append(time_and_peak(POSETRA, "interactions", path, *flags))
-    (short, _), (long, peak) = runs
-    return [Race(job, long, f"{millions} million lines", short, target, f"{peak:.2f} GB of 1GB")]
+def _within_1gb(folder: Path, millions: int, customers: bool, *flags: str) -> tuple[float, float]:
+    """The seconds and the peak of `interactions` on so many shuffled lines."""
+    name = f"{'customers' if customers else 'scattered'}-{millions}.parquet"
+    path = cached(folder / name, write_lines, millions * 10**6, customers)
+    options = [*LINES, *JOBS["interactions"], "--memory-limit", "1GB", *flags]
+    return time_and_peak(POSETRA, "interactions", path, *options)
 
 
 def billion(folder: Path) -> list[Race]:
-    return _tenfold(folder, "A billion order lines", 100, customers=False, target=12)
+    (short, _), (long, peak) = (_within_1gb(folder, size, False) for size in (100, 1000))
+    job = "A billion order lines, adjusted for size"
+    return [Race(job, long, "100 million lines", short, 12, f"{peak:.2f} GB of 1GB")]
 
 
 def customers(folder: Path) -> list[Race]:
-    return _tenfold(folder, "100 million order lines, --customer", 10, customers=True, target=13)
+    plain, _ = _within_1gb(folder, 100, True, "--adjust", "none")
+    seconds, peak = _within_1gb(folder, 100, True, "--customer", "customer")
+    job = "100 million order lines within customers"
+    return [Race(job, seconds, "the plain test", plain, 5, f"{peak:.2f} GB of 1GB")]
 
 
 def tight(folder: Path) -> None:
@@ -79,13 +78,13 @@ def tight(folder: Path) -> None:
         ),
         "UUIDs as order ids": cached(folder / "uuids.parquet", write_with_uuids, 10**7),
     }
-    flags = [*LINES, *JOBS["interactions"], "--memory-limit", "300MB"]
+    flags = [*LINES, *JOBS["interactions"], "--adjust", "none", "--memory-limit", "300MB"]
     rows = [
         [name, *time_and_peak(POSETRA, "interactions", path, *flags)]
         for name, path in inputs.items()
     ]
     show(
-        "Ten million order lines, --memory-limit 300MB",
+        "Ten million order lines, --adjust none --memory-limit 300MB",
         ["input", "s", "peak GB (at most 0.3)"],
         rows,
     )

@@ -15,6 +15,7 @@ import posetra
 import shop_lines
 from helpers import ROOT, assert_same, baskets_of, notes, random_baskets
 from posetra._datasets import generators, made_up
+from posetra._datasets.shops import Shop
 
 pytestmark = pytest.mark.spark
 
@@ -222,3 +223,21 @@ def test_roles_are_found_as_they_are_here(spark, sorted_by, orders):
     assert replace(there.roles, reasons={}) == replace(here.roles, reasons={})
     assert baskets_of(there) == baskets_of(here)
     assert there.items.sort_by("name")["label"] == here.items.sort_by("name")["label"]
+
+
+@pytest.mark.parametrize("customers", [8, 150])
+def test_the_default_design_is_the_same_and_no_basket_reaches_the_driver(spark, customers):
+    shop = Shop(trips=2_500, items=12, customers=customers, one_offs=0.3, anonymous=True)
+    lines = replace(shop, days=70, places=2, away=0.3, planted={(2, 3): 2.0}).lines(0)
+    here, there = (
+        posetra.read_transactions(rows, id="order", item="item")
+        for rows in (lines, spark.createDataFrame(lines).repartition(3))
+    )
+    assert there.calendar == here.calendar
+    object.__setattr__(there, "stream", lambda: pytest.fail("baskets were collected"))
+    here, there = (posetra.interactions(log, max_size=2) for log in (here, there))
+    assert there.summary["held_fixed"] == ["size", "habits", "time", "place"]
+    assert there.summary["reasons"] == here.summary["reasons"]
+    assert_same(
+        *({name: run[name] for name in ("interactions", "explained")} for run in (here, there))
+    )

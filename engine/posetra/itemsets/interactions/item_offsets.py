@@ -16,8 +16,10 @@ _SAMPLE = 40_000
 _LEAST_CANDIDATES = 8
 """An item in fewer candidates has no offset, which would swallow a real effect."""
 _PRIOR_PRECISION = 4.0
-_LARGEST_TRACE = 0.03
-"""The standard deviation of θ beyond which a spread is taken to be real links."""
+_SHARP = 1_000
+"""The variance of a count from which its θ is known well enough to show a trace of size."""
+_LARGEST_TRACE = 0.1
+"""A θ beyond this is taken to be a real link."""
 
 
 class ItemOffsets(NamedTuple):
@@ -65,16 +67,15 @@ class ItemOffsets(NamedTuple):
         """The same offsets, less certain by the spread of the θ that remain beyond them.
 
         Offsets that add up over items do not catch all of size. The rest is too small to matter,
-        but a very large log can see it. It is measured on the itemsets whose θ is known best.
+        but a very large log can see it. It is largest among the commonest itemsets, so it is the
+        greatest spread that any number of the best-measured ones clearly show.
         """
-        sharp = variance >= 1 / _LARGEST_TRACE**2
-        if not sharp.any():
-            return self
-        theta, noise = np.abs(excess[sharp]) / variance[sharp], 1 / variance[sharp]
-        spread = np.quantile(theta**2 / _TYPICAL_Z**2 - noise, 0.95)
-        return self._replace(
-            variances=self.variances + np.clip(spread, 0, _LARGEST_TRACE**2) / members.shape[1]
-        )
+        order = np.argsort(-variance)[: np.count_nonzero(variance >= _SHARP)]
+        theta, noise = excess[order] / variance[order], 1 / variance[order]
+        theta, noise = (own[np.abs(theta) < _LARGEST_TRACE] for own in (theta, noise))
+        beyond_chance = np.cumsum(theta**2 - noise) - _TYPICAL_Z * np.sqrt(2 * np.cumsum(noise**2))
+        spreads = beyond_chance / np.maximum(np.arange(1, len(theta) + 1), _LEAST_CANDIDATES)
+        return self._replace(variances=self.variances + spreads.max(initial=0) / members.shape[1])
 
 
 def informative_rows(members: Ids, item_counts: Counts) -> Ids:
