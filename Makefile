@@ -47,6 +47,8 @@ bench-accuracy: .venv/.plot .venv/.bench
 	$(BIN)/python benchmarks/suggest.py journey logs
 
 bench-errors: .venv/.bench
+	$(BIN)/python benchmarks/defaults.py
+	$(BIN)/python benchmarks/recordings.py
 	$(BIN)/python benchmarks/error_control.py
 	$(BIN)/python benchmarks/contrast_errors.py
 	$(BIN)/python benchmarks/direct.py trees large_trees triples shops

@@ -100,6 +100,7 @@ def test_examples_run_and_links_lead_somewhere(page, samples, cli, monkeypatch):
 
 
 def test_the_readmes_output_is_real(cli):
+    runpy.run_path(str(ROOT / "tests" / "manual" / "README.py"))["prepare"]()
     command, *shown = re.search(r"(?s)```console\n(.*?)```", PAGES[0].read_text())[1].splitlines()
     printed = [line.split() for line in cli(*shlex.split(command)[2:]).stdout.splitlines()]
     assert all(line.split() in printed for line in shown)
