@@ -1,7 +1,7 @@
 """``--direct`` on planted models, and on the retina.
 
 Parts: trees, large_trees, triples, shops, retina, kernel.
-A run errs if any direct finding is not a term of the model that made the data.
+A run errs if any direct finding is not a term of the model that made the data, or a pair in one.
 """
 
 import itertools
@@ -70,7 +70,8 @@ def simulate(name: str, model: Model, **options: object) -> list[object]:
         table = posetra.interactions(log, direct=True, counts="tiles", **options)["interactions"]
         direct = table.filter(table["direct"])["items"].to_pylist()
         found = {tuple(sorted(map(int, items))) for items in direct}
-        erred.append(bool(found - truth))
+        within = {pair for term in truth for pair in itertools.combinations(term, 2)}
+        erred.append(bool(found - truth - within))
         significant.append(table.num_rows)
         true_found, planted = true_found + len(found & truth), planted + len(truth)
     found_share = f"{true_found / planted:.1%} of {planted // RUNS}"

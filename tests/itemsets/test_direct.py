@@ -55,7 +55,11 @@ def test_theta_is_that_of_a_regression_for_each_item(by):
     found = found_in(posetra.read_transactions(table, keep="shop"), by=by, adjust="none")
     theta = {tuple(map(int, items)): row["theta_direct"] for items, row in found.items()}
     assert any(len(items) == 3 for items in theta)
-    assert theta == pytest.approx(literal_theta(onehot, theta, by and shops), abs=0.01)
+    pairs = [items for items in theta if len(items) == 2]
+    literal = literal_theta(onehot, theta, by and shops) | literal_theta(
+        onehot, pairs, by and shops
+    )
+    assert theta == pytest.approx(literal, abs=0.01)
 
 
 @pytest.mark.parametrize("empty_baskets", [True, False])
@@ -67,10 +71,9 @@ def test_a_chain_keeps_its_links_and_names_the_go_betweens(empty_baskets):
     assert set(found["0", "3"]["explained_by"][:2]) == {"1", "2"}
 
 
-def test_a_triple_explains_its_pairs():
+def test_a_pair_that_needs_a_third_item_is_direct_at_any_size():
     found = found_in(from_cells([3000, 1000, 1000, 333, 1000, 333, 333, 1100]))
-    assert len(found) == 4 and direct_ones(found) == {"abc"}
-    assert found["a", "b"]["explained_by"] == ["c"]
+    assert len(found) == 4 and direct_ones(found) == {"ab", "ac", "bc", "abc"}
     assert found["a", "b", "c"]["theta_direct"] == pytest.approx(math.log(1100 / 111), abs=0.02)
 
 
@@ -149,6 +152,15 @@ def test_within_customers_habits_are_no_link_and_a_chain_keeps_its_own():
     assert direct_ones(found) == {"01", "12"} and found["0", "2"]["explained_by"] == ["1"]
     assert found["0", "1"]["theta_direct"] == pytest.approx(math.log(21), abs=0.2)
     assert 290 < found["0", "1"]["customers"] <= 300
+
+
+def test_anonymous_baskets_count_beside_those_of_customers():
+    rng = np.random.default_rng(8)
+    onehot = chain(rng, rows=6_000, items=3, noise=17)
+    onehot[:600, :3] = False
+    who = pa.array(np.arange(6_000) % 100, mask=np.arange(6_000) >= 600)
+    found = found_in(as_baskets(onehot).append_column("who", who), customer="who", max_size=2)
+    assert direct_ones(found) == {"01", "12"}
 
 
 def test_too_little_memory_is_refused_with_a_limit_that_is_enough(monkeypatch):

@@ -22,9 +22,14 @@ from posetra.readers.scan.table_stream import memory_table
 from posetra.readers.transactions.read import read_transactions
 from posetra.remedies import Remedy, flag
 from posetra.runtime import using
+from posetra.tables.origin import Notice
 from posetra.tables.rankings import Rankings
 from posetra.tables.result import Result
 from posetra.tables.transactions import Transactions
+
+_WITH_GAPS = (
+    "The table has gaps, so each customer is a stratum, and the findings are about these customers."
+)
 
 
 def interactions(
@@ -170,9 +175,20 @@ def prepared(
         check_serial(subject.data)
     compared = tuple(subject.data.attributes[at] for at in subject.data.find_attributes(between))
     profile = LogProfile(subject.data, compared)
-    return subject, choose_design(
+    design = choose_design(
         profile, adjust=adjust, by=options.by, customer=customer, serial=options.serial
     )
+    if subject.gaps and design.customers_are_units:
+        # The regressions within customers cannot leave out a row for some itemsets only.
+        design = replace(
+            design,
+            customers_as="strata",
+            one_offs=0,
+            reasons={**design.reasons, "habits": _WITH_GAPS},
+        )
+        origin = subject.data.origin.noting(Notice("gaps_within_customers", _WITH_GAPS))
+        subject.data = replace(subject.data, origin=origin)
+    return subject, design
 
 
 def _preferences(data: Rankings, options: SearchOptions, between: tuple[str, ...]) -> Preferences:

@@ -13,6 +13,8 @@ from posetra.numerics import line
 from posetra.numerics.arrays import Counts, Floats, LogP, Mask
 from posetra.numerics.pvalues import log_factorial
 
+Margin = Counts | int
+"""One number for all the tables, or one for each."""
 Alternative = Literal["two-sided", "greater", "less"]
 
 _TERMS_AT_ONCE = 1 << 16
@@ -103,7 +105,7 @@ def log_p_bound(cells: Floats, mu: Floats) -> LogP:
 
 
 def fisher_log_p(
-    hits: Counts, count: Counts, positives: int, total: int, alternative: Alternative
+    hits: Counts, count: Counts, positives: Margin, total: Margin, alternative: Alternative
 ) -> LogP:
     """Fisher's exact test of drawing ``hits`` of the ``positives`` in ``count`` of ``total`` rows.
 
@@ -147,13 +149,13 @@ def _log_chance_of_pair(cells: Floats) -> LogP:
     return np.minimum(log_chance, 0.0)
 
 
-def _log_pmf(hits: Counts, count: Counts, positives: int, total: int) -> LogP:
+def _log_pmf(hits: Counts, count: Counts, positives: Margin, total: Margin) -> LogP:
     ways = log_choose(positives, hits) + log_choose(total - positives, count - hits)
     log_pmf: LogP = ways - log_choose(total, count)
     return log_pmf
 
 
-def _log_tail(hits: Counts, count: Counts, positives: int, total: int, upward: Mask) -> LogP:
+def _log_tail(hits: Counts, count: Counts, positives: Margin, total: Margin, upward: Mask) -> LogP:
     """ln P(``hits`` or further), for tails that run away from the mode."""
     plus = np.maximum(np.stack([hits, total - positives - count + hits]), 0)
     minus = np.maximum(np.stack([positives - hits, count - hits]), 0)
@@ -162,7 +164,9 @@ def _log_tail(hits: Counts, count: Counts, positives: int, total: int, upward: M
     return log_tail
 
 
-def _opposite(hits: Counts, count: Counts, mode: Floats, positives: int, total: int) -> Floats:
+def _opposite(
+    hits: Counts, count: Counts, mode: Floats, positives: Margin, total: Margin
+) -> Floats:
     """The value nearest to the mode, on its other side, that is no more probable than ``hits``."""
     ceiling = _log_pmf(hits, count, positives, total) + _TIE
     inner, outer = np.where(hits >= mode, mode, mode - 1), np.where(hits >= mode, -1, count + 1)

@@ -25,6 +25,9 @@ from posetra.tables.times import Calendar, is_iso
 Kernel: TypeAlias = Callable[[Baskets], Counts]
 """Counts something in one batch. The counts of all batches add up."""
 
+GAPS, GAP_SEPARATOR = "(gaps)", "\x1f"
+"""A one-hot table with gaps has this attribute, which lists the items that a row does not know."""
+
 
 def attribute_key(columns: Sequence[pa.Array]) -> pa.Array:
     """One text for each combination of values. An empty value is a value of its own."""

@@ -10,8 +10,10 @@ from posetra.errors import LimitError
 from posetra.itemsets.contrast.classes import Classes
 from posetra.itemsets.contrast.closed import Patterns, find_patterns
 from posetra.itemsets.contrast.displacement import AmongOthers
+from posetra.itemsets.contrast.gaps import AmongKnown
 from posetra.itemsets.contrast.statistics import SLACK, Fisher, Stratified
 from posetra.itemsets.contrast.thresholds import Correction, WestfallYoung
+from posetra.itemsets.counting.gaps import Gaps
 from posetra.numerics.arrays import Counts, Floats, Ids, LogP
 from posetra.remedies import Remedy, flag
 from posetra.runtime import advise, progress
@@ -60,6 +62,8 @@ def search(
     design, second_test = classes.comparison.design, None
     if design.size and design.adjust == "auto":
         second_test = AmongOthers(classes, two_sided=test.alternative == "two-sided")
+    gaps = Gaps.of(classes.comparison.cases.log)
+    among_known = AmongKnown(classes, gaps, test.alternative) if gaps else None
     kept: list[Tested] = []
     held, searched, advised = 0, 0, False
     started = None
@@ -67,7 +71,7 @@ def search(
         for patterns in batches:
             correction.see(patterns)
             ceiling = correction.log_ceiling + SLACK
-            kept.append(_promising(patterns, test, second_test, ceiling))
+            kept.append(_promising(patterns, among_known or test, second_test, ceiling))
             held += len(kept[-1].log_p)
             if held > limits.PATTERNS * 1.2:
                 kept = [part.passing(ceiling, correction.min_count) for part in kept]
@@ -93,22 +97,30 @@ def search(
 
 
 def _promising(
-    patterns: Patterns, test: Fisher | Stratified, second_test: AmongOthers | None, ceiling: float
+    patterns: Patterns,
+    test: Fisher | Stratified | AmongKnown,
+    second_test: AmongOthers | None,
+    ceiling: float,
 ) -> Tested:
     """The patterns with a p up to the ceiling. With a second test, p is the larger of the two."""
     if isinstance(test, Fisher):
         patterns = patterns.without_holders()
-    log_p = test.log_p(patterns, patterns.positives[:, None], ceiling)[:, 0]
-    rows = np.flatnonzero(log_p <= ceiling)
-    best = patterns.take(rows)
-    expected, log_p = test.expected(best), log_p[rows]
+    if isinstance(test, AmongKnown):
+        outcome = test.outcome(patterns)
+        rows = np.flatnonzero(outcome.log_p <= ceiling)
+        best, (log_p, expected, odds_ratio) = patterns.take(rows), (own[rows] for own in outcome)
+    else:
+        log_p = test.log_p(patterns, patterns.positives[:, None], ceiling)[:, 0]
+        rows = np.flatnonzero(log_p <= ceiling)
+        best = patterns.take(rows)
+        log_p, expected, odds_ratio = log_p[rows], test.expected(best), test.odds_ratio(best)
     if second_test is not None:
         log_p = np.maximum(log_p, second_test.log_p(best, upward=best.positives > expected))
     return Tested(
         itemsets=best.itemsets,
         positives=best.positives,
         expected=expected,
-        odds_ratio=test.odds_ratio(best),
+        odds_ratio=odds_ratio,
         log_p=log_p,
     )
 

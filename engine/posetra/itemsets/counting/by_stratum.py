@@ -1,7 +1,7 @@
 """The tables of itemsets within strata. Only the strata that can say something are kept."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from scipy import sparse
 from posetra.itemsets.counting import kernels
 from posetra.itemsets.counting.classes import Stratification
 from posetra.itemsets.counting.families import Family, Parts
+from posetra.itemsets.counting.gaps import Gaps
 from posetra.itemsets.counting.passes import sparse_tally
 from posetra.itemsets.counting.supports import SupportCounter, class_supports_by_sql
 from posetra.numerics.arrays import (
@@ -152,9 +153,12 @@ class StratumCounter:
         """A sparse (itemsets, classes) array, below a first row for all the baskets."""
         data = self.counter.data
         used = np.concatenate([matrix.ravel() for matrix in parts.itemsets])
-        new_ids = data.renumbering(np.flatnonzero(np.bincount(used)))
+        length = parts.gaps.marked_items if parts.gaps else data.items.num_rows
+        is_used = np.bincount(used, minlength=length) > 0
+        new_ids = np.where(is_used, is_used.cumsum() - 1, -1).astype(np.int32)
         kernel = _ClassCounts(
             new_ids=new_ids,
+            gaps=parts.gaps,
             itemsets=[np.zeros((1, 0), np.int32), *(new_ids[matrix] for matrix in parts.itemsets)],
             classify=partial(self.stratification.classify, size=size),
             classes=self._classes(size),
@@ -171,6 +175,7 @@ class _ClassCounts:
     """Counts some matrices of itemsets by class, in one batch."""
 
     new_ids: Ids
+    gaps: Gaps | None
     itemsets: list[Ids]
     classify: Callable[[Baskets], Ids]
     classes: int
@@ -183,7 +188,7 @@ class _ClassCounts:
         # Narrow integers sort by radix.
         narrow = classes[order].astype(np.min_scalar_type(self.classes))
         order = order[np.argsort(narrow, kind="stable")]
-        plain = Baskets(baskets.offsets, baskets.items, baskets.counts)
+        plain = self.gaps.marked(baskets) if self.gaps else replace(baskets, attributes=())
         baskets, classes = plain.renamed(self.new_ids).take(order), classes[order]
         blocks = []
         for members in self.itemsets:

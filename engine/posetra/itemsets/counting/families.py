@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from posetra.itemsets.counting.gaps import Gaps
 from posetra.itemsets.counting.supports import SupportCounter
 from posetra.numerics.arrays import Counts, Ids
 
@@ -42,6 +43,8 @@ class Parts(NamedTuple):
     """(2^size, tables): each cell's itemset, numbered on through the matrices."""
     are_subsets: bool
     """Whether the counts are supports of subsets, to be inverted, or else the cells themselves."""
+    gaps: Gaps | None = None
+    """The gaps whose markers are among the items, if each table counts only some of the rows."""
 
     @classmethod
     def subsets_of(cls, members: Ids) -> Self:
@@ -56,6 +59,15 @@ class Parts(NamedTuple):
             place[cells] = where.reshape(len(choices), rows) + sum(map(len, itemsets))
             itemsets.append(distinct)
         return cls(itemsets, place, are_subsets=True)
+
+    @classmethod
+    def among_known(cls, members: Ids, gaps: Gaps) -> Self:
+        """Every subset of each row, with a marker in the place of each member that it lacks."""
+        rows, size = members.shape
+        holds = np.arange(1 << size)[:, None, None] >> np.arange(size) & 1
+        variants = np.where(holds, members, gaps.markers(members).astype(np.int32))
+        distinct, place = distinct_rows(variants.reshape(-1, size))
+        return cls([distinct], place.reshape(1 << size, rows), are_subsets=True, gaps=gaps)
 
     def cells(self, counter: SupportCounter) -> Counts:
         """(2^size, tables), over the whole log."""

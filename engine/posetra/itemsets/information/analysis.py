@@ -14,7 +14,13 @@ from posetra.errors import InputError, LimitError, counted, excerpt
 from posetra.itemsets.information import held_out
 from posetra.itemsets.information.models import Conditional, Inverse, Joint, Model
 from posetra.itemsets.information.significance import Step
-from posetra.itemsets.information.states import Census, States, choose_items, classes_of
+from posetra.itemsets.information.states import (
+    Census,
+    States,
+    choose_items,
+    classes_of,
+    rows_that_know,
+)
 from posetra.itemsets.information.terms import Terms
 from posetra.numerics.arrays import Counts, Floats, Ids
 from posetra.numerics.blas import single_blas
@@ -61,6 +67,7 @@ def split_by_order(
     parameters = {"items": list(names), "target": target} | options.parameters()
     log = log.as_sets()
     ids = choose_items(log, names)
+    log = rows_that_know(log, ids)
     attribute = None if target is None else log.find_attribute(target)
     classes = None if attribute is None else classes_of(log, attribute)
     _check_size(len(ids), max_size, classes)

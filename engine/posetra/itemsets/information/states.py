@@ -9,11 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra import database, limits
-from posetra.errors import InputError, LimitError, excerpt, listing
+from posetra.errors import InputError, LimitError, counted, excerpt, listing
+from posetra.itemsets.counting.gaps import Gaps
 from posetra.numerics.arrays import Array, Counts, Ids, count_by, row_sums, scramble
 from posetra.remedies import flag
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
+from posetra.tables.origin import Notice
 from posetra.tables.transactions import Transactions, attribute_key
 
 FOLDS = 5
@@ -58,6 +60,18 @@ def choose_items(log: Transactions, names: Sequence[str]) -> Ids:
         if len(chosen) == _USUAL_ITEMS:
             break
     return np.array(list(chosen.values()), dtype=np.int64)
+
+
+def rows_that_know(log: Transactions, ids: Ids) -> Transactions:
+    """A table without the rows that have a gap in the column of one of these items."""
+    gaps = Gaps.of(log)
+    if gaps is None or (gaps.column[ids] < 0).all():
+        return log
+    known = gaps.rows_with(log, ids)
+    if not known.total:
+        raise InputError("Every row has a gap in the column of one of the items. Name fewer items.")
+    text = f"Left out {counted(log.total - known.total, 'row')} with a gap in an item's column."
+    return replace(known, origin=log.origin.noting(Notice("rows_with_gaps", text)))
 
 
 def classes_of(log: Transactions, attribute: int) -> pa.Array:

@@ -79,7 +79,8 @@ class WithinStrata(Estimator):
             return normal_log_bound(z / np.sqrt(1 + variance * offset_variance))
 
         bounds = np.full(len(family.members), np.nan)
-        if family.size == 2 and self._tables.parts_of(family.members[:1]).are_subsets:
+        parts = self._tables.parts_of(family.members[:1])
+        if family.size == 2 and parts.are_subsets and not parts.gaps:
             offsets = self.offsets.get(2, self._no_offsets)
             bounds = normal_log_bound(largest_z(self._tables, family, offsets))
             if self._tables.stratification.sizes is None:

@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.itemsets.counting.families import Family, Parts, distinct_rows
+from posetra.itemsets.counting.gaps import Gaps
 from posetra.itemsets.counting.supports import SupportCounter
 from posetra.numerics.arrays import Counts, Floats, Ids, blocks, offsets_of
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.rankings import Rankings, pairs
 from posetra.tables.transactions import Transactions
+
+_CELLS_AT_ONCE = 1 << 21
 
 
 class Items:
@@ -27,6 +31,9 @@ class Items:
         """A row for each item: its column, or else a negative number of its own."""
         self.eligible: Ids = data.by_name
         """The items to search, in an order that no input order affects."""
+        self.gaps = Gaps.of(self.data)
+        """In a table with gaps, an itemset is counted in the rows that have its columns."""
+        self._marked: tuple[Transactions, Transactions] | None = None
 
     def find(self, name: str) -> int:
         """An item's id."""
@@ -43,8 +50,7 @@ class Items:
         """
         values = np.flatnonzero(self.tags[:, 0] >= 0)
         column = self.tags[values, 0]
-        covered = np.bincount(column, self.data.item_counts[values]) == self.data.total
-        is_mirrored = (covered & (np.bincount(column) == 2))[column]
+        is_mirrored = (np.bincount(column) == 2)[column]
         if not is_mirrored.any():
             return None
         keys = np.arange(len(self.tags))
@@ -53,15 +59,22 @@ class Items:
 
     def parts_of(self, members: Ids) -> Parts:
         """The itemsets whose counts fill these itemsets' tables."""
-        return Parts.subsets_of(members)
+        return Parts.among_known(members, self.gaps) if self.gaps else Parts.subsets_of(members)
 
     def tested(self, counter: SupportCounter, family: Family) -> Family:
         """A family of the search, with the cells that are to be tested."""
-        return family
+        return self.family_of(counter, family.members) if self.gaps else family
 
     def family_of(self, counter: SupportCounter, members: Ids) -> Family:
         """Any itemsets, whether or not they are candidates."""
-        return Family.counted(members, self.parts_of(members).cells(counter))
+        if self.gaps is None:
+            return Family.counted(members, self.parts_of(members).cells(counter))
+        if self._marked is None or self._marked[0] is not counter.data:
+            self._marked = counter.data, self.gaps.marked_log(counter.data)
+        counter = replace(counter, data=self._marked[1])
+        parts = blocks(len(members), _CELLS_AT_ONCE >> members.shape[1])
+        cells = [self.parts_of(members[part]).cells(counter) for part in parts]
+        return Family.counted(members, np.hstack(cells))
 
     def worded(
         self, family: Family, rows: Ids, pinned: Sequence[int], theta: Callable[[], Floats]
@@ -81,7 +94,7 @@ class Preferences(Items):
     def __init__(self, rankings: Rankings, attributes: Mapping[str, pa.Array]) -> None:
         """``attributes`` are text columns, with a value for each row."""
         rankings = rankings.with_sorted_labels()
-        self.data = _as_transactions(rankings, attributes)
+        self.data, self.gaps = _as_transactions(rankings, attributes), None
         self.tags = np.repeat(np.column_stack(pairs(len(rankings.labels))), 2, axis=0)
         counts = self.data.item_counts.reshape(-1, 2)
         self.eligible = 2 * np.arange(len(counts)) + counts.argmax(1)

@@ -29,6 +29,7 @@ def result_table(screening: Screening, family: Family, log_p: LogP, log_adjusted
     rows, size = np.arange(len(family.members)), family.members.shape[1]
     count, fit = screening.estimates(family, rows, level_of(options.beta))
     expected = np.maximum(count + np.nan_to_num(fit.shift), 0)
+    total = family.tables(rows).sum(0) if screening.subject.gaps else data.total
     columns = {
         **item_columns(data, family.members),
         "size": np.full(len(rows), size),
@@ -37,7 +38,7 @@ def result_table(screening: Screening, family: Family, log_p: LogP, log_adjusted
         "theta": floats(fit.theta),
         "theta_lower": floats(fit.lower),
         "theta_upper": floats(fit.upper),
-        "kl": floats(fit.divergence / data.total),
+        "kl": floats(fit.divergence / np.maximum(total, 1)),
         "g": floats(2 * fit.divergence),
         **{name: floats(column) for name, column in p_columns(log_p, log_adjusted).items()},
         "significant": is_significant(log_adjusted, options.alpha),

@@ -39,11 +39,8 @@ _EVENTS = {
         f"Counted an empty basket for each of {{}}; {flag('blank_lines', 'skip')} would not.",
     ),
     "missing": ("missing value", "Read {} as absent items."),
-    "empty": (
-        "empty cell",
-        "Read {} as no item. Columns that are empty in the same rows will seem to interact, "
-        f"unless {flag('sql')} leaves those rows out.",
-    ),
+    "empty": ("empty cell", "Read {} as gaps, which say nothing about their columns."),
+    "gap": ("missing value", "Read {} as gaps: neither present nor absent."),
 }
 """What each event counts, and the text of its notice."""
 
@@ -82,10 +79,10 @@ class Collector:
     def item_ids(
         self,
         cells: pa.Array | pa.ChunkedArray,
-        rename: Callable[[str], str] | None = None,
+        rename: Callable[[str], str | None] | None = None,
         source: str | None = None,
     ) -> Ids:
-        """The id of the item in each cell, and -1 for an empty cell."""
+        """The id of the item in each cell, and -1 for an empty cell or one renamed to None."""
         if rename is None and pa.types.is_integer(cells.type) and not cells.null_count:
             numbers = to_numpy(cells)
             if numbers.min(initial=0) >= 0 and numbers.max(initial=0) <= _LARGEST_LOOKED_UP:
@@ -187,6 +184,11 @@ class Collector:
         self._counts[ids] += np.array(census["count"], dtype=np.int64)
         self.total += census["total"]
         self._events.update(census["events"])
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether a one-hot table had a gap."""
+        return self._events["gap"] > 0
 
     @property
     def skipped_blanks(self) -> int:

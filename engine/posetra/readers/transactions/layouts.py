@@ -136,8 +136,7 @@ def _from_table(source: Source, request: Request, table: TableStream, plan: Plan
         notice = f"{flag('blank_lines')} does nothing here: {table.name} was read as a table."
         table.notices.append(Notice("unused_option", notice))
     collector = Collector(request.sequences, plan.quantity_mark)
-    last = ("id",) if plan.keep_id else ()
-    read_with, lines, in_row_order = (*plan.roles.attributes, *last), None, True
+    read_with, lines, in_row_order = plan.attributes, None, True
     if plan.layout == "lines":
         lines = OrderLines(table, plan, collector)
         in_row_order = lines.read()
@@ -149,7 +148,8 @@ def _from_table(source: Source, request: Request, table: TableStream, plan: Plan
     origin = Origin(source.name, notices=tuple(table.notices), noun=noun)
     data = collector.finish(origin, layout_words(plan), read_with, in_row_order)
     data = replace(data, roles=plan.roles, from_lines=lines is not None)
-    kept = [*map(read_with.index, plan.roles.attributes), *[len(read_with) - 1] * len(last)]
+    kept = [*map(read_with.index, plan.roles.attributes)]
+    kept += [len(kept)] * collector.has_gaps + [len(read_with) - 1] * plan.keep_id
     data = data.with_attributes(kept)
     return lines.names.labelled(data) if lines and plan.roles.item_name else data
 

@@ -1,12 +1,15 @@
 """The layout with a column for each item, whose cells are 0 and 1, truth values or quantities."""
 
+import itertools
+from collections import Counter
 from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from posetra.errors import InputError, excerpt, listing
-from posetra.numerics.arrays import Array
+from posetra.numerics.arrays import Array, offsets_of
 from posetra.readers.detect.basket_layout import FLAGS
 from posetra.readers.detect.column_names import is_code, is_named
 from posetra.readers.detect.header import NUMBERED, kind_of
@@ -14,10 +17,13 @@ from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.transactions.row_layout import Batch, RowLayout
 from posetra.remedies import flag
+from posetra.tables.columns import lists
 from posetra.tables.origin import Notice
 from posetra.tables.roles import Roles
+from posetra.tables.transactions import GAP_SEPARATOR
 
 _ZEROS = ("0", "0.0", "0,0")
+_FEW_ZEROS = 0.02
 _REMEDY = (
     f"One-hot cells are 0, 1, true, false or quantities. If it is an id, name it with {flag('id')}."
 )
@@ -33,6 +39,8 @@ class OneHot(RowLayout):
             return False
         if seen <= FLAGS or not table.named:
             return seen <= FLAGS
+        if all(sum(cell.lower() in FLAGS for cell in own) >= 0.95 * len(own) for own in cells):
+            return True  # Reading it will name a stray cell.
         if seen <= FLAGS | {"wahr", "falsch", "vrai", "faux"}:
             return True
         declared = "nominal" in table.defaults and seen <= FLAGS | {"t", "f"}
@@ -55,10 +63,29 @@ class OneHot(RowLayout):
         return columns[:1] if worded or called_id or len(cells) >= 20 else []
 
     def items(self, batch: Batch) -> tuple[Array, Array]:
-        cells = _quantities(batch)
-        batch.collector.note("missing", int(np.isnan(cells).sum()))
-        columns, rows = np.nonzero(cells > 0)
-        return rows, batch.collector.register(pa.array(batch.roles.items))[columns]
+        return _present(batch, _quantities(batch))
+
+    def items_and_gaps(self, batch: Batch) -> tuple[Array, Array, pa.Array]:
+        cells, with_zeros = _quantities(batch), set(batch.plan.with_zeros)
+        may_have_gaps = np.array([name in with_zeros for name in batch.roles.items])
+        is_gap = np.isnan(cells) & may_have_gaps[:, None]
+        gaps = pa.nulls(batch.table.num_rows, pa.string())
+        if is_gap.any():
+            rows, columns = np.nonzero(is_gap.T)
+            batch.collector.note("gap", len(rows))
+            offsets = offsets_of(np.bincount(rows, minlength=batch.table.num_rows))
+            names = lists(offsets, pa.array(batch.roles.items).take(columns))
+            gaps, cells = pc.binary_join(names, GAP_SEPARATOR), np.where(is_gap, 0, cells)
+        return *_present(batch, cells), gaps
+
+    def with_zeros(self, table: TableStream, roles: Roles) -> tuple[str, ...]:
+        """A column whose sample shows neither ticks nor zeros goes by the others."""
+        zeros, blanks, filled = np.array([_tally(table.cells(name)) for name in roles.items]).T
+        # A pivot of order lines leaves absence empty, and has a 0 only where a line had one.
+        is_ticked = (zeros < _FEW_ZEROS * blanks) & (filled > 0)
+        if not zeros[~is_ticked].any():
+            return ()
+        return tuple(itertools.compress(roles.items, ~is_ticked))
 
     def words(self, roles: Roles) -> str:
         return f"a one-hot table (id {listing(roles.id)})" if roles.id else "a one-hot table"
@@ -72,6 +99,22 @@ class OneHot(RowLayout):
             f"an id or a measure, name it with {flag('weight')}, {flag('id')} or {flag('keep')}."
         )
         return [Notice("never_zero", text)]
+
+
+def _present(batch: Batch, cells: Array) -> tuple[Array, Array]:
+    batch.collector.note("missing", int(np.isnan(cells).sum()))
+    columns, rows = np.nonzero(cells > 0)
+    return rows, batch.collector.register(pa.array(batch.roles.items))[columns]
+
+
+def _tally(cells: list[str]) -> tuple[int, int, int]:
+    """How many cells say absent, how many say nothing, and how many say present."""
+    counts = Counter(cells)
+    zeros = sum(
+        n for cell, n in counts.items() if cell in _ZEROS or values.TRUTH.get(cell.lower()) == 0
+    )
+    blanks = sum(n for cell, n in counts.items() if cell.lower() in values.MISSING)
+    return zeros, blanks, len(cells) - zeros - blanks
 
 
 def _quantities(batch: Batch) -> Array:

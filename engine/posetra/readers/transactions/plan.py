@@ -8,6 +8,7 @@ from posetra.errors import excerpt, listing
 from posetra.options.baskets import BasketOptions
 from posetra.tables.names import Columns
 from posetra.tables.roles import ROLE_NAMES, Roles
+from posetra.tables.transactions import GAPS
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,15 @@ class Plan:
     ids_on_first_lines: bool = False
     unheeded_quantity: str | None = None
     """A column like a quantity that drops no line. The user hears if it has returns."""
+    with_zeros: tuple[str, ...] = ()
+    """The one-hot columns in which an empty cell is a gap, since they write absence as 0."""
     keep_id: bool = False
     """Whether the id becomes a last attribute, to match a file of outcomes."""
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        """The attributes that the baskets are read with."""
+        return *self.roles.attributes, *[GAPS] * bool(self.with_zeros), *["id"] * self.keep_id
 
     def columns(self, with_id: bool) -> list[str]:
         """The columns of the items, the id, the weight and the attributes."""

@@ -86,7 +86,8 @@ def _choose_layout(table: TableStream, request: Request, roles: Roles, sampler: 
     # In a narrow table, a column of joined names is more likely the baskets than a category.
     doubtful = search.likely or (len(free) < 5 and _joined_columns(table, free))
     if fitting and not (fitting == "categorical" and doubtful):
-        return _as_rows(table, fitting, roles, free)
+        suited = free if roles.items else ROW_LAYOUTS[fitting].suited(table, free)
+        return _as_rows(table, fitting, roles, suited)
     raise _unclear(table, request, free, search.offers)
 
 
@@ -146,6 +147,7 @@ def _with_separator(plan: Plan, separator: str | None) -> Plan:
 def _completed_rows(table: TableStream, request: Request, plan: Plan) -> Plan:
     """The plan of a table with a basket in each row, checked, and with its spare columns' roles."""
     roles = plan.roles
+    plan = replace(plan, with_zeros=ROW_LAYOUTS[plan.layout].with_zeros(table, roles))
     if plan.layout == "onehot" and request.transpose is None:
         _check_not_turned(table, roles)
     table.notices.extend(_repeated_id(table, roles) + ROW_LAYOUTS[plan.layout].doubts(table, roles))
@@ -196,6 +198,7 @@ def _unclear(
     ]
     listed = [Remedy(item=name) for name in free if holds_lists(table, name)]
     offers = [*joined, *listed, *offers]
+    is_plain = request.layout is None and not offers and table.named and not listed
     if request.layout is None and (not offers or joined or not table.named):
         kinds = ["categorical", "baskets"] if table.named else ["baskets", "categorical"]
         offers += [Remedy(layout=name) for name in kinds]
@@ -204,9 +207,15 @@ def _unclear(
         f"{heading}, and its first row is {listing(first)}. Order lines need {flag('id')} and one "
         f"{flag('item')}. With a basket in each row, {flag('layout')} is "
         + ", or ".join(f"{name} ({layout.summary})" for name, layout in ROW_LAYOUTS.items())
-        + ".",
+        + (". If its columns are answers or measurements, use `variables`." if is_plain else "."),
+        *[Remedy("variables")] * (is_plain and _is_mostly_numeric(table, free)),
         *offers,
     )
+
+
+def _is_mostly_numeric(table: TableStream, columns: list[str]) -> bool:
+    flat = flat_columns(table, columns)
+    return 2 * sum(values.is_numeric(table.sample[name]) for name in flat) > len(flat)
 
 
 def _id_repeats(table: TableStream, key: tuple[str, ...]) -> bool:

@@ -37,10 +37,15 @@ class Batch:
         """A basket from each row."""
         table, roles = self.table, self.roles
         attributes = [values.texts(table[name]) for name in roles.attributes]
+        if self.plan.with_zeros:
+            rows, items, gaps = layout.items_and_gaps(self)
+            attributes.append(gaps)
+        else:
+            rows, items = layout.items(self)
         if self.plan.keep_id:
             attributes.append(values.joined([table[name] for name in roles.id]))
         counts = weights(table, self.source, roles.weight, self.first_row)
-        return self.collector.gather(*layout.items(self), counts, attributes)
+        return self.collector.gather(rows, items, counts, attributes)
 
 
 class RowLayout(ABC):
@@ -64,6 +69,18 @@ class RowLayout(ABC):
     def leading_id(self, table: TableStream, columns: list[str]) -> list[str]:
         """The first columns, if they name the rows and so cannot hold items."""
         return []
+
+    def suited(self, table: TableStream, columns: list[str]) -> list[str]:
+        """The columns to take as items where the user named neither them nor the layout."""
+        return columns
+
+    def with_zeros(self, table: TableStream, roles: Roles) -> tuple[str, ...]:
+        """``Plan.with_zeros``."""
+        return ()
+
+    def items_and_gaps(self, batch: Batch) -> tuple[Array, Array, pa.Array]:
+        """``items`` and the attribute ``GAPS``, for a layout that has columns ``with_zeros``."""
+        raise NotImplementedError
 
     def doubts(self, table: TableStream, roles: Roles) -> list[Notice]:
         """Notices of what the sample shows that the layout may not mean."""

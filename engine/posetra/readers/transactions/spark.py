@@ -85,8 +85,10 @@ def read_spark(frame: Any, request: Request) -> SparkTransactions:
 
     for census in _from_executors(rows, functools.partial(_census, found, request.sequences)):
         collector.absorb(census)
+    if plan.with_zeros and not collector.has_gaps:
+        found = replace(found, plan=(plan := replace(plan, with_zeros=())))
     origin = Origin(FRAME_NAME, noun=noun_of(plan)).noting(*found.notices)
-    data = collector.finish(origin, layout_words(plan), plan.roles.attributes, in_row_order=False)
+    data = collector.finish(origin, layout_words(plan), plan.attributes, in_row_order=False)
     if plan.layout == "lines" and plan.roles.item_name:
         data = _labelled(data, select(plan.roles.columns("items", "item_name")), plan)
     vocabulary = data.items["name"].combine_chunks()
@@ -96,7 +98,7 @@ def read_spark(frame: Any, request: Request) -> SparkTransactions:
         local.register(vocabulary)
         return (baskets.to_arrow() for baskets in _baskets(found, batches, local))
 
-    itemsets = map_partitions(rows, numbered, itemset_schema(len(plan.roles.attributes)))
+    itemsets = map_partitions(rows, numbered, itemset_schema(len(plan.attributes)))
     log = SparkTransactions.of(data, itemsets, roles=plan.roles, from_lines=plan.layout == "lines")
     log.frame.count()  # Fills the cache now, so the baskets are those that were just counted.
     return log

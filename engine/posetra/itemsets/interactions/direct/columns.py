@@ -19,19 +19,22 @@ def with_direct(table: pa.Table, screening: Screening) -> pa.Table:
     A finding's p-value as a direct one is the largest of its own and those in its items'
     regressions. These are corrected as the screening's were, for all its tests.
     """
-    subject, options = screening.subject, screening.options
+    subject, options, design = screening.subject, screening.options, screening.design
     rows = np.flatnonzero(to_numpy(table["significant"]))
     direct, theta = np.zeros(table.num_rows, dtype=bool), np.full(table.num_rows, np.nan)
     explained_by: list[list[str]] = [[] for _ in range(table.num_rows)]
     if len(rows):
-        arrangement = arranged(subject.data, screening.design)
+        arrangement = arranged(subject.data, design)
         alone = to_numpy(table["theta"])[rows]
         joint = fit_jointly(
             arrangement.log,
             findings=[tuple(sorted(ids)) for ids in table["ids"].take(rows).to_pylist()],
             theta=alone,
             sources=subject.tags[:, 0],
-            background=HeldFixed(arrangement.groups, arrangement.customer, screening.design.size),
+            background=HeldFixed(
+                arrangement.groups, arrangement.customer, design.size, design.one_offs > 0
+            ),
+            gaps=subject.gaps,
         )
         log_p = np.maximum(joint.log_p, to_numpy(table["log10_p"])[rows] * pvalues.LN_10)
         correction = options.correction

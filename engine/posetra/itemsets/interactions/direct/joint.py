@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from posetra import limits
 from posetra.errors import LimitError, excerpt
+from posetra.itemsets.counting.gaps import Gaps
 from posetra.itemsets.interactions.direct.sample import HeldFixed, Sample
 from posetra.itemsets.interactions.direct.terms import Itemset, Terms
 from posetra.itemsets.regression.model import Effects, Maximum
@@ -51,24 +52,53 @@ def fit_jointly(
     theta: Floats,
     sources: Ids,
     background: HeldFixed,
+    gaps: Gaps | None,
 ) -> Joint:
-    """Fit all the findings at once.
+    """Judge the pairs in the model of all the pairs, and each larger finding in that of them all.
+
+    Beside a triple, a pair's own term says only what happens where the third item is absent. So it
+    would miss a link that needs the third item, or one whose third item is seldom absent.
 
     Args:
         theta: Each finding's θ on its own.
         sources: Each item's categorical column, or a negative number of its own.
     """
+    _check_size(data, _terms_by_item(findings, _holding(findings)))
+    sample = Sample.of(data, np.array(sorted(_holding(findings))), background, gaps)
+    model = _Model(data, sample, sources, clustered=background.customer is not None)
+    pairs = [row for row, finding in enumerate(findings) if len(finding) == 2]
+    joint = _fit(model, findings, theta, skip_pairs=len(pairs) < len(findings))
+    if 0 < len(pairs) < len(findings):
+        of_pairs = _fit(model, [findings[row] for row in pairs], theta[pairs], skip_pairs=False)
+        joint.theta[pairs], joint.log_p[pairs] = of_pairs.theta, of_pairs.log_p
+        for row, items in zip(pairs, of_pairs.explained_by, strict=True):
+            joint.explained_by[row] = items
+    return joint
+
+
+def _holding(findings: Sequence[Itemset]) -> dict[int, list[int]]:
+    """For each item, the findings that hold it."""
     holding: dict[int, list[int]] = defaultdict(list)
     for row, finding in enumerate(findings):
         for item in finding:
             holding[item].append(row)
-    terms = {
+    return holding
+
+
+def _terms_by_item(findings: Sequence[Itemset], holding: dict[int, list[int]]) -> dict[int, Terms]:
+    return {
         item: Terms.of(tuple(i for i in findings[row] if i != item) for row in rows)
         for item, rows in holding.items()
     }
-    _check_size(data, terms)
-    sample = Sample.of(data, np.array(sorted(holding)), background)
-    model = _Model(data, sample, sources, clustered=background.customer is not None)
+
+
+def _fit(model: "_Model", findings: Sequence[Itemset], theta: Floats, skip_pairs: bool) -> Joint:
+    """With ``skip_pairs`` the items that are only in pairs get no regression."""
+    holding, sources = _holding(findings), model.sources
+    if skip_pairs:
+        wanted = {item for finding in findings if len(finding) > 2 for item in finding}
+        holding = {item: rows for item, rows in holding.items() if item in wanted}
+    terms = _terms_by_item(findings, holding)
 
     def ask(item: int) -> _Answer:
         return model.answer(item, terms[item], theta[holding[item]])
@@ -154,7 +184,7 @@ class _Model:
     def _contrasts(self, item: int, terms: Terms, fit: Maximum) -> Floats:
         counts, pairs = self.data.item_counts, len(terms.neighbours)
         contrasts = np.zeros((len(terms), len(fit.coefficients)))
-        contrasts[:, : len(terms)] = terms.contrasts(self.sources, counts / self.data.total)
+        contrasts[:, : len(terms)] = terms.contrasts(self.sources, self.sample.shares)
         # At a fixed size, a neighbour takes the place of an item that is none. Where there are
         # hardly any such, the middle neighbour stands in for them.
         strangers = 1 - counts[terms.neighbours].sum() / (counts.sum() - counts[item])

@@ -10,10 +10,11 @@ from scipy.sparse import csr_array
 
 from posetra import limits
 from posetra.errors import LimitError
+from posetra.itemsets.counting.gaps import Gaps
 from posetra.itemsets.counting.size_classes import size_edges
 from posetra.itemsets.interactions.direct import kernels
 from posetra.itemsets.regression.in_memory import InMemoryRegression
-from posetra.numerics.arrays import Counts, Ids, Mask, owners, run_starts
+from posetra.numerics.arrays import Counts, Floats, Ids, Mask, owners, run_starts
 from posetra.remedies import flag
 from posetra.runtime import resources
 from posetra.tables.baskets import Baskets, join
@@ -32,6 +33,8 @@ class HeldFixed:
     by: tuple[int, ...] = ()
     customer: int | None = None
     size: bool = False
+    one_offs: bool = False
+    """Whether the anonymous and one-time baskets count, as one more unit."""
 
 
 @dataclass(frozen=True)
@@ -42,35 +45,51 @@ class Sample:
     sizes: Counts
     """Each basket's size, with all its items."""
     units: Ids
-    """Each basket's customer, or else its value of ``--by``. Ascending."""
+    """Each basket's customer, or else its stratum. Ascending."""
     groups: Ids
-    """(baskets, columns): with a customer, the values of each column of ``--by``."""
+    """(baskets, columns): with a customer, its period, its place and the columns of ``--by``."""
     size_edges: Counts | None
     """The least number of other items in each class of size, if size is held fixed."""
+    known: Mask
+    """``Gaps.known`` for these baskets."""
+    column: Ids
+    """Each item's column there."""
 
     @classmethod
-    def of(cls, data: Transactions, items: Ids, background: HeldFixed) -> Self:
+    def of(cls, data: Transactions, items: Ids, background: HeldFixed, gaps: Gaps | None) -> Self:
         """Read the log once."""
         _check_room(data, items)
         new_ids = np.full(data.items.num_rows, -1)
         new_ids[items] = items
-        batches = [(batch.renamed(new_ids), batch.sizes) for batch in data.batches()]
-        baskets = join([batch for batch, _ in batches])
-        sizes = np.concatenate([sizes for _, sizes in batches])
+        gaps = gaps or Gaps(np.full(len(new_ids), -1))
+        batches = [(own.renamed(new_ids), own.sizes, gaps.known(own)) for own in data.batches()]
+        baskets = join([batch for batch, _, _ in batches])
+        sizes = np.concatenate([sizes for _, sizes, _ in batches])
+        known = np.concatenate([known for _, _, known in batches])
         columns = [baskets.attributes[at] for at in background.by]
         kept = baskets.counts > 0
         groups = np.zeros((len(baskets), 0), dtype=np.int32)
         if background.customer is not None:
             customers = baskets.attributes[background.customer]
-            kept &= to_numpy(customers.is_valid())
-            units = _codes(customers)
+            units = _codes(customers) + 1
+            is_one_off = (
+                to_numpy(customers.is_null()) | (np.bincount(units, baskets.counts) < 2)[units]
+            )
+            units[is_one_off] = 0
+            kept &= ~is_one_off | background.one_offs
             groups = np.column_stack([groups, *map(_codes, columns)])
         elif columns:
             units = _codes(attribute_key(columns))
         else:
             units = np.zeros(len(baskets), dtype=np.int32)
 
-        keys = [*groups.T, sizes, baskets.grouped()[1], units]
+        keys = [
+            *np.packbits(known[:, :-1], axis=1).T,
+            *groups.T,
+            sizes,
+            baskets.grouped()[1],
+            units,
+        ]
         order = np.flatnonzero(kept)[np.lexsort([key[kept] for key in keys])]
         first = np.flatnonzero(np.any([run_starts(key[order]) for key in keys], axis=0))
         rows, counts = order[first], np.add.reduceat(baskets.counts[order], first)
@@ -81,7 +100,16 @@ class Sample:
             units=units[rows],
             groups=groups[rows],
             size_edges=size_edges(0, int(sizes.max())) if background.size else None,
+            known=known[rows],
+            column=gaps.column,
         )
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each kept item's share of the baskets that have its column."""
+        held = np.bincount(self.baskets.items, self.baskets.counts[self._owners], len(self.column))
+        shares: Floats = held / np.maximum(self.baskets.counts @ self.known, 1)[self.column]
+        return shares
 
     @cached_property
     def _owners(self) -> Ids:
@@ -97,7 +125,10 @@ class Sample:
         others = self.sizes - present
         # A log without empty baskets has no row for a visit without a purchase, so there a basket
         # with no other item always holds this one.
-        rows = np.flatnonzero(others >= self.sizes.min(initial=1))
+        usable = others >= self.sizes.min(initial=1)
+        for column in np.unique(self.column[np.append(np.flatnonzero(neighbour >= 0), item)]):
+            usable &= self.known[:, column]
+        rows = np.flatnonzero(usable)
         factors = [*self.groups.T]
         if self.size_edges is not None:
             factors.append(self.size_edges.searchsorted(others, "right"))
@@ -114,9 +145,9 @@ class Sample:
             width += int(seen.sum())
         if width > limits.DIRECT_TERMS:
             raise LimitError(
-                f"With {flag('customer')}, {flag('direct', True)} fits an effect for each value of "
-                f"{flag('by')}, and takes at most {limits.DIRECT_TERMS:,} terms for an item. Give "
-                f"{flag('by')} fewer values."
+                f"Within customers, {flag('direct', True)} fits an effect for each period, place "
+                f"and value of {flag('by')}, and takes at most {limits.DIRECT_TERMS:,} terms for "
+                f"an item. Give {flag('by')} fewer values, or give {flag('adjust', 'none')}."
             )
         offsets, columns = kernels.terms_held(
             self.baskets.offsets, self.baskets.items, rows, neighbour, child, effects
