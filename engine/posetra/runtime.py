@@ -125,6 +125,18 @@ class _SparingAllocator:
 _sparing_allocator = _SparingAllocator()
 
 
+@contextmanager
+def sharing_memory(parts: int) -> Iterator[None]:
+    """Run a block that plans one of several things which must fit in the job's memory together."""
+    now = resources()
+    share = now.memory_limit and _LIBRARIES + now.working_bytes // parts
+    token = _current.set(replace(now, memory_limit=share))
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
 def release_memory() -> None:
     """Under a memory limit, hand back to the system what a step has freed."""
     if resources().memory_limit:

@@ -6,6 +6,8 @@ from dataclasses import replace
 from posetra.api.interactions import item_names, prepared
 from posetra.errors import InputError
 from posetra.itemsets.changes.analysis import find_changes
+from posetra.itemsets.levels.changes import changes_at_levels
+from posetra.itemsets.levels.hierarchy import has_levels
 from posetra.options.interactions import ChangesOptions, SearchOptions
 from posetra.runtime import using
 from posetra.tables.result import Result
@@ -46,4 +48,6 @@ def changes(
     options = ChangesOptions.among(locals())
     with using(threads, memory_limit):
         options = replace(options, containing=item_names(options.containing))
-        return find_changes(*prepared(data, options, options.between), options)
+        subject, design = prepared(data, options, options.between)
+        find = changes_at_levels if has_levels(subject) else find_changes
+        return find(subject, design, options)

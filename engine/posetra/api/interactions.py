@@ -12,6 +12,9 @@ from posetra.itemsets.interactions.analysis import find_interactions
 from posetra.itemsets.interactions.explain import explain_itemset
 from posetra.itemsets.interactions.serial import check_serial
 from posetra.itemsets.interactions.subjects import Items, Preferences
+from posetra.itemsets.levels.analysis import find_at_levels
+from posetra.itemsets.levels.explain import explain_at_levels, explain_from_levels
+from posetra.itemsets.levels.hierarchy import has_levels
 from posetra.options.interactions import (
     ExplainOptions,
     InteractionsOptions,
@@ -79,6 +82,8 @@ def interactions(
         and the design accounts for) and the ``ladders`` of the leading pairs. In strata of size
         also ``offsets``, and with a product table's groups the pairs as ``complements``,
         ``substitutes`` and ``variety``.
+        A log with ``item_levels`` is searched at every level, as one family. A row then has its
+        ``level`` and the findings ``beneath`` it, and ``coverage`` says how much each level tested.
         A row is a ``mirror`` if another says the same of the other value of a two-valued column.
     """
     options = InteractionsOptions.among(locals())
@@ -87,7 +92,9 @@ def interactions(
         if isinstance(data, Result):
             _check_as_run(data, options)
             return stored.narrowed(data, wanted=list(options.containing), min_effect=min_effect)
-        return find_interactions(*prepared(data, options), options)
+        subject, design = prepared(data, options)
+        find = find_at_levels if has_levels(subject) else find_interactions
+        return find(subject, design, options)
 
 
 def explain(
@@ -129,10 +136,14 @@ def explain(
         if isinstance(data, Result):
             _check_as_run(data, options)
             searched = None if log is None else read_transactions(log)
+            if "nodes" in data:
+                return explain_from_levels(data, names, searched, min_effect)
             return stored.explain_from_run(data, names, searched, min_effect=min_effect)
         if log is not None:
             raise InputError("`log` goes with a result of interactions. Leave it out here.")
-        return explain_itemset(*prepared(data, options), options, names)
+        subject, design = prepared(data, options)
+        answer = explain_at_levels if has_levels(subject) else explain_itemset
+        return answer(subject, design, options, names)
 
 
 def _check_as_run(run: Result, options: SearchOptions) -> None:

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import counted
-from posetra.present import views
+from posetra.present import level_words, views
 from posetra.present.cells import number
 from posetra.present.finding_words import Wording, amount
 from posetra.present.interactions import EXPECTED
@@ -78,20 +78,22 @@ class ChangesPresenter(Presenter):
         )
         if parameters["containing"] or parameters["min_effect"]:
             found += f"; the filters leave {facts['reported']:,}"
-        sentences = [f"{found}.", *self.wording.design()]
+        sentences = [f"{found}.", *level_words.coverage(self.result), *self.wording.design()]
         if mirrors := pc.sum(self.result["changes"]["mirror"]).as_py():
             rows = counted(mirrors, "row")
             sentences.append(f"Not shown: {rows} about the other value of a two-valued column.")
         return sentences
 
     def method(self) -> list[str]:
-        return self.wording.method()
+        return [*self.wording.method(), *level_words.thresholds(self.result)]
 
     def report_tables(self) -> list[str]:
         return ["changes", "levels"]
 
     def rows(self, name: str) -> pa.Table:
         table, changes = self.result[name], self.result["changes"]
+        if "finding" not in table.column_names:
+            return table
         shown = changes.filter(pc.invert(changes["mirror"]))["finding"]
         return table.filter(pc.is_in(table["finding"], shown))
 
@@ -105,12 +107,15 @@ class ChangesPresenter(Presenter):
                 views.THETA,
                 views.interval("interval", "theta_lower", "theta_upper"),
             ]
+        if name != "changes":
+            return None
         if len(self.levels) <= _SIDE_BY_SIDE:
             thetas = [self._theta_at(level) for level in self.levels]
         else:
             thetas = [self._extreme("highest"), self._extreme("lowest")]
         difference = views.figures("difference", ".2f")
-        return [self.wording.column(), *thetas, difference, views.ADJUSTED_P]
+        levels = level_words.columns(self.result[name])
+        return [self.wording.column(), *levels, *thetas, difference, views.ADJUSTED_P]
 
     def _theta_at(self, level: str) -> views.Column:
         def text(row: Row) -> str:

@@ -1,7 +1,7 @@
 """The words and tables of ``explain``."""
 
 from posetra.errors import counted
-from posetra.present import views
+from posetra.present import level_words, views
 from posetra.present.cells import itemset
 from posetra.present.finding_words import Wording, lift_disagrees
 from posetra.present.interactions import EXPECTED, measure_columns
@@ -12,6 +12,7 @@ _HEADINGS = {
     "cells": "Each mix of the items",
     "subsets": "The combination and its parts",
     "ladder": "The ladder from lift to link",
+    "related": "The findings above and beneath it",
 }
 
 
@@ -61,7 +62,7 @@ class ExplainPresenter(Presenter):
         return self.wording.method()
 
     def leading_tables(self) -> list[str]:
-        return [name for name in ("cells", "subsets", "ladder", "orders") if name in self.result]
+        return [n for n in ("cells", "subsets", "ladder", "related", "orders") if n in self.result]
 
     def report_tables(self) -> list[str]:
         return [name for name in self.leading_tables() if name != "orders"]
@@ -71,9 +72,14 @@ class ExplainPresenter(Presenter):
 
     def columns(self, name: str) -> list[views.Column] | None:
         wording = self.wording
+        if name == "related":
+            wording.learn(self.result[name])
+            named = [wording.column(), *level_words.columns(self.result[name])]
+            return [*named, views.COUNT, EXPECTED, views.THETA, views.ADJUSTED_P]
         return {
             "subsets": [
                 wording.column(),
+                *level_words.columns(self.result["subsets"]),
                 views.COUNT,
                 EXPECTED,
                 views.THETA,

@@ -38,7 +38,8 @@ class Wording:
         uses = Counter(row["names"] for row in distinct)
         taken = set(self._names.values())
         for key, name in (row.values() for row in distinct if row["items"] not in self._names):
-            self._names[key] = f"{name} ({key})" if uses[name] > 1 or name in taken else name
+            is_shared = name != key and (uses[name] > 1 or name in taken)
+            self._names[key] = f"{name} ({key})" if is_shared else name
 
     def name(self, item: str) -> str:
         """An item as people know it."""

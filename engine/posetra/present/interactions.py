@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import counted
-from posetra.present import views
+from posetra.present import level_words, views
 from posetra.present.cells import number
 from posetra.present.finding_words import LIFT_DISAGREES, Wording, amount, lift_disagrees
 from posetra.present.presenter import Presenter, significant_of
@@ -144,7 +144,7 @@ class InteractionsPresenter(Presenter):
             found += f", and {facts['direct']:,} {'is' if facts['direct'] == 1 else 'are'} direct"
         if parameters["containing"] or parameters["min_effect"]:
             found += f"; the filters leave {facts['reported']:,}"
-        sentences = [f"{found}."]
+        sentences = [f"{found}.", *level_words.coverage(self.result)]
         if self.grouped:
             pairs = {name: self.result[name].num_rows for name in _SECTIONS}
             sentences.append(
@@ -166,7 +166,7 @@ class InteractionsPresenter(Presenter):
         return sentences
 
     def method(self) -> list[str]:
-        return self.wording.method()
+        return [*self.wording.method(), *level_words.thresholds(self.result)]
 
     def _key(self) -> str:
         if self.grouped:
@@ -176,6 +176,8 @@ class InteractionsPresenter(Presenter):
                 "expected is the count without the interaction. θ is its strength: for a pair, the "
                 "log of the odds ratio. rank is by |θ| within one size."
             ]
+        if self.has("level"):
+            parts.append(level_words.KEY)
         if self.has("value"):
             parts.append(
                 f"value is what their lines are worth in the {self.noun}s that they share."
@@ -217,7 +219,12 @@ class InteractionsPresenter(Presenter):
         return table.sort_by([("direct", "descending")]) if self.has("direct") else table
 
     def columns(self, name: str) -> list[views.Column] | None:
-        counts = [self.wording.column(), views.COUNT, EXPECTED]
+        counts = [
+            self.wording.column(),
+            *level_words.columns(self.result[name]),
+            views.COUNT,
+            EXPECTED,
+        ]
         if name in _SECTIONS:
             times = views.Column("times", "theta", _times)
             measures = measure_columns(self.table, self.wording)

@@ -6,11 +6,12 @@ so one text under two parents makes two nodes.
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from posetra.numerics.arrays import Counts, Ids, count_by
 from posetra.tables.columns import free_names, to_numpy, whole
@@ -29,7 +30,10 @@ class Level:
     node_of: Ids
     """For each item, its node. It is -1 for an item that is left out of this level."""
     nodes: pa.Array
-    """Each node's name: its own text, or its whole path where two nodes share the text."""
+    """Each node's name: its own text, or its whole path where two nodes share the text.
+
+    A name that an item or a finer node has too is followed by the level's, as in ``SOUP (aisle)``.
+    """
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -64,7 +68,15 @@ def levels_of(items: pa.Table) -> tuple[Level, ...]:
     """The levels above the items, finest first. Nodes are numbered in the order of their paths."""
     columns = level_columns(items)
     names = free_names(level_names(items), [ITEM_LEVEL])
-    return tuple(_level(name, items.select(columns[at:])) for at, name in enumerate(names))
+    levels, taken = [], [whole(items["name"])]
+    for at, name in enumerate(names):
+        level = _level(name, items.select(columns[at:]))
+        nodes = level.nodes
+        while pc.any(clash := pc.is_in(nodes, pa.concat_arrays(taken))).as_py():
+            nodes = pc.if_else(clash, pc.binary_join_element_wise(nodes, f"({name})", " "), nodes)
+        levels.append(replace(level, nodes=nodes))
+        taken.append(nodes)
+    return tuple(levels)
 
 
 def _level(name: str, texts: pa.Table) -> Level:

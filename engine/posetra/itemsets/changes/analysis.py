@@ -1,8 +1,10 @@
 """``changes``: one corrected family of tests that θ is the same at every value of a column."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -33,46 +35,100 @@ _BENEFIT = 2.0
 """An itemset is tested in full if its cheap statistic, times this, would be significant."""
 
 
+class Outcome(NamedTuple):
+    """The candidates that were tested in full, and their p-values before and after correction."""
+
+    candidates: Ids
+    log_p: LogP
+    log_adjusted: LogP
+
+
 def find_changes(subject: Items, design: Design, options: ChangesOptions) -> Result:
     """Search all the baskets for candidates, and compare each one's θ between the levels."""
-    between, all = options.between, options.all
-    _check_between(subject, options, between)
     pinned = [find_item(subject, name) for name in options.containing]
-    levels = split(subject, between)
-    pooled = Screening(subject, design, options, exhaustive=all)
-    itemsets = [family.members for family in pooled.families] or [np.zeros((0, 2), dtype=np.int32)]
-    screenings = Screenings(levels, replace(design, size_free_too=False), options, itemsets)
-    tests, tested, log_p = _test(screenings, everything=all)
-    levels = screenings.levels
-    if design.size_free_too:
-        free = Screenings(
-            levels, replace(design, size=False, size_free_too=False), options, itemsets
+    comparison = Comparison(subject, design, options)
+    return comparison.result(compare_as_one([comparison])[0], pinned)
+
+
+class Comparison:
+    """The candidates of one search, each with a cheap statistic of how much its θ differs."""
+
+    def __init__(self, subject: Items, design: Design, options: ChangesOptions) -> None:
+        _check_between(subject, options, options.between)
+        self.options, levels = options, split(subject, options.between)
+        self.pooled = Screening(subject, design, options, exhaustive=options.all)
+        itemsets = [family.members for family in self.pooled.families]
+        self._screenings = Screenings(
+            levels,
+            replace(design, size_free_too=False),
+            options,
+            itemsets or [np.zeros((0, 2), dtype=np.int32)],
         )
-        log_p = np.maximum(log_p, np.nan_to_num(_log_p(free, tested, tests)))
-    log_adjusted = pvalues.adjust(log_p, tests, options.correction)
-    significant = is_significant(log_adjusted, options.alpha)
+        self._rough = self._screenings.rough()
+        self.tests = int((self._rough.levels > 1).sum())
 
-    asked = np.concatenate([holding(subject, members, pinned) for members in itemsets])[tested]
-    rows = np.flatnonzero(asked if all else asked & significant)
-    fits = screenings.fits(tested[rows], 2 * level_of(options.beta))
-    columns = {
-        **p_columns(log_p[rows], log_adjusted[rows]),
-        "significant": significant[rows],
-        **_extremes(fits.interval.theta, list(levels)),
-    }
-    table = _items(subject, screenings, tested[rows])
-    for name, column in columns.items():
-        table = table.append_column(name, pa.array(column))
-    order = reading_order(whole(table["items"]), to_numpy(table["log10_p"]).round(9))
-    order = order[to_numpy(table["difference"])[order] >= options.min_effect]
-    table = _numbered(subject, table.take(order), fits, order)
+    def tested(self, tests: int) -> tuple[Ids, LogP]:
+        """The candidates that are worth testing in full among this many, and their p-values."""
+        screenings, options, rough = self._screenings, self.options, self._rough
+        hopeful = heterogeneity.log_p_of(_BENEFIT * rough.statistic(), rough.levels)
+        chosen = np.flatnonzero(
+            hopeful <= (0 if options.all else math.log(_threshold(options, tests)))
+        )
+        log_p = _log_p(screenings, chosen, tests)
+        chosen, log_p = chosen[~np.isnan(log_p)], log_p[~np.isnan(log_p)]
+        if self.pooled.design.size_free_too:
+            design = replace(screenings.design, size=False)
+            free = Screenings(screenings.levels, design, options, screenings.itemsets)
+            log_p = np.maximum(log_p, np.nan_to_num(_log_p(free, chosen, tests)))
+        return chosen, log_p
 
-    facts = _facts(pooled) | {"between": ",".join(between), "levels": len(levels), "tests": tests}
-    summary = summary_table(**facts, significant=int(significant.sum()), reported=table.num_rows)
-    tables = {"changes": table, "levels": _by_level(table, levels, fits, order), "summary": summary}
-    parameters = options.parameters()
-    origin = subject.data.origin.noting(*search_notices(pooled), *_notices(screenings, tests))
-    return Result("changes", tables, parameters, origin)
+    def significant(self, outcome: Outcome) -> list[Ids]:
+        """The members of each itemset that has changed."""
+        found = outcome.candidates[is_significant(outcome.log_adjusted, self.options.alpha)]
+        by_size = zip(self._screenings.itemsets, self._screenings.by_size(found), strict=True)
+        return [members for itemsets, rows in by_size for members in itemsets[rows]]
+
+    def facts(self) -> dict[str, object]:
+        """What the summary says of the search."""
+        between, levels = ",".join(self.options.between), len(self._screenings.levels)
+        return _facts(self.pooled) | {"between": between, "levels": levels, "tests": self.tests}
+
+    def result(self, outcome: Outcome, pinned: list[int]) -> Result:
+        """The tables, with the itemsets that hold all the pinned items."""
+        subject, screenings, options = self.pooled.subject, self._screenings, self.options
+        (tested, log_p, log_adjusted), levels = outcome, screenings.levels
+        significant = is_significant(log_adjusted, options.alpha)
+        asked = np.concatenate([holding(subject, m, pinned) for m in screenings.itemsets])[tested]
+        rows = np.flatnonzero(asked if options.all else asked & significant)
+        fits = screenings.fits(tested[rows], 2 * level_of(options.beta))
+        columns = {
+            **p_columns(log_p[rows], log_adjusted[rows]),
+            "significant": significant[rows],
+            **_extremes(fits.interval.theta, list(levels)),
+        }
+        table = _items(subject, screenings, tested[rows])
+        for name, column in columns.items():
+            table = table.append_column(name, pa.array(column))
+        order = reading_order(whole(table["items"]), to_numpy(table["log10_p"]).round(9))
+        order = order[to_numpy(table["difference"])[order] >= options.min_effect]
+        table = _numbered(subject, table.take(order), fits, order)
+
+        counts = {"significant": int(significant.sum()), "reported": table.num_rows}
+        tables = {
+            "changes": table,
+            "levels": _by_level(table, levels, fits, order),
+            "summary": summary_table(**self.facts() | counts),
+        }
+        notices = *search_notices(self.pooled), *_notices(screenings, self.tests)
+        return Result("changes", tables, options.parameters(), subject.data.origin.noting(*notices))
+
+
+def compare_as_one(comparisons: Sequence[Comparison]) -> list[Outcome]:
+    """Test the candidates of several searches with the same options, as one family."""
+    tests = sum(comparison.tests for comparison in comparisons)
+    candidates, log_p = zip(*(comparison.tested(tests) for comparison in comparisons), strict=True)
+    adjusted = pvalues.adjust(np.concatenate(log_p), tests, comparisons[0].options.correction)
+    return list(map(Outcome, candidates, log_p, np.split(adjusted, np.cumsum([*map(len, log_p)]))))
 
 
 def _notices(screenings: Screenings, tests: int) -> list[Notice]:
@@ -100,16 +156,6 @@ def _check_between(subject: Items, options: SearchOptions, between: tuple[str, .
             f"{flag('between')} and {flag('customer')} are both {excerpt(options.customer)}, and "
             f"one customer is no sample of customers. Give {flag('between')} a period or a segment."
         )
-
-
-def _test(screenings: Screenings, *, everything: bool) -> tuple[int, Ids, LogP]:
-    """The number of tests, the candidates that were worth testing in full, and their p-values."""
-    options, rough = screenings.options, screenings.rough()
-    tests = int((rough.levels > 1).sum())
-    hopeful = heterogeneity.log_p_of(_BENEFIT * rough.statistic(), rough.levels)
-    chosen = np.flatnonzero(hopeful <= (0 if everything else math.log(_threshold(options, tests))))
-    log_p = _log_p(screenings, chosen, tests)
-    return tests, chosen[~np.isnan(log_p)], log_p[~np.isnan(log_p)]
 
 
 def _threshold(options: SearchOptions, tests: int) -> float:

@@ -54,6 +54,14 @@ def find_interactions(subject: Items, design: Design, options: InteractionsOptio
         check_direct(subject)
     pinned = [find_item(subject, name) for name in options.containing]
     screening = Screening(subject, design, options, exhaustive=options.all)
+    return interactions_result(screening, options, pinned, explained_rows([screening])[0])
+
+
+def interactions_result(
+    screening: Screening, options: InteractionsOptions, pinned: list[int], rows: list[Ids]
+) -> Result:
+    """The tables of a screening. ``rows`` are its ``explained_rows``."""
+    subject, design = screening.subject, screening.design
     table = findings_of(screening, pinned=pinned, everything=options.all, direct=options.direct)
     summary = search_facts(screening)
     if options.direct:
@@ -71,7 +79,6 @@ def find_interactions(subject: Items, design: Design, options: InteractionsOptio
 
     tables = findings_tables(table, members) | screening.estimator.tables()
     if design.adjust != "none":
-        rows = explained_rows(screening)
         summary["explained"] = sum(map(len, rows))
         summary["one_common_cause"] = _could_share_one_cause(screening)
         wanted = [
@@ -156,7 +163,7 @@ def findings_of(
         worded = _worded(screening, family, rows, pinned)
         part = result_table(screening, worded, log_p[rows], log_adjusted[rows])
         parts.append(part.append_column("asked", pa.array(asked[rows])))
-    table = pa.concat_tables(parts or [_no_findings(screening)])
+    table = pa.concat_tables(parts or [no_findings(screening)])
     table = table.append_column("relation", relations(table, screening))
     if not direct:
         return table
@@ -202,7 +209,8 @@ def _worded(screening: Screening, family: Family, rows: Ids, pinned: list[int]) 
     )
 
 
-def _no_findings(screening: Screening) -> pa.Table:
+def no_findings(screening: Screening) -> pa.Table:
+    """A table with the columns of the findings, and no rows."""
     nothing = Family.counted(np.zeros((0, 2), dtype=np.int32), np.zeros((4, 0), dtype=np.int64))
     table = result_table(screening, nothing, np.zeros(0), np.zeros(0))
     return table.append_column("asked", pa.array([], pa.bool_()))

@@ -35,8 +35,14 @@ def explain_itemset(
     """What a search with these options makes of one itemset."""
     if options.direct:
         check_direct(subject)
+    members_of(subject, items)  # A slip in a name is refused before the search.
+    return explained_result(Screening(subject, design, options, exhaustive=True), options, items)
+
+
+def explained_result(screening: Screening, options: ExplainOptions, items: list[str]) -> Result:
+    """What an exhaustive screening makes of one itemset."""
+    subject, design = screening.subject, screening.design
     data, members = subject.data, members_of(subject, items)
-    screening = Screening(subject, design, options, exhaustive=True)
     families = [
         subject.family_of(screening.counter, np.array([*itertools.combinations(members, size)]))
         for size in range(len(members), 1, -1)

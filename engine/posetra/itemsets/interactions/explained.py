@@ -10,24 +10,27 @@ from posetra.itemsets.counting.supports import SupportCounter
 from posetra.itemsets.design.record import Design
 from posetra.itemsets.interactions.estimator import Pooled
 from posetra.itemsets.interactions.estimators import estimator_for
-from posetra.itemsets.interactions.screening import Screening, tested_together
+from posetra.itemsets.interactions.screening import Part, Screening, tested_together
 from posetra.itemsets.interactions.subjects import Items
 from posetra.itemsets.interactions.table import is_significant, item_columns, measures
-from posetra.numerics.arrays import Floats, Ids
+from posetra.numerics.arrays import Floats, Ids, LogP
 from posetra.tables.columns import floats
 
 
-def explained_rows(screening: Screening) -> list[Ids]:
-    """For each family, the rows that the plain test finds and the design does not."""
-    if not screening.design.held and not screening.design.serial:
-        return [np.zeros(0, dtype=np.int64) for _ in screening.families]
-    alpha = screening.options.alpha
-    plain = tested_together(Pooled(), screening.families, screening.options, exhaustive=False)
+def explained_rows(screenings: Sequence[Screening]) -> list[list[Ids]]:
+    """For each screening and family, the rows that the plain test finds and the design does not."""
+    design, options = screenings[0].design, screenings[0].options
+    if not design.held and not design.serial:
+        return [[np.zeros(0, dtype=np.int64) for _ in own.families] for own in screenings]
+    plain = tested_together([Part(Pooled(), own.families, False) for own in screenings], options)
+
+    def only_plainly(plainly: LogP, by_design: LogP) -> Ids:
+        found = is_significant(plainly, options.alpha) & ~is_significant(by_design, options.alpha)
+        return np.flatnonzero(found)
+
     return [
-        np.flatnonzero(is_significant(plainly, alpha) & ~is_significant(by_design, alpha))
-        for plainly, by_design in zip(
-            plain.log_adjusted, screening.tested.log_adjusted, strict=True
-        )
+        list(map(only_plainly, tested.log_adjusted, own.tested.log_adjusted))
+        for tested, own in zip(plain, screenings, strict=True)
     ]
 
 

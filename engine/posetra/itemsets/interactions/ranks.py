@@ -6,13 +6,13 @@ import pyarrow.compute as pc
 
 from posetra.numerics.arrays import Floats, Ids, run_starts
 from posetra.numerics.intervals import rank_ranges
-from posetra.tables.columns import ragged, to_numpy
+from posetra.tables.columns import ragged, to_numpy, whole
 
 _A_NO = "(?i)=(0|no?|f(alse)?)$"
 
 
 def ranked(table: pa.Table, same_table: Ids | None) -> pa.Table:
-    """Set ``mirror``, ``best_rank`` and ``worst_rank``. Ranks are within one size.
+    """Set ``mirror``, ``best_rank`` and ``worst_rank``. Ranks are within one size and level.
 
     Rows that share a number in ``same_table`` say the same of two-valued columns. If there can be
     such rows, ``mirror_of`` has the ``finding`` that words each best.
@@ -24,8 +24,12 @@ def ranked(table: pa.Table, same_table: Ids | None) -> pa.Table:
     lower, upper, sizes = (to_numpy(table[c]) for c in ("theta_lower", "theta_upper", "size"))
     least, most = np.maximum(np.maximum(lower, -upper), 0), np.maximum(-lower, upper)
     best, worst = np.zeros((2, table.num_rows), dtype=np.int64)
-    for size in np.flatnonzero(np.bincount(sizes)):
-        own = (sizes == size) & (wording == rows)
+    kinds = sizes
+    if "level" in table.column_names:
+        levels = whole(table["level"]).dictionary_encode().indices
+        kinds = sizes + (sizes.max(initial=0) + 1) * to_numpy(levels)
+    for kind in np.flatnonzero(np.bincount(kinds)):
+        own = (kinds == kind) & (wording == rows)
         best[own], worst[own] = rank_ranges(least[own], most[own])
     columns = {"mirror": wording != rows, "best_rank": best[wording], "worst_rank": worst[wording]}
     table = table.drop_columns([c for c in (*columns, "mirror_of") if c in table.column_names])

@@ -38,6 +38,16 @@ class Tested(NamedTuple):
     """``log_p`` after the correction."""
     tests: list[int]
     """The number of testable candidates."""
+    corrected_for: int
+    """The number of all the tests that were corrected together, those of other searches too."""
+
+
+class Part(NamedTuple):
+    """The families of one search, and how to test them."""
+
+    estimator: Estimator
+    families: Sequence[Family]
+    exhaustive: bool
 
 
 class Screening:
@@ -58,7 +68,7 @@ class Screening:
         itemsets: Sequence[Ids] | None = None,
     ) -> None:
         self.subject, self.design, self.options = subject, design, options
-        self._exhaustive = exhaustive
+        self.exhaustive = exhaustive
         data = subject.data
         given = given_count(data.total, options.min_support, options.min_count)
         least = given or _default_count(data)
@@ -86,12 +96,14 @@ class Screening:
     @cached_property
     def tested(self) -> Tested:
         """The candidates' p-values."""
-        return tested_together(self.estimator, self.families, self.options, self._exhaustive)
+        return tested_together(
+            [Part(self.estimator, self.families, self.exhaustive)], self.options
+        )[0]
 
     @property
     def tests(self) -> int:
-        """The number of testable candidates."""
-        return sum(self.tested.tests)
+        """The number of tests that the correction is for."""
+        return self.tested.corrected_for
 
     def threshold(self, size: int) -> int:
         """The count that each subset of a candidate of this size needs."""
@@ -151,21 +163,31 @@ class Screening:
 
         It is 0 where anything is held fixed, since two items' counts then give no such bound.
         """
-        if self._exhaustive or self.design.held or isinstance(self.subject, Preferences):
+        if self.exhaustive or self.design.held or isinstance(self.subject, Preferences):
             return 0.0
         return min(-math.log(self.options.alpha), 3.0)
 
 
-def tested_together(
-    estimator: Estimator, families: Sequence[Family], options: SearchOptions, exhaustive: bool
-) -> Tested:
+def correct_as_one(screenings: Sequence[Screening]) -> None:
+    """Run the tests of several searches with the same options, as one family."""
+    parts = [Part(own.estimator, own.families, own.exhaustive) for own in screenings]
+    for own, tested in zip(screenings, tested_together(parts, screenings[0].options), strict=True):
+        own.tested = tested
+
+
+def tested_together(parts: Sequence[Part], options: SearchOptions) -> list[Tested]:
     """Bounds dismiss most candidates, since the correction needs only the smallest p-values."""
-    in_full = [exhaustive and estimator.is_affordable(family) for family in families]
+    families = [family for part in parts for family in part.families]
+    owners = [part for part in parts for _ in part.families]
+    in_full = [
+        part.exhaustive and part.estimator.is_affordable(family)
+        for part, family in zip(owners, families, strict=True)
+    ]
     bounds = [
-        estimator.log_p(family, np.arange(len(family.members)))
+        part.estimator.log_p(family, np.arange(len(family.members)))
         if whole
-        else estimator.log_p_bounds(family)
-        for family, whole in zip(families, in_full, strict=True)
+        else part.estimator.log_p_bounds(family)
+        for part, family, whole in zip(owners, families, in_full, strict=True)
     ]
     tests = [
         int(np.count_nonzero(~np.isnan(bound))) + family.unlisted
@@ -176,13 +198,17 @@ def tested_together(
     del bounds
     possible = pvalues.could_be_significant(flat, sum(tests), options.alpha, options.correction)
     log_p, chosen = np.split(flat, splits)[:-1], np.split(possible, splits)[:-1]
-    for family, own, rows, whole in zip(families, log_p, chosen, in_full, strict=True):
+    for part, family, own, rows, whole in zip(
+        owners, families, log_p, chosen, in_full, strict=True
+    ):
         if not whole:
-            own[~rows & ~np.isnan(own)] = 0.0 if exhaustive else np.nan
-            own[rows] = estimator.log_p(family, np.flatnonzero(rows))
+            own[~rows & ~np.isnan(own)] = 0.0 if part.exhaustive else np.nan
+            own[rows] = part.estimator.log_p(family, np.flatnonzero(rows))
     adjusted, known = np.full_like(flat, np.nan), ~np.isnan(flat)
     adjusted[known] = pvalues.adjust(flat[known], sum(tests), options.correction)
-    return Tested(log_p, np.split(adjusted, splits)[:-1], tests)
+    by_family, ends = np.split(adjusted, splits), np.cumsum([len(p.families) for p in parts])
+    spans = (slice(end - len(part.families), end) for part, end in zip(parts, ends, strict=True))
+    return [Tested(log_p[own], by_family[own], tests[own], sum(tests)) for own in spans]
 
 
 def _default_count(data: Transactions) -> int:

@@ -1,6 +1,7 @@
 """Answers from a finished run of ``interactions``, without searching again."""
 
 import itertools
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -26,7 +27,7 @@ from posetra.tables.result import Result, summary_table
 from posetra.tables.transactions import Transactions
 
 _ABSENT = "No finding of this run holds the item"
-_OF_A_LIST = ("mirror", "best_rank", "worst_rank", "mirror_of", "finding")
+_OF_A_LIST = ("mirror", "best_rank", "worst_rank", "mirror_of", "finding", "leads")
 """Columns that place a row among the run's others."""
 
 
@@ -45,8 +46,7 @@ def narrowed(run: Result, *, wanted: list[str], min_effect: float) -> Result:
         same_table = to_numpy(pc.coalesce(table["mirror_of"], table["finding"]))
     own = pc.is_in(members["finding"], table["finding"])
     tables = findings_tables(ranked(table, same_table), lambda: members.filter(own))
-    if "offsets" in run:
-        tables["offsets"] = run["offsets"]
+    tables |= {name: run[name] for name in ("offsets", "coverage", "nodes") if name in run}
     for name in ("explained", "ladders"):
         if name in run:
             tables[name] = partial(_holding, run, name, keys)
@@ -68,9 +68,17 @@ def _holding(run: Result, name: str, keys: list[pa.Scalar]) -> pa.Table:
 
 
 def explain_from_run(
-    run: Result, names: list[str], log: Transactions | None, *, min_effect: float
+    run: Result,
+    names: list[str],
+    log: Transactions | None,
+    *,
+    min_effect: float,
+    subject_of: Callable[[Transactions], Items] = Items,
 ) -> Result:
-    """An itemset as the run found it. The log that it searched adds the orders and all counts."""
+    """An itemset as the run found it. The log that it searched adds the orders and all counts.
+
+    ``subject_of`` gives the log at the level of the names.
+    """
     table, members = _findings(run)
     facts, origin, orders = run.summary, run.origin, None
     if log is None:
@@ -90,10 +98,10 @@ def explain_from_run(
         items = items.take(list(found)).sort_by("name")
         observed = _cells_from_run(table, items, facts["transactions"])
     else:
-        subject = Items(log)
-        ids = explain.members_of(subject, [_key(name, items, log) for name in names])
-        items, observed = log.items.take(ids), _cells_from_log(subject.data, ids)
-        orders = explain.orders_of(log, ids)
+        subject = subject_of(log)
+        ids = explain.members_of(subject, [_key(name, items, subject.data) for name in names])
+        items, observed = subject.data.items.take(ids), _cells_from_log(subject.data, ids)
+        orders = explain.orders_of(subject.data, ids)
 
     parameters = {k: v for k, v in run.parameters.items() if k not in ("containing", "all")}
     parameters["min_effect"] = max(parameters["min_effect"], min_effect)
@@ -104,7 +112,7 @@ def explain_from_run(
         ladder = _ladder_from_run(run, own)
     else:
         counter, expected = SupportCounter(subject.data, tuned=True), np.array([own["expected"]])
-        ladder = ladders(subject, _design_of(run, subject.data), counter, ids[None], expected)
+        ladder = ladders(subject, _design_of(run, log.as_sets()), counter, ids[None], expected)
     tables = explain.explanation(subsets, observed, facts, ladder, orders)
     return Result("explain", tables, parameters | {"items": items["name"].to_pylist()}, origin)
 

@@ -88,7 +88,7 @@ class Timeline:
 
     def age_at(self, share: float) -> float:
         """The least age that is not exceeded by this share of the baskets."""
-        return float(self.ages[min(self.shares.searchsorted(share), len(self.ages) - 1)])
+        return float(self.ages[self.shares[:-1].searchsorted(share)])
 
     def share_before(self, age: float) -> float:
         """The share of the baskets that are younger than this."""

@@ -1,0 +1,1 @@
+"""The analyses of interactions at every level of a catalogue, as one corrected family."""
