@@ -120,7 +120,7 @@ def _fit(model: "_Model", findings: Sequence[Itemset], theta: Floats, skip_pairs
         _chief(carriers[row], sources, findings[row]) if weakened[row] else []
         for row in range(len(findings))
     ]
-    return Joint(joint, normal_log_two_sided(least_z), named)
+    return Joint(joint, normal_log_two_sided(np.nan_to_num(least_z, posinf=0)), named)
 
 
 def _check_size(data: Transactions, terms: dict[int, Terms]) -> None:
