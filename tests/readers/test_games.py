@@ -222,7 +222,7 @@ OWN = {
     "scores between the sides, away first": (
         "Away,Score,Home",
         [[b, f"{y}-{x}", a] for *_, a, b, x, y in GAMES],
-        "--sides Home,Away --scores Score",
+        "--sides Away,Home --scores Score",
     ),
     "counts under other names": (
         "sys1,sys2,sys1_better,equal,sys2_better",
@@ -345,6 +345,12 @@ def test_labels_in_rows(board, head, flags):
     assert [row["label"] for row in board(save(head, SCORES), flags)] == TEAMS
 
 
+def test_averages_are_neither_labels_nor_tests():
+    rows = [[*row, 0.5] for row in SCORES] + [["Average", *[0.7] * 9]]
+    found = posetra.read_rankings(save("model,a,b,c,d,e,f,g,h,Mean", rows))
+    assert found.labels == tuple(TEAMS) and len(found) == 8
+
+
 def test_the_saved_models_in_rows_can_be_read_either_way(board):
     path = SAVED / "models_in_rows.csv"
     assert [row["label"] for row in board(path, "--scores test_*")] == list(ARDEN)
@@ -404,6 +410,19 @@ def test_best_and_worst_by_other_marks(board, marks):
         "Lynx": (6, 0, 6),
         "Marten": (0, 0, 18),
     }
+
+
+def test_a_misspelt_mark_is_refused():
+    marks = {"set": [1, 1, 1, 2, 2, 2], "item": list("uvwuvw")}
+    marks["pick"] = ["best", "", "worst", "best.", "", "worst"]
+    with pytest.raises(PosetraError, match="'best'"):
+        posetra.read_rankings(marks, id="set", label="item", score="pick")
+
+
+def test_an_id_is_no_side():
+    save("game,opponent,pts,opp_pts", [[n, b, x, y] for n, _, _, b, x, y in BOTH_WAYS])
+    with pytest.raises(PosetraError, match="not clear"):
+        posetra.read_rankings("games.csv")
 
 
 def test_unknown_codes_stop_and_can_be_given(cli, board):

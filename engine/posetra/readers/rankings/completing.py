@@ -7,6 +7,8 @@ from posetra.errors import InputError, listing
 from posetra.options.rankings import ReadingOptions
 from posetra.readers.rankings import guessing, matrix
 from posetra.readers.rankings.guessing import Guess, Sample
+from posetra.readers.rankings.plain_rankings import plain_rankings
+from posetra.readers.rankings.side_names import TOTALS
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import TableStream
 from posetra.remedies import Remedy, flag
@@ -23,7 +25,7 @@ def completed(
     named = (*options.weight, *options.groups, *options.by, *options.covariates, options.time or "")
     taken = [column for name in named if (column := same_name(name, stream.columns))]
     free = stream.others(taken, key)
-    if not given and (plain := guessing.guess_rankings(stream, free)):
+    if not given and (plain := plain_rankings(stream, free)):
         _refuse_choices_as_ranks(plain.get("ranks", []))
         return plain
     if not given and (labels := matrix.labels_on_both_edges(stream)):
@@ -51,7 +53,8 @@ def completed(
 
 def number_columns(stream: TableStream, names: Sequence[str]) -> list[str]:
     """Those that hold numbers, if there are enough to be a score for each label."""
-    scores = [name for name in names if values.is_numeric(stream.sample[name])]
+    parts = [name for name in names if not re.match(TOTALS, name)]
+    scores = [name for name in parts if values.is_numeric(stream.sample[name])]
     return scores if len(scores) > 1 else []
 
 

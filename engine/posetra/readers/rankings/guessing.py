@@ -14,13 +14,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.errors import PosetraError
-from posetra.readers.detect import header
 from posetra.readers.rankings import side_names
 from posetra.readers.rankings.form import LOW_WINS, number_labels
 from posetra.readers.rankings.matrix import LABEL_WORDS
 from posetra.readers.rankings.measurements import marks_in
-from posetra.readers.rankings.outcome_codes import EMPTY, NO_SIDE, TIE, Heading
+from posetra.readers.rankings.outcome_codes import EMPTY, NO_SIDE, TIE, Heading, scores_in
 from posetra.readers.rankings.outcomes import named_sides
 from posetra.readers.rankings.side_names import is_named
 from posetra.readers.scan import values
@@ -38,6 +36,7 @@ _SCORE = (
     r"|g[fa]|p[fa]|[wl]"
 )
 _HIGH_WINS = "score|accuracy|acc|yield|f|auc|rating|points|reward|quality|correct"
+_CHANCE = "p|prob|probability|chance"
 _ENDS = {"best": "best|most", "worst": "worst|least"}
 _WINNERS = {"winner": "winner|winning|chosen|won", "loser": "loser|losing|rejected|lost"}
 
@@ -81,6 +80,9 @@ class Sample:
         flat = [name for name in names if not pa.types.is_nested(stream.sample[name].type)]
         chosen = [*flat[:_MOST_COLUMNS], *given]
         table = pa.table({name: values.texts(stream.sample[name]) for name in chosen})
+        last = (column[-1].as_py() or "" for column in table.columns if len(column) > 1)
+        if any(re.match(side_names.TOTALS, cell) for cell in last):
+            table = table.slice(0, table.num_rows - 1)
         return cls(table, Profile(table))
 
     def having(self, *kinds: str) -> list[str]:
@@ -93,6 +95,11 @@ class Sample:
         return bool(same <= self.profile.rows // 100)
 
 
+def names_a_result(name: str) -> bool:
+    """Whether a column is named as a result. Without one, no guess of games is more than likely."""
+    return is_named(name, "|".join([_RESULT, _SCORE, _CHANCE, *_ENDS.values(), *_WINNERS.values()]))
+
+
 def guess_games(sample: Sample, sides: Sequence[str] = ()) -> list[Guess]:
     """The ways to read games, the likeliest first. Any ``sides`` are the user's."""
     for own in [tuple(sides)] if sides else _possible_sides(sample):
@@ -101,9 +108,24 @@ def guess_games(sample: Sample, sides: Sequence[str] = ()) -> list[Guess]:
             Guess(result.strength, {"sides": own} | result.options)
             for result in _results(sample, own)
         ]
+        if found and not sides and _could_run_either_way(sample, found):
+            best = max(found, key=lambda guess: guess.strength)
+            return [Guess(POSSIBLE, best.options | {"sides": order}) for order in (own[::-1], own)]
         if found:
             return sorted(found, key=lambda guess: -guess.strength)
     return []
+
+
+def _could_run_either_way(sample: Sample, guesses: list[Guess]) -> bool:
+    """Whether the best guess has text such as 8-6, and the away side's column before the home's."""
+    options = max(guesses, key=lambda guess: guess.strength).options
+    if "outcome" not in options or len(sides := options["sides"]) != 2:
+        return False
+    header, cells = sample.profile.columns, sample.profile.examples(options["outcome"][0])
+    by_order = side_names.written_first(sides, header) == side_names.written_first(
+        sides[::-1], header
+    )
+    return by_order and any(map(scores_in, cells))
 
 
 def _possible_sides(sample: Sample) -> Iterator[tuple[str, ...]]:
@@ -118,8 +140,12 @@ def _possible_sides(sample: Sample) -> Iterator[tuple[str, ...]]:
     for pair in combinations(names, 2):
         named = side_names.first_of(pair) is not None or any(_winner_and_loser(pair))
         overlap = profile.overlap(*pair)
+        # Two sides may share no label, as when each model meets one baseline.
         recur = profile.distinct(pair[0]) + profile.distinct(pair[1]) <= max(profile.rows, 20)
-        if (overlap >= 0.3 or (named and (recur or overlap > 0))) and sample.differ(*pair):
+        apart = (
+            recur and side_names.opponent_of(pair) is None and len({*map(profile.kind, pair)}) == 1
+        )
+        if (overlap >= 0.3 or (named and (apart or overlap > 0))) and sample.differ(*pair):
             worded = all(profile.kind(name) == "text" for name in pair)
             pairs.append(((worded, named and overlap > 0, overlap), pair))
     for _, pair in sorted(pairs, key=lambda found: found[0], reverse=True)[:6]:
@@ -172,7 +198,7 @@ def _results(sample: Sample, sides: tuple[str, ...]) -> Iterator[Guess]:
             # If its codes are unknown, reading it says how to give them.
             yield Guess(SURE + (0.5 if fits(name) else -0.5), {"outcome": (name,)})
         elif strength := fits(name):
-            words = f"{_RESULT}|p|prob|probability|chance" + "|score|ft" * (name not in numbers)
+            words = f"{_RESULT}|{_CHANCE}" + "|score|ft" * (name not in numbers)
             if is_named(name, words):
                 yield Guess(LIKELY + 0.5, {"outcome": (name,)})
             elif len(sides) == 2:
@@ -205,64 +231,28 @@ def guess_measurements(
     """The ways to read one measurement in each row. Any of the three roles may be the user's."""
     profile = sample.profile
     free = [name for name in profile.columns if name not in (*label, *score, *key)]
-    marked = [name for name in free if marks_in(profile.values(name).to_pylist())]
+    marked = [name for name in free if marks_in(pc.unique(sample.table[name]).to_pylist())]
     measured = [n for n in sample.having("decimal", "whole", "flag") if n in free]
     named = [n for n in measured if is_named(n, _HIGH_WINS) or is_named(n, LOW_WINS)]
     scores = score or marked or named or [n for n in measured if profile.kind(n) == "decimal"]
-    worded = [name for name in sample.having("text") if name in free and name not in scores]
-    labels = label or [n for n in free if is_named(n, LABEL_WORDS) and n not in scores][:1]
-    labels = labels or (worded[-1:] if marked else [])
-    rest = [
-        name for name in free if name not in (*labels, *scores) and profile.kind(name) != "decimal"
-    ]
-    keys = [tuple(key)] if key else [*combinations(rest, 1), *combinations(rest[:8], 2)]
-    fitting = (own for own in keys if profile.repeats(*own) and not profile.repeats(*own, *labels))
-    if not labels or not (found := tuple(key) or next(fitting, ())):
-        return []
-    return [
-        Guess(
-            LIKELY
-            if name in marked or (name in named and not is_named(name, LOW_WINS))
-            else POSSIBLE,
-            {"id": found, "label": tuple(labels), "score": (name,)},
-            lower_is_better=is_named(name, LOW_WINS),
-        )
-        for name in scores[:3]
-    ]
+    free = [name for name in free if name not in scores and profile.kind(name) != "decimal"]
+    labels = [(name,) for name in free if is_named(name, LABEL_WORDS)]
+    labels += [(name,) for name in reversed(free) if marked and profile.kind(name) == "text"]
+    for own in [tuple(label)] if label else labels:
+        rest = [name for name in free if name not in own]
+        keys = (*combinations(rest, 1), *combinations(rest[:8], 2))
+        fitting = (k for k in keys if profile.repeats(*k) and not profile.repeats(*k, *own))
+        if profile.repeats(*own) and (found := tuple(key) or next(fitting, ())):
+            return [
+                Guess(
+                    LIKELY if name in marked or _is_higher_better(name) else POSSIBLE,
+                    {"id": found, "label": own, "score": (name,)},
+                    lower_is_better=is_named(name, LOW_WINS),
+                )
+                for name in scores
+            ]
+    return []
 
 
-def guess_rankings(stream: TableStream, names: list[str]) -> dict[str, list[str]]:
-    """Ranking text, a winner and a loser, or positions, among these columns."""
-    texts = [name for name in names if _is_ranking_text(stream, name)]
-    if len(texts) == 1:
-        return {"ranking": texts}
-    ends = {name.casefold(): [name] for name in names if name.casefold() in _WINNERS}
-    if len(ends) == 2:
-        return ends
-    if texts or len(names) < 2:
-        return {}
-    stem = re.sub(r"\d+$", "", names[-1])
-    family = [name for name in names if stem and re.fullmatch(re.escape(stem) + r"\d+", name)]
-    for columns in (names, family):
-        if len(columns) > 1 and _are_permutations(stream, columns):
-            return {"ranks": columns}
-    return {}
-
-
-def _is_ranking_text(stream: TableStream, name: str) -> bool:
-    if pa.types.is_nested(stream.sample[name].type):
-        return False
-    cells = [cell for cell in stream.cells(name) if cell][:200]
-    marked = [cell for cell in cells if ">" in cell or "≻" in cell]
-    return 2 * sum(header.kind_of(cell) == "ranking" for cell in marked) > len(cells)
-
-
-def _are_permutations(stream: TableStream, names: list[str]) -> bool:
-    try:
-        # Most wide tables repeat a value in their first row, and need no closer look.
-        if len({tuple(stream.cells(name)[:1]) for name in names}) < len(names):
-            return False
-        ranks = np.column_stack([values.numbers(stream.sample[name], name) for name in names])
-    except PosetraError:
-        return False
-    return bool((np.sort(ranks, axis=1) == np.arange(1, len(names) + 1)).all())
+def _is_higher_better(name: str) -> bool:
+    return is_named(name, _HIGH_WINS) and not is_named(name, LOW_WINS)

@@ -20,7 +20,8 @@ from posetra.readers.rankings import (
 )
 from posetra.readers.rankings.completing import completed, number_columns
 from posetra.readers.rankings.form import Form
-from posetra.readers.rankings.side_names import TIES, is_named, scores_by_name, side_named
+from posetra.readers.rankings.plain_rankings import plain_rankings
+from posetra.readers.rankings.side_names import TIES, TOTALS, is_named, scores_by_name, side_named
 from posetra.readers.scan import values
 from posetra.readers.scan.raw_rows import RawRows
 from posetra.readers.scan.table_stream import Columns, TableStream
@@ -110,12 +111,14 @@ def holds_rankings(source: Source) -> bool:
         return True
     if not stream.named:
         return False
-    if surely_headed and guessing.guess_rankings(stream, stream.others()):
+    if surely_headed and plain_rankings(stream, stream.others()):
         return True
-    sample = guessing.Sample.of(stream, stream.others())
-    games = guessing.guess_games(sample)
-    is_matrix = bool(matrix.labels_on_both_edges(stream))
-    return is_matrix or any(guess.strength > guessing.LIKELY for guess in games)
+    if matrix.labels_on_both_edges(stream):
+        return True
+    if not any(map(guessing.names_a_result, stream.columns)):
+        return False
+    games = guessing.guess_games(guessing.Sample.of(stream, stream.others()))
+    return any(guess.strength > guessing.LIKELY for guess in games)
 
 
 def _form_of(columns: dict[str, list[str]]) -> Form | None:
@@ -211,14 +214,13 @@ def _with_named_rows(layout: Layout, options: ReadingOptions) -> Layout:
             )
             return replace(layout, notices=(Notice("named_rows", text),))
         text = (
-            f"Ranked the rows, which {excerpt(names)} names. To rank the columns, such as "
-            f"{excerpt(scores[0])}, add {flag('transpose', False)}."
+            f"Ranked the rows, which {excerpt(names)} names, on {listing(scores, 6)}. To rank "
+            f"those columns instead, add {flag('transpose', False)}."
         )
         notices = (Notice("transposed", text),)
     stream = _turned(stream, [names] if names else [], scores)
-    return Layout(
-        stream, layout.form, {option: stream.columns[1:]}, stream.columns[:1], {}, notices
-    )
+    labels = [name for name in stream.columns[1:] if not re.match(TOTALS, name)]
+    return Layout(stream, layout.form, {option: labels}, stream.columns[:1], {}, notices)
 
 
 def _turned(stream: TableStream, key: list[str], scores: list[str] | None) -> TableStream:

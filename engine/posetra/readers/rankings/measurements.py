@@ -10,6 +10,7 @@ from posetra.numerics.arrays import Floats, Ids, offsets_of
 from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.rankings.side_names import LOSING, WINNING
 from posetra.readers.scan import values
+from posetra.readers.scan.values import MISSING
 from posetra.remedies import flag
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
@@ -63,7 +64,8 @@ def _read(answers: Answers) -> Found:
 
 def marks_in(cells: Sequence[str | None]) -> dict[str, float] | None:
     """The places that words such as best and worst, or W, D and L, stand for. Others have 2."""
-    present = {cell.casefold() for cell in cells if cell}
+    present = {(cell or "").casefold() for cell in cells}
+    present = {"" if cell in MISSING else cell for cell in present}
     for first, last in _MARKS:
         if present & first and present & last and len(present - first - last) <= 1:
             return dict.fromkeys(first, 1.0) | dict.fromkeys(last, 3.0)

@@ -148,7 +148,7 @@ def _word_readers(heading: Heading) -> Iterator[tuple[Reader, bool]]:
     yield by_name, False
     if len(sides) != 2:
         return
-    first, left = side_names.first_of(sides) or 0, side_names.written_first(*heading)
+    first, left = side_names.first_of(sides) or 0, side_names.written_first(sides, heading.header)
 
     def by_score(cell: str) -> int:
         if (scores := scores_in(cell)) is None:

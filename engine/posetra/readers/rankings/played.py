@@ -15,6 +15,7 @@ from posetra.errors import InputError, counted, excerpt
 from posetra.numerics.arrays import Floats, Ids, Mask
 from posetra.readers.rankings.form import Answers, Found, number_labels
 from posetra.readers.rankings.mirrors import second_rows
+from posetra.readers.rankings.side_names import TOTALS
 from posetra.readers.scan import values
 from posetra.remedies import Remedy, flag
 from posetra.tables.columns import to_numpy
@@ -22,7 +23,6 @@ from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
 from posetra.tables.rankings import check_size
 
-_TOTAL = r"(?i)^\W*((grand )?totals?|sum|summe|gesamt|average|mean)\W*$"
 _BYE = re.compile(
     r"\(none\)|\W*(bye\W*\d*|walk ?over|w/o|forfeit|free|spielfrei|freilos|exempt"
     r"|ghost|nobody|no opponent|tb[ad]|n/a)?\W*",
@@ -53,7 +53,7 @@ class Played:
         lacking = np.any([to_numpy(pc.is_null(column)) for column in columns.values()], axis=0)
         total = np.zeros(len(lacking), dtype=bool)
         last = pa.concat_arrays([column[-1:] for column in columns.values()])
-        total[-1] = len(total) > 1 and bool(pc.any(pc.match_substring_regex(last, _TOTAL)).as_py())
+        total[-1] = len(total) > 1 and bool(pc.any(pc.match_substring_regex(last, TOTALS)).as_py())
         if (len(sides) == 2 and 2 * lacking.sum() < len(lacking)) or not lacking[~total].any():
             columns = {name: column.fill_null("") for name, column in columns.items()}
         played = cls(answers, sides, *number_labels(columns, limits.BOARD_LABELS + 1), ~total)

@@ -29,6 +29,8 @@ WINNING = {"w", "win", "wins", "won", "winner", "victory", "victories", "beat", 
 LOSING = {"l", "loss", "losses", "lost", "lose", "loses", "loser", "defeat", "defeats", "worse"}
 TIES = "ties?|tied|draws?|drawn|equal|both|d|t"
 """The names of a column that counts ties."""
+TOTALS = r"(?i)^\W*((grand )?totals?|sum|summe|gesamt|average|avg|mean|overall)\W*$"
+"""The names of a row or column that sums the others up."""
 _OPPONENT = {"opponent", "opp", "oppo", "opposition", "rival", "against", "vs", "versus", "other"}
 _OWN_SCORE = WINNING | {"for", "scored", "gf", "pf", "rs"}
 _OTHERS_SCORE = LOSING | _OPPONENT | {"conceded", "allowed", "ga", "pa", "ra"}
@@ -91,18 +93,17 @@ def first_of(sides: Sequence[str]) -> int | None:
     return None
 
 
-def written_first(column: str, sides: Sequence[str], header: Sequence[str]) -> int:
-    """Of two sides, the one whose score comes first in a column of text such as 8-6.
+def written_first(sides: Sequence[str], header: Sequence[str]) -> int:
+    """Of two sides, the one whose score comes first in text such as 8-6.
 
-    Between the sides' columns it reads from left to right. Elsewhere custom decides, if it can.
+    It is white, or the team whose log it is. Otherwise it is the side that is first both by custom
+    and in the ``header``, and where those two disagree, the first of ``sides``.
     """
-    at, one, other = map(header.index, (column, *sides))
-    by_custom = first_of(sides)
-    in_chess = any("white" in marks for marks in marks_of(sides))
-    between = min(one, other) < at < max(one, other)
-    if by_custom is None or (between and opponent_of(sides) is None and not in_chess):
-        return int(other < one)
-    return by_custom
+    by_custom, in_file = first_of(sides), int(header.index(sides[1]) < header.index(sides[0]))
+    if by_custom is None:
+        return in_file
+    is_fixed = opponent_of(sides) is not None or "white" in marks_of(sides)[by_custom]
+    return by_custom if is_fixed or by_custom == in_file else 0
 
 
 def scores_by_name(sides: Sequence[str], scores: Sequence[str]) -> list[str] | None:

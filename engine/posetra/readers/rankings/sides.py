@@ -34,7 +34,7 @@ def _read_scores(answers: Answers) -> Found:
     played = Played.of(answers, sides)
     if len(scores) == 1:
         points = _written_scores(played.column(scores[0]), scores[0])
-        left = side_names.written_first(scores[0], sides, answers.stream.columns)
+        left = side_names.written_first(sides, answers.stream.columns)
         points = points[:, ::-1] if left else points
         text = f"In {excerpt(scores[0])}, read the first score as that of {excerpt(sides[left])}."
         played = played.noting(Notice("written_scores", text))
