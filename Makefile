@@ -35,7 +35,7 @@ lint: .venv/.lint
 
 bench: .venv/.bench .venv/.spark
 	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/leaderboard.py speed
+	$(BIN)/python benchmarks/leaderboard.py speed boards
 	$(BIN)/python benchmarks/information.py speed
 	$(BIN)/python benchmarks/direct.py retina kernel
 	$(BIN)/python benchmarks/suggest.py speed
@@ -54,7 +54,8 @@ bench-errors: .venv/.bench
 	$(BIN)/python benchmarks/direct.py trees large_trees triples shops
 	$(BIN)/python benchmarks/changes.py
 	$(BIN)/python benchmarks/information.py triples rest target
-	$(BIN)/python benchmarks/leaderboard.py errors forecasts
+	$(BIN)/python benchmarks/leaderboard_errors.py
+	$(BIN)/python benchmarks/leaderboard.py forecasts form solvers
 	$(BIN)/python benchmarks/repeats.py --runs 20
 
 fuzz: .venv/.test

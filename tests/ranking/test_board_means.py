@@ -56,8 +56,7 @@ def test_statements_against_every_flip_of_the_units_signs(seed):
     def observed(a, b):
         own, share = sums[:, a] - sums[:, b], np.bincount(task) / 45
         z, centred = own.sum() / np.sqrt(own @ own), own - share * own.sum()
-        skew = min((centred**3).sum() / (centred @ centred) ** 1.5, -1e-9)
-        skew *= 1.5 * max(1 - 6 * (share @ share) ** 2 / skew**2, 0)
+        skew = 2.5 * min((centred**3).sum() / (own @ own) ** 1.5, 0)
         return z + skew * (2 * z**2 + 1) / 6 + skew**2 * z**3 / 27 if z > 0 else z
 
     def literal(alpha):

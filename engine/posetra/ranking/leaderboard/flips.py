@@ -16,7 +16,7 @@ from posetra.ranking.leaderboard.uncertainty import difference_variances, root
 
 _MOST_FLIPPED = 500
 """The sums of more units than this are drawn as normal, which is faster and no bolder."""
-_UNSEEN_SKEW = 1.5
+_UNSEEN_SKEW = 2.5
 """The samples that mislead are those that miss the long tail, and so understate its skew."""
 _ROUNDING = 1e-12
 """Scores are near 1 here, so a smaller standard error is only the arithmetic's own."""
@@ -89,14 +89,11 @@ class Shares:
 
     @property
     def _skew(self) -> Floats:
-        """[a, b]: the skewness of each difference, less what normal terms would show by chance."""
+        """[a, b]: the centred terms' summed cubes, on the scale of z, so small beside a lead."""
         mixed = (self.error**2).T * self.copies @ self.error
         cubes = np.diag(mixed)[:, None] - 3 * mixed
-        skew = (cubes - cubes.T) / (root(self.variances) + _ROUNDING) ** 3
-        unevenness = self.copies @ self.weight**2
-        by_chance = 6 * np.maximum.outer(unevenness, unevenness) ** 2
-        shrunk: Floats = skew * np.maximum(1 - by_chance / np.maximum(skew**2, 1e-30), 0)
-        return shrunk
+        skew: Floats = (cubes - cubes.T) / (root(self._squares) + _ROUNDING) ** 3
+        return skew
 
     @cached_property
     def _parts(self) -> Floats:

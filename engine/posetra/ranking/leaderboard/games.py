@@ -145,16 +145,13 @@ class Schedule:
     @cached_property
     def scales(self) -> Floats:
         """Each covariate's root mean square, by which the fit sees it divided."""
-        if not self.covariates:
-            return np.zeros(0)
-        # The largest value is taken out first, since a square may overflow.
-        largest = np.max([np.abs(terms).max(0) for _, terms in self._terms()], axis=0)
-        largest[largest == 0] = 1
-        squares, played = np.zeros(len(largest)), 0
-        for games, terms in self._terms():
-            weights = self.rankings.weights[games.row]
-            squares, played = squares + weights @ (terms / largest) ** 2, played + weights.sum()
-        scales: Floats = largest * np.sqrt(squares / played)
+        scales = np.zeros(len(self.covariates))
+        for column, name in enumerate(self.covariates):
+            amounts = _amounts(self.rankings, name)
+            # The largest value is taken out first, since a square may overflow.
+            if largest := np.abs(amounts).max():
+                squares = np.average((amounts / largest) ** 2, weights=self.rankings.weights)
+                scales[column] = largest * np.sqrt(squares)
         return scales
 
     def has_distinct_covariates(self) -> bool:
@@ -166,12 +163,24 @@ class Schedule:
         return bool(values[0] > 1e-10 * values[-1])
 
     def each_game(self) -> Iterator[tuple[Games, Meetings]]:
-        """Every game on its own, in blocks of whole rows."""
-        weights = self.rankings.weights * self.discount
-        for games, terms in self._terms():
-            share = (games.outcome + 1) / 2
-            scaled = terms / np.where(self.scales > 0, self.scales, 1)
-            yield games, Meetings(games.first, games.second, share, weights[games.row], scaled)
+        """Every game on its own, in blocks of whole rows.
+
+        A side's column favours that side by 1, and a number favours the first side by itself.
+        """
+        rankings, weights = self.rankings, self.rankings.weights * self.discount
+        favoured = [rankings.sides.index(n) if n in rankings.sides else 0 for n in self.covariates]
+        amounts = [
+            _amounts(rankings, name) / (scale or 1)
+            for name, scale in zip(self.covariates, self.scales, strict=True)
+        ]
+        for games in rankings.games():
+            terms = np.empty((len(games.row), len(amounts)))
+            for column, (side, amount) in enumerate(zip(favoured, amounts, strict=True)):
+                sign = (games.first_side == side).astype(np.int8) - (games.second_side == side)
+                terms[:, column] = sign * amount[games.row]
+            if len(terms):
+                share = (games.outcome + 1) / 2
+                yield games, Meetings(games.first, games.second, share, weights[games.row], terms)
 
     def meetings(self) -> list[Meetings]:
         """The fewest entries that the fit needs: without covariates, one for each pair."""
@@ -192,22 +201,6 @@ class Schedule:
         if (self.discount == 1).all():
             return float(self.counts.ties.sum())
         return float(sum(m.games @ (games.outcome == 0) for games, m in self.each_game()))
-
-    def _terms(self) -> Iterator[tuple[Games, Floats]]:
-        """The blocks of games, with how far each covariate favours their first labels.
-
-        A side's column favours that side by 1, and a number favours the first side by itself.
-        """
-        rankings = self.rankings
-        favoured = [rankings.sides.index(n) if n in rankings.sides else 0 for n in self.covariates]
-        amounts = [_amounts(rankings, name) for name in self.covariates]
-        for games in rankings.games():
-            terms = np.empty((len(games.row), len(amounts)))
-            for column, (side, amount) in enumerate(zip(favoured, amounts, strict=True)):
-                sign = (games.first_side == side).astype(np.int8) - (games.second_side == side)
-                terms[:, column] = sign * amount[games.row]
-            if len(terms):
-                yield games, terms
 
 
 def _amounts(rankings: Rankings, covariate: str) -> Floats:

@@ -27,6 +27,8 @@ _BYTES_PER_PAIR = 300
 """For each ordered pair of a board's labels: the matrices of its fit and tests."""
 _BYTES_PER_RESULT = 150
 """For each row of ``pairs``, which every board adds to."""
+_BYTES_PER_ENTRY = 80
+"""For each label of each row."""
 _BYTES_PER_SCORE = 120
 """For each item and label of a board of means, whose matrices are dense."""
 
@@ -118,6 +120,7 @@ def _check_memory(rankings: Rankings, boards: dict[str | None, Ids], *, by_mean:
     )
     items = np.array([len(rows) for rows in boards.values()])
     largest = (_BYTES_PER_PAIR * labels**2 + by_mean * _BYTES_PER_SCORE * items * labels).max()
+    largest += _BYTES_PER_ENTRY * len(rankings.placings.label)
     missing = largest + _BYTES_PER_RESULT * (labels**2 // 2).sum() - resources().working_bytes
     if missing > 0:
         enough = f"{-(-(limit + int(missing)) // 10**8) * 100}MB"

@@ -8,7 +8,9 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from posetra.numerics.arrays import Counts, Floats, Ids
+from posetra.numerics.arrays import Counts, Floats, Ids, blocks
+
+_UNITS_AT_ONCE = 1 << 17
 
 
 def fewest_units(alpha: float) -> int:
@@ -81,23 +83,29 @@ class UnitSums:
         even: Floats = self.total() ** 2 / np.maximum(squares, 1e-300)
         return even - 1
 
-    def restored(self, prior: Floats | float = 0.0) -> sparse.csr_array:
-        """The residuals over √(1 - leverage), which undoes the fit's pull towards each unit.
-
-        A unit's leverage is its share of a parameter's information, with the ``prior``'s included.
-        """
-        factor = self.information.copy()
-        leverage = factor.data / np.maximum(self.total() + prior, 1e-300)[factor.indices]
-        factor.data = 1 / np.sqrt(np.maximum(1 - leverage, 1e-9))
-        return sparse.csr_array(self.residual.multiply(factor))
-
     def spread(self, prior: Floats | float = 0.0) -> Floats:
-        """The summed outer products of the restored residuals: the middle of the sandwich."""
-        restored = self.restored(prior)
-        spread: Floats = (restored.T @ restored.multiply(self.copies[:, None])).toarray()
+        """The summed outer products of the restored residuals: the middle of the sandwich.
+
+        ``prior`` is the information that each parameter has besides the units'.
+        """
+        total = self.total() + prior
+        spread = np.zeros((len(total), len(total)))
+        for units in blocks(len(self.copies), _UNITS_AT_ONCE):
+            restored = self._restored(units, total)
+            spread += (restored.T @ restored.multiply(self.copies[units, None])).toarray()
         return spread
 
     def own_spread(self) -> Floats:
         """The diagonal of ``spread``."""
-        own: Floats = self.copies @ self.restored().power(2)
+        own: Floats = self.copies @ self._restored(slice(None), self.total()).power(2)
         return own
+
+    def _restored(self, units: slice, total: Floats) -> sparse.csr_array:
+        """Some units' residuals over √(1 - leverage), which undoes the fit's pull towards them.
+
+        A unit's leverage is its share of a parameter's ``total`` information.
+        """
+        factor = self.information[units].copy()
+        leverage = factor.data / np.maximum(total, 1e-300)[factor.indices]
+        factor.data = 1 / np.sqrt(np.maximum(1 - leverage, 1e-9))
+        return sparse.csr_array(self.residual[units].multiply(factor))

@@ -126,7 +126,7 @@ class WinsModel:
         """
         known, slope, variance = len(self.schedule.covariates), 0.0, 0.0
         shared = np.zeros(len(self.estimates))
-        for meetings in self.schedule.adding(term).meetings():
+        for _, meetings in self.schedule.adding(term).each_game():
             values, fitted = meetings.covariates[:, -1], meetings.covariates[:, :known]
             chance = logistic(logits_of(self.fit.parameters, meetings._replace(covariates=fitted)))
             weighted = meetings.games * chance * (1 - chance) * values
@@ -196,7 +196,7 @@ class WinsModel:
         effects = np.broadcast_to(self._size + np.arange(covariates), (games, covariates))
         parameter = np.column_stack([meetings.first, meetings.second, effects]).astype(np.int32)
         terms = np.column_stack([np.ones(games), -np.ones(games), meetings.covariates])
-        cells = np.repeat(row, 2 + covariates), parameter.ravel()
+        cells = np.repeat(row.astype(np.int32), 2 + covariates), parameter.ravel()
 
         def summed(values: Floats) -> sparse.csr_array:
             weighted = values * meetings.games[:, None]

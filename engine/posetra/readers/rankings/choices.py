@@ -16,7 +16,7 @@ from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.rankings.text import read_text
 from posetra.readers.scan import values
 from posetra.readers.scan.list_text import are_lists, parse_lists
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 from posetra.tables.columns import ragged, to_numpy
 from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
@@ -29,7 +29,10 @@ def _read(answers: Answers) -> Found:
     column = values.plain(answers.table[name])
     if more or values.is_list(column.type):
         if answers.options.separator is not None:
-            raise InputError(f"{flag('separator')} splits one column of text. Leave it out.")
+            raise InputError(
+                f"{flag('separator')} splits one column of text. Leave it out.",
+                Remedy(separator=None),
+            )
         if more:
             return _read_choices(*_side_by_side(list(answers.labels("ranking").values())))
     elif answers.options.separator is not None:
@@ -68,7 +71,9 @@ def _refuse_lists(cells: pa.Array, name: str) -> None:
             raise InputError(
                 f"Column {excerpt(name)} has cells such as {excerpt(marked[0])}. If they list "
                 f"labels, best first, add {flag('separator')} '{mark}'. If each is one label, "
-                f"give {flag('separator', '>')} instead."
+                f"give {flag('separator', '>')} instead.",
+                Remedy(separator=mark),
+                Remedy(separator=">"),
             )
 
 
@@ -95,7 +100,7 @@ def _read_choices(offsets: Offsets, cells: pa.Array) -> Found:
             f"Took {listing(blanks)} for a label. If it means that nothing was chosen, add "
             f"{flag('na_values')} {','.join(blanks)}."
         )
-        notices.append(Notice("blank_label", text))
+        notices.append(Notice("blank_label", text, Remedy(na_values=",".join(blanks))))
     if "".join(labels).isdecimal():
         text = (
             f"Took the numbers for labels, best first. If they are positions, use {flag('ranks')}."

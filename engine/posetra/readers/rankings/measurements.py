@@ -11,7 +11,7 @@ from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.rankings.side_names import LOSING, WINNING
 from posetra.readers.scan import values
 from posetra.readers.scan.values import MISSING
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
@@ -116,7 +116,8 @@ def _penalised(answers: Answers, scores: Floats) -> tuple[Floats, list[Notice]]:
         if not ended_well.any():
             raise InputError(
                 f"Column {excerpt(status[0])} has {listing(pc.unique(words))}, and no 'ok'. Write "
-                f"ok for the runs that finished, or leave out {flag('status')}."
+                f"ok for the runs that finished, or leave out {flag('status')}.",
+                Remedy(status=None),
             )
         failed |= ~ended_well
     penalty = _PENALTY * answers.options.cutoff
@@ -137,7 +138,8 @@ def _status_notices(answers: Answers, remedy: str) -> list[Notice]:
                     f"Column {excerpt(name)} is not always 'ok'. To count such runs as failed, "
                     f"however soon they ended, add {remedy} {excerpt(name)}."
                 )
-                return [Notice("status_column", text)]
+                complete = answers.options.cutoff is not None
+                return [Notice("status_column", text, *[Remedy(status=name)] * complete)]
     return []
 
 

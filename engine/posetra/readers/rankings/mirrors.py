@@ -44,9 +44,9 @@ def second_rows(
     if len(rows) < _SEVERAL:
         return nothing, None
     swapped = label[:, 0] > label[:, 1]
-    pair = _numbered(label.min(1), label.max(1))
+    pair = np.minimum(*label.T).astype(np.int64) * (int(label.max()) + 1) + np.maximum(*label.T)
     # Whole pairs are tested, so that each row's twin is among them.
-    some = np.flatnonzero(pair % -(-len(rows) // _ROWS_TESTED) == 0)
+    some = np.flatnonzero((pair - pair[0]) % -(-len(rows) // _ROWS_TESTED) == 0)
 
     def codes(name: str, chosen: Ids) -> Ids:
         return values.encode(values.texts(answers.table[name].take(rows[chosen])))[0]

@@ -13,7 +13,7 @@ from posetra.errors import InputError, excerpt, listing
 from posetra.numerics.arrays import offsets_of
 from posetra.readers.rankings.form import Found
 from posetra.readers.scan import values
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
 from posetra.tables.rankings import check_size, natural_order
@@ -125,7 +125,7 @@ def _settle_runs(
         f"Took runs of letters such as {excerpt(run)} for ties. If they are labels, add "
         f"{flag('separator', '>')}."
     )
-    return split, [] if declared else [Notice("letters_as_ties", text)]
+    return split, [] if declared else [Notice("letters_as_ties", text, Remedy(separator=">"))]
 
 
 def _could_be_ties(chains: list[list[str]], runs: list[str], declared: Sequence[str]) -> bool:
