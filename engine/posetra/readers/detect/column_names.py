@@ -85,9 +85,10 @@ _TRAIT = re.compile(
     "|terminal|row|line|seq|sequence|land|pays|pais"
 )
 _TIME = re.compile("date|time|timestamp|datetime|ts|epoch|at|.*datum|zeit|fecha|data")
+_LATER_TIME = re.compile(r"ship\w*|deliver\w*|due|updated|modified|liefer\w*")
 _OTHER_TIME = re.compile(
-    r"ship\w*|deliver\w*|due|birth\w*|dob|signup|joined|registered|since|first|last|updated|modified"
-    r"|expir\w*|cancel\w*|refund\w*|launch\w*|export\w*|loaded|liefer\w*|geburt\w*"
+    r"birth\w*|dob|signup|joined|registered|since|first|last|expir\w*|cancel\w*|refund\w*"
+    r"|launch\w*|export\w*|loaded|geburt\w*"
 )
 
 
@@ -132,6 +133,11 @@ def is_time(name: str) -> bool:
     return any(map(_TIME.fullmatch, _words(name)))
 
 
+def is_later_time(name: str) -> bool:
+    """Whether a name is that of a time soon after a sale, as 'Ship Date' is."""
+    return any(map(_LATER_TIME.fullmatch, _words(name)))
+
+
 def is_other_time(name: str) -> bool:
-    """Whether a name is that of a time at which nothing was bought, as 'Ship Date' is."""
+    """Whether a name is that of a time which says nothing of a sale, as 'birth_date' is."""
     return any(map(_OTHER_TIME.fullmatch, _words(name)))

@@ -14,8 +14,8 @@ from posetra.tables.roles import Roles
 _LEAST_CUSTOMERS = 8
 """A column with fewer values is a customer only if it is named so."""
 _MANY_CUSTOMERS = 500
-_SHUFFLES = 15
-_BEYOND_CHANCE = 6.0
+_SHUFFLES = 20
+_BEYOND_CHANCE = 4.0
 """Standard deviations above the mean of the shuffles."""
 
 

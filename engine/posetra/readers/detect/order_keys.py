@@ -55,7 +55,8 @@ def _may_be_key(sample: Sample, name: str) -> bool:
     # One value of a quantity or a flag fills much of the file, and no order's id does.
     named = is_named(name, "order", "subject", "customer") or name in sample.times
     lopsided = sample.chance(name) > 0.25 and not named
-    return not (measured or lopsided) and sample.missing(name) <= 0.3 * sample.rows
+    other_date = sample.kind(name) == "date" and name not in sample.times
+    return not (measured or lopsided or other_date) and sample.missing(name) <= 0.3 * sample.rows
 
 
 def _fixes_time(sample: Sample, key: Sequence[str]) -> str | None:
@@ -77,7 +78,11 @@ def as_order(sample: Sample, key: tuple[str, ...], items: list[Choice]) -> Choic
         marks.append(Mark(4, "named as an order", decisive=True))
     elif is_named(last, "subject"):
         marks.append(Mark(3, "named as a sample or a person", decisive=True))
-    elif is_named(last, "item", "item name", "place") or column_names.is_trait(last):
+    elif (
+        is_named(last, "item", "place")
+        or column_names.is_trait(last)
+        or (is_named(last, "item name") and not sample.is_serial(last))
+    ):
         marks.append(Mark(-4))
     if len(key) > 1:
         whose = is_named(last, "customer") or is_moment

@@ -25,6 +25,7 @@ from posetra.tables.times import Calendar
 
 HEAD_ROWS = 20_000
 SPREAD_ROWS = 50_000
+_STALE_DAYS = 90
 _SPREAD_OVER = 4_000_000
 """The rows among which a spread sample is drawn. It bounds what that adds to a long run."""
 
@@ -62,21 +63,24 @@ class Sample(Profile):
 
     @cached_property
     def times(self) -> dict[str, Floats]:
-        """Each row's day, by each column that holds times. The likeliest time of sale is first."""
+        """Each row's day, by each column that could say when it was sold. The likeliest is first."""
         ranks = {name: rank for name in self.columns if (rank := self._time_rank(name))}
         days = {}
         for name in sorted(ranks, key=ranks.__getitem__):
             texts = self.values(name)
             days[name] = self.by_row(name, Calendar.of(name, texts).days(texts))
-        return days
+        # A date that typically lies months before another is that of a birth or a signing up.
+        dates = {name: np.nanmedian(days[name]) for name in days if ranks[name] == 1}
+        stale = [name for name in dates if dates[name] < max(dates.values()) - _STALE_DAYS]
+        return {name: days[name] for name in days if name not in stale}
 
     def _time_rank(self, name: str) -> int:
         """1 for a date, more for a coarser or less likely time, and 0 for a column that is none."""
         kind = self.kind(name)
-        if kind == "date":
-            return 6 if column_names.is_other_time(name) else 1
-        if kind not in ("whole", "decimal", "flag") or column_names.is_other_time(name):
+        if kind not in ("date", "whole", "decimal", "flag") or column_names.is_other_time(name):
             return 0
+        if kind == "date":
+            return 6 if column_names.is_later_time(name) else 1
         if column_names.is_time(name):
             return 2 if Calendar.of(name, self.values(name)).dated else 0
         if not self.repeats(name):

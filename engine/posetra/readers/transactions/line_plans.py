@@ -144,7 +144,7 @@ def _with_circumstances(sample: Sample, sampler: Sampler, roles: Roles) -> Roles
     spare = [name for name in sample.columns if name not in (*taken, *own)]
     roles = spare_columns.with_circumstances(sample, roles, spare)
     if roles.customer is None:
-        nameless = [name for name in spare if name not in roles.id]
+        nameless = [name for name in spare if name not in roles.columns("id", "keep")]
         roles = customers.with_unnamed_customer(sample, sampler, roles, nameless)
     return roles
 
