@@ -6,6 +6,7 @@ import itertools
 import json
 import random
 import shutil
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -63,6 +64,35 @@ def test_the_line_says_what_was_given_and_what_was_guessed():
     assert labels["P101"] == "B of the house"
     days = log.calendar.days(next(log.batches()).attributes[0])
     assert days.max() - days.min() == 119
+
+
+def test_a_survey_that_is_sorted_by_school_is_no_order_lines():
+    rng = np.random.default_rng(0)
+    table = {"school": np.arange(200) // 8, "job": rng.choice(list("abcdefghijklmnopqrst"), 200)}
+    table |= {name: rng.choice(["low", "mid", "high"], 200) for name in ("pay", "joy", "rest")}
+    assert not read_transactions(table).from_lines
+    narrow = {name: table[name] for name in ("school", "job", "pay")}
+    assert not read_transactions(narrow, target="pay").from_lines
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_table_is_read_or_refused(seed):
+    rng = random.Random(seed)
+    names = ["order", "item", "day", "date", "week", "customer", "store", "qty", "name", "a", "b"]
+    pools = [[None], ["x"], ["yes", "no"], ["NA", "1"], [-1, 0, 2], [0.5, float("nan"), 1e300]]
+    pools += [["2025-01-01", "2025-03-04 10:00", None], list(range(12)), list("abcdefg")]
+    pools += [["1.2E+11", "9" * 30], ["[1]", "[]", '{"a": 1}'], ["2× a", "1× a", "0× b"]]
+    read = 0
+    for _ in range(60):
+        rows = rng.choice([1, 4, 40])
+        table = {name: rng.choices(rng.choice(pools), k=rows) for name in rng.sample(names, 4)}
+        first, second = list(table)[:2]
+        table[first] = rng.choice([table[first], [row // 3 for row in range(rows)]])
+        with suppress(PosetraError):
+            log = read_transactions(table, **rng.choice([{}, {"id": first, "item": second}]))
+            assert sum(baskets_of(log).values()) == log.total
+            read += 1
+    assert read > 5
 
 
 def test_flags_win():

@@ -51,7 +51,7 @@ def as_item(sample: Sample, key: tuple[str, ...], name: str) -> Choice | None:
 
 def _is_of_one_day(sample: Sample, name: str) -> bool:
     """Whether the rows span days, and those of each value do not."""
-    long = (time for time, days in sample.times.items() if np.nanmax(days) - np.nanmin(days) >= 2)
+    long = (time for time in sample.times if sample.span(time) >= 2)
     return any(sample.within_a_day([name], time) >= 0.9 for time in long)
 
 

@@ -64,7 +64,7 @@ def _fixes_time(sample: Sample, key: Sequence[str]) -> str | None:
     changing = (name for name in sample.times if name not in key and sample.distinct(name) > 1)
     for name in changing:
         # Within a single day, only the very same time says anything.
-        one_day = np.nanmax(sample.times[name]) - np.nanmin(sample.times[name]) < 2
+        one_day = sample.span(name) < 2
         if sample.fixes(key, name) if one_day else sample.within_a_day(key, name) >= 0.9:
             return name
     return None
@@ -102,13 +102,23 @@ def as_order(sample: Sample, key: tuple[str, ...], items: list[Choice]) -> Choic
         # A file may as well be sorted by its days, or by its items.
         is_day = last in sample.times and not _has_clock(sample, last)
         is_day = is_day or is_named(key[0], "week", "month")
-        marks.append(Mark(2.5, "its lines stand together", decisive=coded and not is_day))
+        decisive = coded and not is_day and not _varies_widely(sample, key)
+        marks.append(Mark(2.5, "its lines stand together", decisive))
     if any(_never_meet(sample, key, item.columns[0]) for item in items):
         marks.append(Mark(1, "no item comes twice in it", decisive=coded and len(key) == 1))
     others = [name for name in sample.columns if name not in key and sample.chance(name) < 0.9]
     if fixed := [name for name in others if sample.fixes(key, name)]:
         marks.append(Mark(math.log2(1 + len(fixed)), f"fixes {listing(fixed, 4)}"))
     return Choice(key, tuple(marks))
+
+
+def _varies_widely(sample: Sample, key: tuple[str, ...]) -> bool:
+    """Whether more categories vary within a key than an item, its name and a quantity would.
+
+    A survey that is sorted by school has such a key, and is no order lines.
+    """
+    categories = (name for name in sample.columns if sample.kind(name) != "decimal")
+    return sum(not sample.fixes(key, name) for name in categories) > 3
 
 
 def _time_marks(sample: Sample, key: tuple[str, ...]) -> list[Mark]:

@@ -63,12 +63,13 @@ class Sample(Profile):
 
     @cached_property
     def times(self) -> dict[str, Floats]:
-        """Each row's day, by each column that could say when it was sold. The likeliest is first."""
+        """Each row's day, by each column that could be its time of sale, the likeliest first."""
         ranks = {name: rank for name in self.columns if (rank := self._time_rank(name))}
         days = {}
         for name in sorted(ranks, key=ranks.__getitem__):
             texts = self.values(name)
-            days[name] = self.by_row(name, Calendar.of(name, texts).days(texts))
+            if np.isfinite(of_values := Calendar.of(name, texts).days(texts)).any():
+                days[name] = self.by_row(name, of_values)
         # A date that typically lies months before another is that of a birth or a signing up.
         dates = {name: np.nanmedian(days[name]) for name in days if ranks[name] == 1}
         stale = [name for name in dates if dates[name] < max(dates.values()) - _STALE_DAYS]
@@ -83,7 +84,7 @@ class Sample(Profile):
             return 6 if column_names.is_later_time(name) else 1
         if column_names.is_time(name):
             return 2 if Calendar.of(name, self.values(name)).dated else 0
-        if not self.repeats(name):
+        if not self.repeats(name) or not self.has_digits(name):
             return 0
         if column_names.is_named(name, "week"):
             return 3
@@ -91,6 +92,10 @@ class Sample(Profile):
             # Up to 31, it may be the day of a month.
             return 2 if np.nanmax(self.numbers(name)) > 31 else 5
         return 4 if column_names.is_named(name, "month") else 0
+
+    def span(self, time: str) -> float:
+        """The days from the first row to the last, by one of the ``times``."""
+        return float(np.nanmax(self.times[time]) - np.nanmin(self.times[time]))
 
     def within_a_day(self, key: Sequence[str], time: str) -> float:
         """The share of a key's repeated values whose rows lie less than a day apart."""

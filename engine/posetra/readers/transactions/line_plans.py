@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from posetra.database import quote
 from posetra.errors import InputError, excerpt, listing
 from posetra.readers.detect import customers, order_ids, order_lines, spare_columns
@@ -47,12 +45,12 @@ def search(
     sample = sampler.head(columns)
     sparse = [name for name in columns if _stands_on_first_lines(sample, sampler, name)]
     sample = sample.filled_down(sparse)
-    found = order_lines.readings(sample, free, roles.id, roles.items)
+    found = _readings(sample, roles, free)
     settled = order_lines.is_plain(sample, found) and _is_settled(sample, found[0])
     has_ids = any(sample.distinct(name) > min(_MANY_VALUES, sample.rows / 4) for name in columns)
     if widely and has_ids and not (settled or sample.is_whole or sparse):
         sample = sampler.spread(columns, by=roles.id)
-        found = order_lines.readings(sample, free, roles.id, roles.items)
+        found = _readings(sample, roles, free)
     if not order_lines.is_plain(sample, found):
         found = [reading for reading in found if not order_lines.has_two_sides(sample, reading)]
         likely = any(reading.order.is_decisive for reading in found)
@@ -63,6 +61,20 @@ def search(
     if not roles.items:
         roles = roles.guessing("items", item.columns, item.reason)
     return Search(Plan("lines", roles))
+
+
+def _readings(sample: Sample, roles: Roles, free: list[str]) -> list[Reading]:
+    """An order that no name shows must also fix the columns that the user says describe one."""
+    described = [
+        name for name in roles.columns("keep", "target", "weight") if name in sample.columns
+    ]
+    return [
+        reading
+        for reading in order_lines.readings(sample, free, roles.id, roles.items)
+        if roles.id
+        or is_named(reading.order.columns[-1], "order")
+        or all(sample.fixes(reading.order.columns, name) for name in described)
+    ]
 
 
 def _is_settled(sample: Sample, reading: Reading) -> bool:
@@ -151,8 +163,7 @@ def _with_circumstances(sample: Sample, sampler: Sampler, roles: Roles) -> Roles
 
 def _is_long_time(sample: Sample, name: str) -> bool:
     """Whether a column holds times over more than a day, as far as the sample can say."""
-    days = sample.times.get(name)
-    return days is not None and (not sample.is_whole or np.nanmax(days) - np.nanmin(days) > 1)
+    return name in sample.times and (not sample.is_whole or sample.span(name) > 1)
 
 
 def _check_not_rounded(table: TableStream, sample: Sample, roles: Roles) -> None:
