@@ -21,9 +21,9 @@ def lines():
 
 def test_by_takes_several_columns(lines, rows, cli):
     log = read_transactions(lines, id="order", item="item", keep="shop,day,both")
-    wanted = posetra.interactions(log, by="both", all=True)
+    wanted = posetra.interactions(log, by="both", all=True, adjust="none")
     for by in (["shop", "day"], "Shop, d*"):
-        assert_same(posetra.interactions(log, by=by, all=True), wanted)
+        assert_same(posetra.interactions(log, by=by, all=True, adjust="none"), wanted)
     lines.to_csv("a.csv", index=False)
     command = ["interactions", "a.csv", "--id", "order", "--item", "item", "--by"]
     assert rows(*command, "shop,day", "--table", "summary")[0]["strata"] == 6
