@@ -95,7 +95,8 @@ class VariablesPresenter(Presenter):
         if _is_trend(link):
             verb = "rise together" if link["trend"] > 0 else "one rises, one falls"
             return f"{verb} ({link['trend']:+.2f}){_reversal(link)}"
-        top = self._largest_excess[link["link"]]
+        if (top := self._largest_excess.get(link["link"])) is None:
+            return ""
         counts = f"{top['observed']:,} rows, {_about(top['expected'])} expected"
         return f"{' + '.join(top['values'])}: {counts}"
 

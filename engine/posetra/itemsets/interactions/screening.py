@@ -163,7 +163,8 @@ class Screening:
 
         It is 0 where anything is held fixed, since two items' counts then give no such bound.
         """
-        if self.exhaustive or self.design.held or isinstance(self.subject, Preferences):
+        counts_some_rows = self.subject.gaps or isinstance(self.subject, Preferences)
+        if self.exhaustive or self.design.held or counts_some_rows:
             return 0.0
         return min(-math.log(self.options.alpha), 3.0)
 

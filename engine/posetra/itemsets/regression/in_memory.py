@@ -95,7 +95,8 @@ class InMemoryRegression:
 
     def _chances(self, fit: Maximum) -> Floats:
         odds: Floats = np.exp(self._logits(fit.parameters))
-        return odds / (1 + odds)
+        chances: Floats = odds / (1 + odds)
+        return chances
 
     def _objective(self, penalty: Floats) -> Objective:
         def at(parameters: Floats) -> tuple[float, partial[Derivatives]]:

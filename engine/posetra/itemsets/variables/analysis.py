@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from posetra import limits
 from posetra.errors import InputError, LimitError, listing
-from posetra.itemsets.variables.cells import cells_table
+from posetra.itemsets.variables.cells import MOST_CELLS, cells_table, with_room
 from posetra.itemsets.variables.counting import is_tuned
 from posetra.itemsets.variables.direct import Network, direct_links
 from posetra.itemsets.variables.screening import TestedSets, screen
@@ -58,13 +58,17 @@ def find_links(table: VariableTable, options: VariablesOptions) -> Result:
         strata=table.strata,
         counts="tiles" if tuned else "sql",
     )
+    described = with_room(table, links.filter(links["significant"]))
     tables = {
         "links": links.drop_columns("members"),
         "variables": _variables(table),
-        "cells": partial(cells_table, table, links.filter(links["significant"]), tuned),
+        "cells": partial(cells_table, table, described, tuned),
         "summary": summary,
     }
     origin = table.origin.noting(*_notices(table, network))
+    if len(described) < len(sizes):
+        text = f"`cells` has room for {MOST_CELLS:,} rows: those of the first {len(described):,} links."
+        origin = origin.noting(Notice("cells_cut", text))
     return Result("variables", tables, options.parameters(), origin)
 
 

@@ -10,6 +10,8 @@ from posetra.numerics.arrays import Floats, Ids
 from posetra.tables.columns import lists, ragged, to_numpy
 from posetra.tables.variables import VariableTable
 
+MOST_CELLS = 1_000_000
+
 _TEXTS = pa.list_(pa.string())
 _SCHEMA = pa.schema(
     {
@@ -21,6 +23,13 @@ _SCHEMA = pa.schema(
         "residual": pa.float64(),
     }
 )
+
+
+def with_room(table: VariableTable, links: pa.Table) -> pa.Table:
+    """As many of the first links as ``cells`` has room for."""
+    offsets, members = ragged(links["members"])
+    cells = np.multiply.reduceat(table.levels[to_numpy(members)], offsets[:-1])
+    return links.slice(0, np.count_nonzero(cells.cumsum() <= MOST_CELLS))
 
 
 def cells_table(table: VariableTable, links: pa.Table, tuned: bool) -> pa.Table:

@@ -4,6 +4,7 @@
 by the axes that it keeps.
 """
 
+import functools
 import itertools
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
@@ -138,11 +139,17 @@ def _sparseness(expected: Floats, df: Floats) -> Floats:
 
 def _poisson_excess(means: Floats) -> Floats:
     """By how much the mean deviance of a Poisson count exceeds 1, or 0 where it does not."""
-    grid, counts = np.arange(1, 201)[:, None] / 10, np.arange(80)
-    chances = np.exp(counts * np.log(grid) - grid - log_factorial(counts))
-    exact = ((chances * cell_deviances(counts, grid)).sum(1) - 1).clip(0)
     large = np.maximum(means, 20)
-    return np.where(means < 20, np.interp(means, grid[:, 0], exact), (1 + 1 / large) / (6 * large))
+    small = np.interp(means, *_excess_of_small_means())
+    excess: Floats = np.where(means < 20, small, (1 + 1 / large) / (6 * large))
+    return excess
+
+
+@functools.cache
+def _excess_of_small_means() -> tuple[Floats, Floats]:
+    means, counts = np.arange(1, 201)[:, None] / 10, np.arange(80)
+    chances = np.exp(counts * np.log(means) - means - log_factorial(counts))
+    return means[:, 0], ((chances * cell_deviances(counts, means)).sum(1) - 1).clip(0)
 
 
 def _thinness(tables: Floats) -> Floats:
@@ -151,12 +158,13 @@ def _thinness(tables: Floats) -> Floats:
     if len(tables) == 1:
         return np.ones(tables.shape[-1])
     spent = tables.ndim - 3
-    return np.maximum(_total(rows * (rows > 1)) / _total((rows - spent).clip(0)).clip(1), 1)
+    factor: Floats = _total(rows * (rows > 1)) / _total((rows - spent).clip(0)).clip(1)
+    return factor.clip(1)
 
 
 def _centred_positions(tables: Floats, axis: int) -> Floats:
     margin = _sum(tables, (0, axis))
-    positions = np.indices(margin.shape, sparse=True)[axis]
+    positions: Floats = np.indices(margin.shape, sparse=True)[axis]
     mean = _sum(margin * positions, (0,)) / np.maximum(_sum(margin, (0,)), 1)
     centred: Floats = positions - mean
     return centred

@@ -135,7 +135,8 @@ class Neighbours:
 
     def _ladder(self, model: Model, term: Term) -> list[Model]:
         """The model with each extent of the term that makes it larger."""
-        ladder, width = [], self._regressions.width(model)
+        ladder: list[Model] = []
+        width = self._regressions.width(model)
         for extent in EXTENTS:
             parts = [*((column,) for column in term), term]
             larger = {**model, **{part: max(model.get(part, 0), extent) for part in parts}}

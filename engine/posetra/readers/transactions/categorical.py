@@ -95,4 +95,4 @@ def _is_measure(table: TableStream, name: str) -> bool:
 
 
 def _names_rows(table: TableStream, name: str) -> bool:
-    return len(set(table.cells(name))) == table.sample.num_rows
+    return len(set(table.cells(name))) == len(table.cells(name))
