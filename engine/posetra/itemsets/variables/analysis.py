@@ -67,7 +67,7 @@ def find_links(table: VariableTable, options: VariablesOptions) -> Result:
     }
     origin = table.origin.noting(*_notices(table, network))
     if len(described) < len(sizes):
-        text = f"`cells` has room for {MOST_CELLS:,} rows: those of the first {len(described):,} links."
+        text = f"`cells` has only the first {len(described):,} links, in {MOST_CELLS:,} rows."
         origin = origin.noting(Notice("cells_cut", text))
     return Result("variables", tables, options.parameters(), origin)
 
