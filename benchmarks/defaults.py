@@ -87,13 +87,30 @@ def measure(case: str, runs: int, expert: bool, max_size: int) -> list[str]:
     return [case, held, *rates(defaults), *(rates(experts) if expert else ["", ""])]
 
 
+def false_changes(case: str, runs: int, max_size: int) -> list[str]:
+    """`changes` between the two halves of a log, in which every link stays as it is."""
+    shop, false = CASES[case][0], 0
+    for seed in range(runs):
+        lines = shop.lines(seed)
+        lines = lines.append_column("half", pc.less(lines["order"], shop.trips // 2))
+        log = posetra.read_transactions(lines, id="order", item="item", keep="half")
+        false += posetra.changes(log, between="half", max_size=max_size).summary["significant"] > 0
+    return [case, f"{false} of {runs}"]
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=[*CASES])
     parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--max-size", type=int, default=3)
     parser.add_argument("--expert", action=argparse.BooleanOptionalAction, default=True)
+    parser.add_argument("--changes", action="store_true", help="run `changes` instead")
     given = parser.parse_args()
-    head = ["case", "held fixed", "runs that err", "planted found", "expert: err", "expert: found"]
-    rows = (measure(case, given.runs, given.expert, given.max_size) for case in given.cases)
-    show(f"The default design, up to {given.max_size} items, Holm at 5%", head, rows)
+    title = f"The default design, up to {given.max_size} items, Holm at 5%"
+    if given.changes:
+        rows = (false_changes(case, given.runs, given.max_size) for case in given.cases)
+        show(title, ["case", "runs with a change"], rows)
+    else:
+        head = ["case", "held fixed", "runs that err", "found", "expert: errs", "expert: found"]
+        rows = (measure(case, given.runs, given.expert, given.max_size) for case in given.cases)
+        show(title, head, rows)

@@ -172,6 +172,7 @@ def test_too_many_regressions_for_all_are_refused(monkeypatch, shop):
     monkeypatch.setattr("posetra.itemsets.interactions.by_customer._AFFORDABLE", 10)
     log = log_of(shop[0][:4_000, :8], who=shop[1][:4_000])
     with pytest.raises(posetra.PosetraError, match=r"not significant.*max_size"):
-        posetra.interactions(log, customer="who", all=True)
+        posetra.interactions(log, customer="who", all=True, adjust="none")
+    assert posetra.interactions(log, customer="who", all=True)["interactions"].num_rows == 28 + 56
     table = posetra.interactions(log, customer="who", all=True, max_size=2)["interactions"]
     assert table.num_rows == 28 and np.isfinite(table["theta_upper"]).all()

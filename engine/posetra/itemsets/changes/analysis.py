@@ -26,7 +26,7 @@ from posetra.numerics import pvalues
 from posetra.numerics.arrays import Floats, Ids, LogP
 from posetra.numerics.intervals import level_of
 from posetra.options.interactions import ChangesOptions, SearchOptions
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 from posetra.tables.columns import floats, to_numpy, whole
 from posetra.tables.origin import Notice
 from posetra.tables.result import Result, summary_table
@@ -154,7 +154,9 @@ def _check_between(subject: Items, options: SearchOptions, between: tuple[str, .
     if options.customer and subject.data.find_attribute(options.customer) in compared:
         raise InputError(
             f"{flag('between')} and {flag('customer')} are both {excerpt(options.customer)}, and "
-            f"one customer is no sample of customers. Give {flag('between')} a period or a segment."
+            f"one customer is no sample of customers. Give {flag('between')} a period or a "
+            "segment.",
+            Remedy(customer=None),
         )
 
 

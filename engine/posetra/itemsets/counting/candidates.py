@@ -12,7 +12,7 @@ from posetra.itemsets.counting import pairs
 from posetra.itemsets.counting.families import Family
 from posetra.itemsets.counting.supports import SupportCounter
 from posetra.numerics.arrays import Counts, Ids, Mask, count_by, offsets_of, run_starts, spans
-from posetra.remedies import flag
+from posetra.remedies import Remedy, flag
 from posetra.runtime import resources
 
 _JOINS_AT_ONCE = 1 << 19
@@ -180,7 +180,9 @@ class Search:
             remedies.append(f"raise {flag('memory_limit')}")
         error = _TooMany(
             f"At a count of {self.min_count:,} there are about {about:,} candidates of {size} "
-            f"items, and the limit for those is {most:,}. {', or '.join(remedies)}."
+            f"items, and the limit for those is {most:,}. {', or '.join(remedies)}.",
+            Remedy(min_count=None, min_support=None),
+            *([Remedy(max_size=size - 1)] if size > 2 else []),
         )
         error.for_memory = for_memory
         raise error

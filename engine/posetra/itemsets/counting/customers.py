@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from posetra import database
 from posetra.numerics.arrays import Array, Ids, count_by
-from posetra.runtime import release_memory, resources
+from posetra.runtime import progress, release_memory, resources
 from posetra.tables.baskets import Baskets, itemset_schema, join
 from posetra.tables.columns import to_numpy
 from posetra.tables.spark import SparkTransactions, gather, map_partitions, parallelism
@@ -33,11 +33,15 @@ def returning_customers(data: Transactions, attributes: Sequence[int]) -> Transa
         return replace(baskets, attributes=tuple(baskets.attributes[at] for at in attributes))
 
     spool, total, values = Spool(), 0, int(data.item_counts.sum()) + data.total
-    with database.connect({"itemsets": data.reader(narrowed, len(names))}) as connection:
+    with (
+        progress("Sorting the baskets by customer", data.total) as advance,
+        database.connect({"itemsets": data.reader(narrowed, len(names))}) as connection,
+    ):
         ordered = database.named(connection, "counting/by_customer").to_arrow_reader(_ROWS_AT_ONCE)
         for baskets in _whole_customers(ordered, values // resources().threads):
             spool.append(baskets.to_arrow())
-            total += int(baskets.counts.sum())
+            total += (done := int(baskets.counts.sum()))
+            advance(done)
     release_memory()
     return Transactions(items=data.items, total=total, stream=spool.__iter__, attributes=names)
 

@@ -16,6 +16,7 @@ from posetra.itemsets.design.profile import LogProfile, key_of
 from posetra.itemsets.design.record import Design
 from posetra.numerics.arrays import Floats
 from posetra.remedies import Remedy, flag
+from posetra.runtime import progress
 from posetra.tables.baskets import Baskets
 from posetra.tables.transactions import attribute_key
 
@@ -52,8 +53,11 @@ def choose_design(
         )
     design = Design(adjust=adjust, by=by, customer=customer, serial=serial)
     if adjust == "auto":
-        for step in (_with_customers, _with_size, _with_place, _with_time):
-            design = step(design, profile)
+        steps = _with_customers, _with_size, _with_place, _with_time
+        with progress("Choosing the design", len(steps)) as advance:
+            for step in steps:
+                design = step(design, profile)
+                advance(1)
     elif adjust == "size":
         design = replace(design, size=True)
     else:

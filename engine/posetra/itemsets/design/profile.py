@@ -91,7 +91,9 @@ class LogProfile:
         items, total = self._commonest(_LEADING_ITEMS), self.data.total
         bit = np.zeros(self.data.items.num_rows, dtype=np.int32)
         bit[items] = 1 << np.arange(len(items))
-        patterns = self.data.tally(partial(_patterns, bit, 1 << len(items)), "Choosing the design")
+        patterns = self.data.tally(
+            partial(_patterns, bit, 1 << len(items)), "Counting common pairs"
+        )
         held = np.arange(len(patterns))[:, None] >> np.arange(len(items)) & 1
         shares = self.data.item_counts[items] / total
         covariance = (held.T * patterns) @ held / total - np.outer(shares, shares)

@@ -103,8 +103,18 @@ class WithinCustomers(Estimator):
         return larger
 
     def estimates(self, family: Family, rows: Ids, level: float) -> exact.Estimate:
+        is_scored = self._fits.is_scored(family.members[rows]) if family.size > 2 else rows >= 0
+        if (unscored := int((~is_scored).sum())) <= _AFFORDABLE:
+            return self._estimates(family, rows, level)
+        if self._design.adjust != "auto":
+            raise _too_many_regressions(unscored, family.size)
+        # The cheap test dismissed these, so they keep its estimates.
+        found = np.stack(self._by_size.estimates(family, rows, level))
+        found[:, is_scored] = self._estimates(family, rows[is_scored], level)
+        return exact.Estimate(*found)
+
+    def _estimates(self, family: Family, rows: Ids, level: float) -> exact.Estimate:
         members = family.members[rows]
-        self._check_affordable(members)
         scores = self._fits.scores(members)
         theta, variance = scores.rough_effects
         refitted = _worth_refitting(scores)
@@ -148,18 +158,6 @@ class WithinCustomers(Estimator):
             customers -= SupportCounter(self._fits.anonymous, tuned=True).count(members)
         return {"customers": customers}
 
-    def _check_affordable(self, members: Ids) -> None:
-        size = members.shape[1]
-        unfitted = int((~self._fits.is_scored(members)).sum()) if size > 2 else 0
-        if unfitted > _AFFORDABLE:
-            raise LimitError(
-                f"Within customers, {flag('all')} would fit {unfitted:,} itemsets of {size} items "
-                f"that are not significant, and the limit is {_AFFORDABLE:,}. Leave it out, lower "
-                f"{flag('max_size')}, or raise {flag('min_count')}.",
-                Remedy(max_size=size - 1),
-                Remedy(all=None),
-            )
-
     def _pair_z(self, pairs: Ids) -> Floats:
         """A pair must differ both from 0 and from what its items show with nearly all others."""
         offsets = self._offsets
@@ -181,6 +179,16 @@ class WithinCustomers(Estimator):
         if self._design.adjust != "auto" or not self._design.size:
             return offsets
         return offsets.with_trace(sample, scores.excess - variance * offsets.of(sample), variance)
+
+
+def _too_many_regressions(itemsets: int, size: int) -> LimitError:
+    return LimitError(
+        f"Within customers, {flag('all')} would fit {itemsets:,} itemsets of {size} items that are "
+        f"not significant, and the limit is {_AFFORDABLE:,}. Leave it out, lower "
+        f"{flag('max_size')}, or raise {flag('min_count')}.",
+        Remedy(max_size=size - 1),
+        Remedy(all=None),
+    )
 
 
 def _worth_refitting(scores: CustomerScores) -> Ids:

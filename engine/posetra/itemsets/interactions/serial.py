@@ -11,6 +11,7 @@ import numpy as np
 
 from posetra.errors import InputError, LimitError
 from posetra.itemsets.counting.families import Family
+from posetra.itemsets.counting.size_classes import basket_sizes
 from posetra.itemsets.interactions.estimator import Amended, Estimator, Scores, z_of
 from posetra.numerics import exact
 from posetra.numerics.arrays import Floats, Ids, LogP, owners
@@ -101,6 +102,8 @@ def bartlett_factors(data: Transactions, items: Ids) -> Floats:
 def looks_serial(data: Transactions) -> bool:
     """Whether the first rows share far more items with their neighbours than chance gives."""
     if not data.in_row_order or data.from_lines or data.total < 200:
+        return False
+    if len(basket_sizes(data)) == 1:  # Such rows are a table's, which may well be sorted.
         return False
     rows = next(data.batches())
     rows = rows.take(np.arange(min(len(rows), _LOOKED_AT)))

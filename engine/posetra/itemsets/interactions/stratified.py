@@ -36,7 +36,8 @@ class WithinStrata(Estimator):
         for family in families if tables.stratification.sizes is not None else ():
             items = np.count_nonzero(np.bincount(family.members.ravel()))
             if items >= _OFFSET_ITEMS and len(family.members) >= _OFFSET_CANDIDATES:
-                self.offsets[family.size] = SizeOffsets.fitted(tables, family, allow_for_trace)
+                with progress(f"Fitting what size leaves in itemsets of {family.size}"):
+                    self.offsets[family.size] = SizeOffsets.fitted(tables, family, allow_for_trace)
             elif not allow_for_trace:
                 self._without_offsets.append(family.size)
 
