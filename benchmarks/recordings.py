@@ -27,11 +27,11 @@ def most_active() -> np.ndarray:
 
 
 def shifted(onehot: np.ndarray, seed: int) -> np.ndarray:
-    """Each of the first pairs is linked again: one cell copies the other in half of the bins."""
+    """Each of the first pairs is linked again: one cell copies the other in 70% of the bins."""
     rng = np.random.default_rng(seed)
     cells = np.column_stack([np.roll(cell, rng.integers(len(cell))) for cell in onehot.T])
     for first in range(0, 2 * PLANTED, 2):
-        copies = rng.random(len(cells)) < 0.5
+        copies = rng.random(len(cells)) < 0.7
         cells[copies, first + 1] = cells[copies, first]
     return cells
 

@@ -104,6 +104,9 @@ def _with_customers(design: Design, profile: LogProfile) -> Design:
 def _with_size(design: Design, profile: LogProfile) -> Design:
     if profile.is_categorical or np.count_nonzero(profile.sizes) == 1:
         return design
+    if design.serial and not design.customers_are_units:
+        reason = "In a recording, the test itself allows for the ups and downs that items share."
+        return _because(design, "size", reason)
     is_held, reason = _size_verdict(profile, within_customers=design.customers_are_units)
     return _because(design, "size", reason, size=is_held)
 

@@ -21,6 +21,9 @@ from posetra.runtime import progress, resources
 from posetra.tables.baskets import join
 from posetra.tables.transactions import Transactions
 
+_MARGIN = 1.5
+"""A few long bursts that happen to meet give a far heavier tail than their variance implies."""
+
 _LOOKED_AT = 20_000
 _ALIKE = 0.3
 
@@ -64,7 +67,7 @@ class Serial(Amended):
         factors = np.ones(len(members))
         for a, b in combinations(self._ids[members].T, 2):
             factors = np.maximum(factors, self._of_pairs[a, b])
-        return factors
+        return 1 + _MARGIN * (factors - 1)
 
 
 def check_serial(data: Transactions) -> None:
