@@ -131,7 +131,7 @@ def _could_share_one_cause(screening: Screening) -> bool:
     if not 3 <= items < TOO_FEW_ITEMS or not screening.families:
         return False
     pairs, alpha = screening.families[0], screening.options.alpha
-    if pairs.unlisted or not is_significant(screening.tested.log_adjusted[0], alpha).all():
+    if pairs.unlisted or is_significant(screening.tested.log_adjusted[0], alpha).mean() < 0.75:
         return False
     scores = screening.estimator.scores(pairs, np.arange(len(pairs.members)))
     return len(pairs.members) >= 3 and bool((scores.count > scores.expected).all())

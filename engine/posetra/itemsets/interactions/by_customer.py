@@ -52,6 +52,8 @@ class WithinCustomers(Estimator):
         if not single or self._one_offs:
             return []
         share = single / (single + fits.log.total)
+        if share < 0.01 and self._design.adjust == "auto" and not fits.anonymous.total:
+            return []
         text = (
             f"Left out of the tests: {counted(single, 'basket')} "
             f"({f'{share:.0%}' if share >= 0.01 else 'under 1%'}) that are anonymous or someone's "

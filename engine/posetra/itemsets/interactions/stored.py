@@ -81,6 +81,7 @@ def explain_from_run(
     """
     table, members = _findings(run)
     facts, origin, orders = run.summary, run.origin, None
+    facts.pop("explained", None)
     if log is None:
         text = (
             "A run keeps only its findings. For the orders, and any counts that are blank here, "
