@@ -240,6 +240,13 @@ KINDS = {
         ),
         (by_item("sku", "{}00", "01"), ""),
         (
+            baskets(
+                "client,sku1,sku2,sku3,sku4,sku5,note",
+                lambda o, b: [f"c{o % 5}", *b, *[""] * (5 - len(b)), "ok"],
+            ),
+            "",
+        ),
+        (
             "Sale,,Money,\n"
             + lines("day,no,what,paid", lambda o, _, i: [45717 + o // 9, o, i, price(i)]),
             "",

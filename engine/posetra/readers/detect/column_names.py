@@ -107,6 +107,12 @@ def is_named(name: str, *meanings: Meaning) -> bool:
     return any(_MEANINGS[meaning].fullmatch(letters) for meaning in meanings)
 
 
+def is_item_of_series(name: str) -> bool:
+    """Whether a name is like 'item3' or 'Artikel 3'."""
+    stem = name.rstrip("0123456789")
+    return stem != name and is_named(stem, "item")
+
+
 def counted_noun(name: str) -> str | None:
     """The English word in an id's name for what it counts, as 'invoice' in 'InvoiceNo'."""
     return next(filter(_NOUN.fullmatch, reversed(_words(name))), None)

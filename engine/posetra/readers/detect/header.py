@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from posetra.readers.detect.column_names import is_code, is_named
+from posetra.readers.detect.column_names import is_code, is_item_of_series, is_named
 from posetra.readers.scan.list_text import are_lists
 from posetra.readers.scan.raw_rows import Row
 from posetra.readers.scan.values import MISSING, TRUTH, looks_numeric
@@ -178,8 +178,7 @@ def heads_baskets(row: Row, body: list[Row]) -> bool:
 
 def is_numbered(name: str) -> bool:
     """Whether a name only numbers a basket's items, as 'item3', 'V3' and 'Artikel 3' do."""
-    stem = name.rstrip("0123456789")
-    return bool(NUMBERED.fullmatch(name)) or (stem != name and is_named(stem, "item"))
+    return bool(NUMBERED.fullmatch(name)) or is_item_of_series(name)
 
 
 def _are_numbered(names: Row) -> bool:

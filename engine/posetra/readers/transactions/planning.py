@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from posetra.errors import InputError, counted, excerpt, listing
 from posetra.readers.detect import spare_columns
-from posetra.readers.detect.basket_layout import baskets_are_columns, likely_separator
-from posetra.readers.detect.column_names import counted_noun, is_named
+from posetra.readers.detect.basket_layout import baskets_are_columns, is_padded, likely_separator
+from posetra.readers.detect.column_names import counted_noun, is_item_of_series, is_named
 from posetra.readers.detect.header import kind_of
 from posetra.readers.detect.sample import Sample, Sampler, flat_columns
 from posetra.readers.scan import values
@@ -69,6 +69,9 @@ def _choose_layout(table: TableStream, request: Request, roles: Roles, sampler: 
 
     fitting = None if listed or layout else _fitting_layout(table, free)
     lists_of_items = any(is_named(name, "item", "order") for name in listed)
+    is_open = fitting in (None, "categorical") and not (layout or roles.items or listed)
+    if is_open and (series := _series_of_items(table, free)):
+        return Plan("baskets", replace(roles, items=series))
     search = line_plans.Search()
     if fitting != "onehot" and not (lists_of_items or request.separator or len(roles.items) > 1):
         search = line_plans.search(table, roles, free, sampler, widely=fitting != "baskets")
@@ -76,12 +79,7 @@ def _choose_layout(table: TableStream, request: Request, roles: Roles, sampler: 
         return search.plan
     if len(listed) == 1:
         return _as_rows(table, "baskets", roles, listed)
-    undescribed = not (layout or roles.id or roles.items or listed)
-    if (
-        undescribed
-        and fitting in (None, "categorical")
-        and (found := _beside_id(table, roles, free))
-    ):
+    if is_open and not roles.id and (found := _beside_id(table, roles, free)):
         return found
     # In a narrow table, a column of joined names is more likely the baskets than a category.
     doubtful = search.likely or (len(free) < 5 and _joined_columns(table, free))
@@ -108,6 +106,17 @@ def _fitting_layout(table: TableStream, free: list[str]) -> str | None:
         if layout.fits(table, free[len(layout.leading_id(table, free)) :]):
             return name
     return None
+
+
+def _series_of_items(table: TableStream, free: list[str]) -> tuple[str, ...]:
+    """The columns item1, item2, … of a table that has others too, if they hold padded baskets."""
+    series = [name for name in flat_columns(table, free) if is_item_of_series(name)]
+    columns = [table.cells(name) for name in series]
+    if len(series) < 2 or not (set(columns[0]) & set(columns[1])) - {""} or not is_padded(columns):
+        return ()
+    text = f"Took {listing(series, 3)} for the items, and no other column."
+    table.notices.append(Notice("item_columns", text))
+    return tuple(series)
 
 
 def _beside_id(table: TableStream, roles: Roles, free: list[str]) -> Plan | None:
