@@ -7,7 +7,7 @@ import pyarrow as pa
 
 import posetra
 from helpers import HOSTILE
-from posetra._datasets import made_up
+from posetra._datasets import catalogues, made_up
 
 NAMES = [*HOSTILE, "a very long name " * 8 + "indeed", "日本語"]
 TEAMS = ["Curaçao", "São Tomé", "Tromsø", "=cmd|' /C calc'!A0", "</script><img src=x>"]
@@ -53,7 +53,14 @@ def shop():
     return posetra.interactions(log, customer="household", max_size=2)
 
 
+def levels():
+    lines, products = catalogues.shop(0, link=0.3)
+    log = posetra.read_transactions(lines, item_table=products, item_levels="shelf,aisle")
+    return posetra.interactions(log, max_size=2)
+
+
 _MAKERS = {
+    "levels": levels,
     "shop": shop,
     "titanic": lambda: posetra.interactions("example:titanic"),
     "interactions": lambda: posetra.interactions(baskets()),

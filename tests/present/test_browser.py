@@ -110,6 +110,16 @@ def test_the_search_finds_a_group_and_what_replaces_what(open_report):
     assert not column(page, 1) and not page.locator("#answer").inner_text()
 
 
+def test_the_search_leads_from_a_product_up_to_the_links_of_its_shelf(open_report):
+    result = sample("levels")
+    page = open_report(result)
+    link = next(row for row in result["interactions"].to_pylist() if row["level"] == "shelf")
+    product = next(row for row in result["nodes"].to_pylist() if row["parent"] == link["items"][0])
+    choose(page, "#search", product["name"])
+    page.locator("#answer .key").get_by_role("button", name=link["items"][0], exact=True).click()
+    assert link["items"][1] in listed(page, "^Goes with").locator("summary").first.inner_text()
+
+
 def test_one_picker_lists_who_is_surely_above_and_below(open_report):
     result = sample("leaderboard")
     page = open_report(result)

@@ -20,7 +20,7 @@ def test_help_opens_with_at_most_ten_options_and_loses_none(cli, monkeypatch, na
     topics = re.findall(r"(?s)╭─ (.*?) ─(.*?)╰", cli(*name.split(), "--help").stdout)
     flags = {topic: re.findall(r"(?m)^│ [* ]*(--[\w-]+) {2}", text) for topic, text in topics}
     flags.pop("Arguments")
-    first = [options[option] for option in MOST_NEEDED[name].split() if option in options]
+    first = [options[option] for option in MOST_NEEDED[name].split()]
     assert next(iter(flags.items())) == (FIRST_TOPIC, first) and len(first) <= 10
     listed = [flag for own in flags.values() for flag in own]
     assert sorted(listed) == sorted([*options.values(), "--help"])

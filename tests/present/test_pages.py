@@ -66,6 +66,18 @@ def test_a_board_sets_apart_a_label_that_lost_its_few_games():
     assert UNKNOWN not in str([page.headlines, page.pictures, page.tables[0]])
 
 
+def test_a_page_with_few_explained_rows_still_has_one_for_each_item():
+    result = sample("shop")
+    every = result["explained"]["items"].to_pylist()
+    items = {item for row in every for item in row}
+    page = page_of(result, rows=len(items))
+    view, search = page.tables[-1].view, page.explorer
+    assert len(view.cells) == len(items) < view.total == len(every)
+    assert {item for cells in view.cells for item in cells[0].split(" + ")} == items
+    counts = {search.names[at]: count for at, count in search.data["explained_counts"].items()}
+    assert counts == {item: sum(item in row for row in every) for item in items}
+
+
 def test_information_says_which_items_it_left_out_and_calls_no_trace_a_help():
     baskets = [[f"i{bit}" for bit in range(12) if (n * 2654435761) >> bit & 1] for n in range(400)]
     result = posetra.information(baskets, max_size=2)

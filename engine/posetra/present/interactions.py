@@ -47,7 +47,8 @@ class InteractionsPresenter(Presenter):
         self.table = result["interactions"]
         self.wording = Wording(self.facts, self.table, self.noun)
         self.grouped = any(name in result and result[name].num_rows for name in _SECTIONS)
-        if self.grouped:
+        self.of_catalogue = self.grouped or self.has("level")
+        if self.of_catalogue:
             self.title = "What sells together"
             self.question = "Which products are bought together, and which instead of each other?"
         self.key = self._key()

@@ -17,17 +17,20 @@ from posetra.tables.result import Result
 _PAGE_ROWS = 5_000
 _NOTEBOOK_ROWS = 10
 _NOTEBOOK_TABLES = 2
-_RICHER_PAGES: dict[str, Callable[[Result, int], Page]] = {
+_RICHER_PAGES: dict[str, Callable[[Result, int, bool], Page]] = {
     "interactions": shop_page,
     "leaderboard": board_page,
 }
 
 
-def page_of(result: Result, rows: int = _PAGE_ROWS) -> Page:
-    """What a result's page says, with at most this many rows in a table."""
+def page_of(result: Result, rows: int = _PAGE_ROWS, *, explorable: bool = True) -> Page:
+    """What a result's page says, with at most this many rows in a table.
+
+    A page that is not ``explorable`` does without the search or the pickers, which cost the most.
+    """
     result = without_folders(result)
     if result.kind in _RICHER_PAGES:
-        return _RICHER_PAGES[result.kind](result, rows)
+        return _RICHER_PAGES[result.kind](result, rows, explorable)
     return standard_page(presenter_of(result), rows)
 
 
@@ -41,6 +44,6 @@ def write(result: Result, out: str | os.PathLike[str]) -> None:
 
 def notebook(result: Result) -> str:
     """The page's sentences, its first picture, and the top of its first tables."""
-    page = page_of(result, _NOTEBOOK_ROWS)
+    page = page_of(result, _NOTEBOOK_ROWS, explorable=False)
     tables = [table for table in page.tables if table.view.total][:_NOTEBOOK_TABLES]
     return html.fragment(replace(page, pictures=page.pictures[:1], tables=tables), list(result))

@@ -74,7 +74,7 @@ def complements(result: Result, choice: Choice) -> Chart:
     told = InteractionsPresenter(result)
     chosen = pc.field("relation") == "complement" if told.grouped else pc.field("theta") > 0
     title = "What goes together, across groups" if told.grouped else "Pairs that go together"
-    return _ratios(told, told.leading.filter(_PAIRS & chosen), choice, title)
+    return _ratios(told, _pairs(told).filter(chosen), choice, title)
 
 
 def substitutes(result: Result, choice: Choice) -> Chart:
@@ -82,7 +82,13 @@ def substitutes(result: Result, choice: Choice) -> Chart:
     told = InteractionsPresenter(result)
     chosen = pc.field("relation") == "substitute" if told.grouped else pc.field("theta") < 0
     title = "What replaces what, within a group" if told.grouped else "Pairs that avoid each other"
-    return _ratios(told, told.leading.filter(_PAIRS & chosen), choice, title)
+    return _ratios(told, _pairs(told).filter(chosen), choice, title)
+
+
+def _pairs(told: InteractionsPresenter) -> pa.Table:
+    """The pairs to draw, surest first. With levels, those that only repeat a wider one are not."""
+    pairs = told.leading.filter(_PAIRS)
+    return pairs.filter(pc.field("leads")).sort_by("log10_p") if told.has("leads") else pairs
 
 
 def _ratios(told: InteractionsPresenter, pairs: pa.Table, choice: Choice, title: str) -> Chart:
@@ -100,16 +106,22 @@ def _ratios(told: InteractionsPresenter, pairs: pa.Table, choice: Choice, title:
         for row in rows
     ]
     caption = surest(len(rows), pairs.num_rows, "pairs")
+    if told.has("leads"):
+        caption += "A pair that only repeats a wider link is left out. "
     caption += f"The figures are a pair's shared {told.noun}s, against the number expected."
     axis = Axis.ratios("Times the expected number", map(_times, rows))
     return Chart(title, caption, axis, lines, reference=1)
 
 
 def network(result: Result, choice: Choice) -> Drawing:
-    """The links between the groups, or without groups between the items."""
+    """The links of the widest level, or else those between the groups, or else the items' own."""
     told = InteractionsPresenter(result)
-    pairs, most = told.leading.filter(_PAIRS), choice.top or _LINKS
-    if told.grouped and (between := _between_groups(pairs)):
+    pairs, most, among = _pairs(told), choice.top or _LINKS, ""
+    if told.has("level") and pairs.num_rows:
+        linked = pairs["level"].unique().to_pylist()
+        widest = next(n for n in result["coverage"]["level"].to_pylist()[::-1] if n in linked)
+        pairs, among = pairs.filter(pc.field("level") == widest), f", by {widest.replace('_', ' ')}"
+    elif told.grouped and (between := _between_groups(pairs)):
         links = [networks.Link(a, b, n, _LOOKS[True]) for (a, b), n in between.most_common(most)]
         caption = "A line joins two groups whose products go together. A thicker one stands for "
         caption += f"more pairs, up to {number(links[0].strength)}."
@@ -126,7 +138,7 @@ def network(result: Result, choice: Choice) -> Drawing:
         for a, b in [told.wording.names(row["items"])]
     ]
     which = surest(len(rows), pairs.num_rows, "pairs") or f"{counted(len(rows), 'pair')}. "
-    title = f"The network of {'direct ' if told.has('direct') else ''}links"
+    title = f"The network of {'direct ' if told.has('direct') else ''}links{among}"
     return networks.network(title, f"{which}A thicker line is a stronger link.", links)
 
 

@@ -40,12 +40,16 @@ _LETTERS = {
 _LITTLE_KNOWN = "Too little is known to place these"
 
 
-def board_page(result: Result, rows: int) -> Page:
+def board_page(result: Result, rows: int, explorable: bool) -> Page:
     """The board with places in place of tiers, and with the little known set apart."""
     told = LeaderboardPresenter(result)
     page = standard_page(told, rows)
     others = [own for own in page.tables if own.name != "leaderboard"]
-    return replace(page, tables=[*_board_tables(told, rows), *others], explorer=_pickers(told))
+    return replace(
+        page,
+        tables=[*_board_tables(told, rows), *others],
+        explorer=_pickers(told) if explorable else None,
+    )
 
 
 def _board_tables(told: LeaderboardPresenter, most: int) -> list[Table]:

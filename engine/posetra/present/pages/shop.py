@@ -5,6 +5,7 @@ The search reads these from its explorer's ``data``:
 - ``links``: ``[nodes, kind, count, flight, ladder, remark]`` for each finding and each explained
   combination. Nodes are positions in the explorer's names. A ladder is the expected count after
   each step, and ``flights[flight]`` has the names of those steps.
+- ``explained_counts``: how many explained combinations a name is in. The page may hold fewer.
 - ``kinds``: the heading of each kind of link.
 - ``parents`` and ``level_of``: for each name, the position of the group that holds it or -1, and
   the position of its level in ``levels``.
@@ -13,10 +14,11 @@ The search reads these from its explorer's ``data``:
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.present import views
+from posetra.present import level_words, views
 from posetra.present.charts import interactions as charts
 from posetra.present.charts.chart import Choice, Drawing, Network
 from posetra.present.interactions import InteractionsPresenter
@@ -29,42 +31,62 @@ from posetra.tables.result import Result
 _SECTIONS = {"complement": "complements", "substitute": "substitutes", "variety": "variety"}
 _KINDS = {
     "complement": "Goes with",
-    "more": "Goes with",
     "substitute": "Replaces, or is replaced by",
     "variety": "Goes with, from its own group",
-    "fewer": "Seldom meets",
+    "apart": "Seldom meets",
     "larger": "In larger combinations",
     "explained": "Explained away: no sure link is left",
 }
-_EXPLAINED_ROWS = 1_000
 
 
-def shop_page(result: Result, rows: int) -> Page:
+def shop_page(result: Result, rows: int, explorable: bool) -> Page:
     """The findings and what the design explained away, with one search for both."""
     told = InteractionsPresenter(result)
-    found = told.rows("interactions").slice(0, rows).to_pylist()
-    explained = told.rows("explained").slice(0, rows).to_pylist() if "explained" in result else []
-    assortment = Assortment(told, [*found, *explained])
+    found = told.rows("interactions")[:rows].to_pylist()
+    explained = _some_of_each(told.rows("explained"), rows) if "explained" in result else None
+    explained_rows = explained.to_pylist() if explained else []
+    assortment = Assortment(told, [*found, *explained_rows])
     tables = _finding_tables(told, assortment, rows)
     if explained:
-        key = f"A plain test would report these. expected is what {told.wording.basis} predict."
-        tables.append(
-            replace(_table(told, assortment, "explained", min(rows, _EXPLAINED_ROWS)), key=key)
-        )
+        tables.append(_explained_table(told, assortment, explained))
     found = [row for row in found if row["significant"]]
-    search = _search(told, assortment, found, explained) if found or explained else None
-    page = standard_page(told, 0, _pictures(told))
-    return replace(page, tables=tables, explorer=search)
+    search = None
+    if explorable and assortment.names:
+        search = _search(told, assortment, found, explained_rows)
+    return replace(standard_page(told, 0, _pictures(told)), tables=tables, explorer=search)
+
+
+def _some_of_each(explained: pa.Table, most: int) -> pa.Table:
+    """At most so many rows, in their order: each item's first, then each item's second, and so on.
+
+    The table's own first rows would be about a few common items, and leave the search little to
+    say of the rest.
+    """
+    if explained.num_rows <= most:
+        return explained
+    items = explained["items"].combine_chunks()
+    codes = items.flatten().dictionary_encode().indices.to_numpy()
+    by_item = np.argsort(codes, kind="stable")
+    turn = np.arange(len(codes)) - np.searchsorted(codes[by_item], codes[by_item])
+    earliest = np.full(explained.num_rows, len(codes))
+    np.minimum.at(earliest, pc.list_parent_indices(items).to_numpy()[by_item], turn)
+    return explained.take(np.sort(np.argsort(earliest, kind="stable")[:most]))
+
+
+def _explained_table(told: InteractionsPresenter, assortment: Assortment, kept: pa.Table) -> Table:
+    own = _table(told, assortment, "explained", kept.num_rows, kept)
+    key = f"A plain test would report these. expected is what {told.wording.basis} predict."
+    return replace(own, view=replace(own.view, total=told.result["explained"].num_rows), key=key)
 
 
 def _pictures(told: InteractionsPresenter) -> list[Drawing]:
     """The network is left out where it is only a few lines."""
-    kinds = [charts.complements, charts.substitutes] if told.grouped else [charts.intervals]
+    kinds = [charts.complements, charts.substitutes] if told.of_catalogue else [charts.intervals]
     drawn: list[Drawing] = [draw(told.result, Choice()) for draw in kinds]
     drawn = [chart for chart in drawn if chart.legend]
     network = charts.network(told.result, Choice())
     if isinstance(network, Network) and len(network.edges) > 3:
-        drawn.insert(0 if told.grouped else 1, network)
+        drawn.insert(0 if told.of_catalogue else 1, network)
     return drawn
 
 
@@ -104,7 +126,8 @@ def _key(told: InteractionsPresenter, *, brief: bool = False) -> str:
         "they meet less often. The rank is by strength, among combinations of one size."
     )
     counts = f"count is the {told.noun}s with all the items, and expected is that without a link."
-    return strength if brief else f"{counts} {strength}"
+    levels = [level_words.KEY] * told.has("level")
+    return strength if brief else " ".join([counts, strength, *levels])
 
 
 def _search(
@@ -120,11 +143,12 @@ def _search(
         nodes = assortment.positions(row["items"])
         return [nodes, kind, row["count"], flight, counts, _remark(told, row)]
 
-    links = [link(row, _kind(row)) for row in found] + [link(row, "explained") for row in explained]
+    links = [link(row, _kind(row, assortment)) for row in found] + [
+        link(row, "explained") for row in explained
+    ]
     held = told.wording.basis
-    what = " or ".join(
-        f"{'an' if level[0] in 'aeiou' else 'a'} {level}" for level in assortment.levels
-    )
+    *finer, widest = (f"{'an' if name[0] in 'aeiou' else 'a'} {name}" for name in assortment.levels)
+    what = f"{', '.join(finer)} or {widest}" if finer else widest
     data = {
         "links": links,
         "flights": [[told.wording.step(code) for code in codes] for codes in flights],
@@ -132,13 +156,26 @@ def _search(
         "parents": assortment.parents,
         "levels": assortment.levels,
         "level_of": assortment.level_of,
+        "explained_counts": _explained_counts(told, assortment, explained),
         "noun": told.noun,
         "prompt": f"Choose {what}, to see what goes with it",
-        "example": f"Search, for example {assortment.names[links[0][0][0]]}",
+        "example": f"Search, for example {assortment.names[links[0][0][0] if links else 0]}",
         "key": f"A figure such as 2× compares the shared {told.noun}s with what {held} predict.",
         "no_match": "No finding names that. It may be too rare to test, or have no link.",
     }
     return Explorer("shop", assortment.names, data)
+
+
+def _explained_counts(
+    told: InteractionsPresenter, assortment: Assortment, kept: list[Row]
+) -> dict[int, int]:
+    """For each item of the kept rows, how many rows of the whole table ``explained`` name it."""
+    if not kept:
+        return {}
+    items = list({item: None for row in kept for item in row["items"]})
+    counts = pc.value_counts(pc.list_flatten(told.result["explained"]["items"])).to_pylist()
+    count_of = {row["values"]: row["counts"] for row in counts}
+    return dict(zip(assortment.positions(items), map(count_of.__getitem__, items), strict=True))
 
 
 def _ladders(told: InteractionsPresenter) -> dict[tuple[str, ...], dict[str, float]]:
@@ -158,12 +195,14 @@ def _ends_of_ladder(told: InteractionsPresenter, row: Row) -> dict[str, float]:
     return first | {"design" if told.wording.held_fixed else last: row["expected"]}
 
 
-def _kind(row: Row) -> str:
+def _kind(row: Row, assortment: Assortment) -> str:
     if row["size"] > 2:
         return "larger"
     if row.get("relation") in _SECTIONS:
         return str(row["relation"])
-    return "more" if row["theta"] > 0 else "fewer"
+    if row["theta"] > 0:
+        return "complement"
+    return "substitute" if assortment.are_of_one_group(row["items"]) else "apart"
 
 
 def _remark(told: InteractionsPresenter, row: Row) -> str:

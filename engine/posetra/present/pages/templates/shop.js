@@ -103,17 +103,26 @@ function about(at) {
     element("p", { class: "key" }, level[0].toUpperCase() + level.slice(1), wider, ". ", data.key),
     neighbourhood(at, (own.some(isPair) ? own : beneath).filter(isPair)),
   ];
-  let isFirst = true;
-  for (const [kind, heading] of Object.entries(data.kinds)) {
-    const listed = [...own, ...beneath].filter((link) => link.kind === kind);
-    if (!listed.length) continue;
-    const opened = isFirst && listed[0];
-    isFirst = false;
-    const few = kind === "explained" ? FIRST_EXPLAINED : FIRST_LINKS;
-    const details = firstFew(listed, few, (link) => linkDetails(link, at, link === opened));
-    parts.push(element("section", {}, element("h3", {}, heading, element("small", {}, whole(listed.length))), details));
-  }
-  return parts.filter(Boolean);
+  const ofKind = (list, kind) => list.filter((link) => link.kind === kind);
+  const lists = Object.keys(data.kinds).map((kind) => {
+    // Explained links are many, so those beneath a name are listed only if it has none of its own.
+    const withBeneath = kind !== "explained" || !(at in data.explained_counts);
+    return [kind, [...ofKind(own, kind), ...(withBeneath ? ofKind(beneath, kind) : [])]];
+  });
+  const filled = lists.filter(([, listed]) => listed.length);
+  const sections = filled.map(([kind, listed], place) => section(at, kind, listed, place === 0));
+  const nothing = element("p", {}, "No link of it was found. Try the wider group that holds it.");
+  return [...parts.filter(Boolean), ...(sections.length ? sections : [nothing])];
+}
+
+/** The links of one kind. In the first section, the first link's ladder stands open. */
+function section(at, kind, listed, isFirst) {
+  const isExplained = kind === "explained";
+  const total = isExplained ? data.explained_counts[at] : listed.length;
+  const count = total > listed.length ? `${whole(listed.length)} of ${whole(total)}` : total && whole(total);
+  const draw = (link) => linkDetails(link, at, isFirst && link === listed[0]);
+  const details = firstFew(listed, isExplained ? FIRST_EXPLAINED : FIRST_LINKS, draw);
+  return element("section", {}, element("h3", {}, data.kinds[kind], element("small", {}, count)), details);
 }
 
 const textTest = rowTest;

@@ -80,7 +80,7 @@ function bringToLife(section) {
     more.hidden = matching.length <= shown;
     const kind = matching.length < rows.length ? "matching row" : "row";
     let text = `${more.hidden ? "" : `${whole(shown)} of `}${counted(matching.length, kind)}.`;
-    if (rows.length < total) text += ` The page holds the first ${whole(rows.length)} of ${whole(total)}.`;
+    if (rows.length < total) text += ` The page holds ${whole(rows.length)} of ${whole(total)}.`;
     section.querySelector("output").textContent = text;
   }
 
