@@ -138,6 +138,18 @@ def test_the_scores_scale_changes_no_statement(size):
     assert stated(plain) == stated(scaled) != set()
 
 
+def test_one_huge_score_gives_no_false_statement_and_no_false_mean():
+    scores = scores_of(0, [0, 1, 1, 1], 60)
+    for huge in (1e6, 1e9, 1e11):
+        scores[0, 0] = -huge
+        board = posetra.leaderboard(measured(scores), **SCORES)
+        assert not stated(board)
+        assert by_label(board)["m1"]["strength"] == pytest.approx(scores[:, 1].mean(), abs=1e-4)
+    scores[0, 0] = -1e300
+    with pytest.raises(posetra.PosetraError, match=r"'m0' has the score -1e\+300"):
+        posetra.leaderboard(measured(scores), **SCORES)
+
+
 def test_weights_names_and_the_order_of_rows_change_nothing():
     scores, times = scores_of(0, [0, 0.5, 1, 2], 20), np.arange(20) % 3 + 1
     copies = np.random.default_rng(0).permutation(np.repeat(scores, times, axis=0))

@@ -419,6 +419,13 @@ def test_a_misspelt_mark_is_refused():
         posetra.read_rankings(marks, id="set", label="item", score="pick")
 
 
+def test_measurements_find_their_id_and_are_asked_for_their_direction(board):
+    runs = [[task, team, 5 + n + task % 3] for task in range(8) for n, team in enumerate(TEAMS)]
+    save("task,solver,runtime", runs)
+    for flags in ("", "--label solver --score runtime --lower-is-better"):
+        assert [row["label"] for row in board("games.csv", flags)] == TEAMS
+
+
 def test_an_id_is_no_side():
     save("game,opponent,pts,opp_pts", [[n, b, x, y] for n, _, _, b, x, y in BOTH_WAYS])
     with pytest.raises(PosetraError, match="not clear"):

@@ -56,7 +56,8 @@ def inspect(
         if isinstance(data, Transactions) or is_spark(data):
             return _of_log(read_transactions(data, **reading), {}, "interactions", {})
         if isinstance(data, Rankings):
-            sample = of_rankings.first_rankings(read_rankings(data, **reading))
+            rankings = read_rankings(data, **reading)
+            sample = of_rankings.first_rankings(rankings, inspection.SAMPLE_SIZE)
             return _result(inspection.column_table({}, {}), sample, data.origin, _BOARD, {}, {})
         scanning = {name: reading.pop(name) for name in _SCANNING if name in reading}
         source = open_source(data, SourceOptions(**scanning))
@@ -82,7 +83,7 @@ def _of_rankings(source: Source, reading: dict[str, Any]) -> Result:
         if not error.remedies:
             raise
         return _of_unclear(source, Notice("unclear", error.text, *error.remedies))
-    parts = dict(of_rankings.parts_of(layout, rankings, options))
+    parts = of_rankings.parts_of(layout, rankings, options)
     is_board = bool(rankings.sides or not rankings.features.num_columns)
     if is_board:
         from posetra.ranking.leaderboard.analysis import design_of
@@ -93,7 +94,7 @@ def _of_rankings(source: Source, reading: dict[str, Any]) -> Result:
         parts |= {own.column: ("covariate", own.reason) for own in found}
     return _result(
         inspection.column_table(parts, tallies),
-        of_rankings.first_rankings(rankings),
+        of_rankings.first_rankings(rankings, inspection.SAMPLE_SIZE),
         rankings.origin,
         _BOARD if is_board else "rank evaluate",
         of_rankings.found_options(layout),

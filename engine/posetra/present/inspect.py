@@ -10,7 +10,7 @@ class InspectPresenter(Presenter):
 
     title = "How the data were read"
     question = "What is each column taken for?"
-    key = "A flag such as --id, --item, --customer or --time overrides what was found."
+    key = "A flag such as --id, --item, --sides or --time overrides what was found."
 
     def findings(self) -> list[str]:
         roles = self.result["columns"]["role"]

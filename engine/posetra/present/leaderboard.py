@@ -50,9 +50,10 @@ class LeaderboardPresenter(Presenter):
         facts = self.facts
         data = counted(facts["rows"], "item") if self.by_mean else counted(facts["games"], "game")
         boards = f" on {facts['boards']:,} boards" if facts["boards"] > 1 else ""
+        verb = "settles" if data.startswith("1 ") else "settle"
         settled = (
             f"{data} {'scoring' if self.by_mean else 'among'} {facts['labels']:,} labels{boards} "
-            f"settle {facts['stated']:,} of {counted(facts['pairs'], 'pair')}"
+            f"{verb} {facts['stated']:,} of {counted(facts['pairs'], 'pair')}"
         )
         if not facts.get("units"):
             return [f"{settled}.", *self._set_apart()]

@@ -18,6 +18,7 @@ _MOST_FLIPPED = 500
 """The sums of more units than this are drawn as normal, which is faster and no bolder."""
 _UNSEEN_SKEW = 2.5
 """The samples that mislead are those that miss the long tail, and so understate its skew."""
+_PRECISION = 1e-14
 _ROUNDING = 1e-12
 """Scores are near 1 here, so a smaller standard error is only the arithmetic's own."""
 
@@ -117,4 +118,7 @@ class Shares:
         # The terms of a's own part: with the errors, with itself, and with b's part.
         own = parts * (2 * (np.diag(mixed)[:, None] - mixed) + parts * np.diag(weights)[:, None])
         squares: Floats = self.variances + own + own.T - 2 * parts * parts.T * weights
+        # A third label's huge score is in both errors, and what cancels leaves its rounding behind.
+        large = np.diag(self._products)[:size]
+        squares += _PRECISION * (large[:, None] + large)
         return squares

@@ -21,6 +21,7 @@ from posetra.tables.rankings import Rankings, check_size, natural_order
 _BOARDS_PROFILED = 20
 """The design of many boards is chosen from the largest."""
 _EMPTY = "(empty)"
+_WIDEST_RANGE = 1e11
 _LEAST_DISCOUNT = 1e-12
 """The oldest games still connect their labels."""
 _BYTES_PER_PAIR = 300
@@ -41,6 +42,8 @@ class BoardRun:
         self.rankings = rankings = rankings.with_sorted_labels()
         self.covariates = covariate_names(rankings, options.covariates)
         self.by_mean = _ranks_by_mean(rankings, options)
+        if self.by_mean:
+            _check_range(rankings)
         self.rows = _subgroups(rankings)
         _check_memory(rankings, self.rows, by_mean=self.by_mean)
         self._discount = _discounts(rankings, options.half_life)
@@ -98,6 +101,23 @@ def _scores_are_places(rankings: Rankings) -> bool:
     in_order = (np.isnan(scores) | (scores == first)).all(1)
     in_order |= np.nansum(scores, axis=1) == (counting * ~np.isnan(scores)).sum(1)
     return bool(in_order.mean() > 0.8)
+
+
+def _check_range(rankings: Rankings) -> None:
+    """Refuse a score so large that, in a sum with it, the others would be lost to rounding."""
+    place = rankings.placings.place
+    sizes = np.nan_to_num(np.abs(place))
+    if sizes.any() and sizes.max() / _WIDEST_RANGE > np.quantile(
+        sizes[sizes > 0], 0.75, method="lower"
+    ):
+        at = int(sizes.argmax())
+        score = place[at] if rankings.lower_is_better else -place[at]
+        raise InputError(
+            f"{excerpt(rankings.labels[rankings.placings.label[at]])} has the score {score:g}, "
+            "which would swamp every mean. If it marks a failure, write what a failure should "
+            f"cost, or rank by {flag('measure', 'wins')}.",
+            Remedy(measure="wins"),
+        )
 
 
 def _subgroups(rankings: Rankings) -> dict[str | None, Ids]:

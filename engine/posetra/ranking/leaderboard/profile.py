@@ -110,8 +110,8 @@ class BoardProfile:
             sums, sizes = rows.within(groups).residual, np.bincount(groups, rows.copies)
             nearby += sums[1:].multiply(sums[:-1]).sum()
             equal += sums.power(2).sum() - (rows.copies @ rows.residual.power(2)).sum()
-            nearby_pairs += sizes[1:] @ sizes[:-1]
-            equal_pairs += sizes @ (sizes - 1)
+            nearby_pairs += float(sizes[1:] @ sizes[:-1])
+            equal_pairs += float(sizes @ (sizes - 1))
         return nearby * equal_pairs > _AS_ALIKE * equal * nearby_pairs
 
     def clustering(self, column: str, beyond: str | None, added: Sequence[str]) -> Clustering:

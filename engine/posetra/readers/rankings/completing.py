@@ -30,11 +30,9 @@ def completed(
         return plain
     if not given and (labels := matrix.labels_on_both_edges(stream)):
         return {"scores": labels}
-    # A side may be a covariate too.
+    # A side or a label may well be a group or a covariate too.
     own = [name for names in (key, *given.values()) for name in names]
-    sample = Sample.of(
-        stream, stream.others([n for n in taken if n not in options.covariates]), own
-    )
+    sample = Sample.of(stream, stream.others(stream.find(options.weight, flag("weight"))), own)
     guesses = []
     if not given.keys() & {"label", "score", "ranks", "ranking"}:
         guesses = guessing.guess_games(sample, given.get("sides", ()))

@@ -245,7 +245,7 @@ def guess_measurements(
         if profile.repeats(*own) and (found := tuple(key) or next(fitting, ())):
             return [
                 Guess(
-                    LIKELY if name in marked or _is_higher_better(name) else POSSIBLE,
+                    LIKELY if score or name in marked or _is_higher_better(name) else POSSIBLE,
                     {"id": found, "label": own, "score": (name,)},
                     lower_is_better=is_named(name, LOW_WINS),
                 )

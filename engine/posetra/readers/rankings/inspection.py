@@ -4,7 +4,6 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.options.rankings import ReadingOptions
-from posetra.readers.inspection import SAMPLE_SIZE, Parts
 from posetra.readers.rankings.layout import Layout
 from posetra.readers.rankings.notices import in_words
 from posetra.tables.columns import free_names
@@ -14,8 +13,10 @@ _ROLES = {"sides": "side", "scores": "score", "ranks": "position", "names": "lab
 _BESIDE = {"ties": "it counts the ties", "names": "it has the names of the columns"}
 
 
-def parts_of(layout: Layout, rankings: Rankings, options: ReadingOptions) -> Parts:
-    """The roles by column. A column with two has the more telling."""
+def parts_of(
+    layout: Layout, rankings: Rankings, options: ReadingOptions
+) -> dict[str, tuple[str, str]]:
+    """Each column's role and the reason for it. A column with two has the more telling."""
     parts = dict.fromkeys(rankings.features.column_names, ("feature", "has no other role"))
     if time := rankings.context.time:
         parts[time] = "time", "given" if options.time else "it holds dates"
@@ -32,9 +33,9 @@ def found_options(layout: Layout) -> dict[str, object]:
     return {option: tuple(columns[option]) for option in layout.reasons}
 
 
-def first_rankings(rankings: Rankings) -> pa.Table:
+def first_rankings(rankings: Rankings, most: int) -> pa.Table:
     """The table ``sample``: each row's id and sides, and its ``result`` in words."""
-    some = rankings.take(np.arange(min(len(rankings), SAMPLE_SIZE)))
+    some = rankings.take(np.arange(min(len(rankings), most)))
     columns = [] if some.ids is None else [("id", some.ids)]
     if some.sides:
         labels = pa.array(some.labels)
