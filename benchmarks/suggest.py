@@ -1,11 +1,13 @@
 """Suggestions beside EASE and the package implicit: their hit rates, calibration and cost.
 
-One item is hidden in each later basket of three or more, among a log's 1,500 commonest items. No
-method sees any of the later baskets. The peers' settings are tuned on the end of the earlier ones.
+Three times over, one item is hidden in each later basket of three or more, among a log's 1,500
+commonest items. No method sees any of the later baskets. The peers' settings are tuned on the end
+of the earlier ones.
 """
 
 import itertools
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,7 +25,9 @@ from posetra.itemsets.suggest.history import incidence
 from posetra.numerics.arrays import Floats, Ids, Mask, owners
 from posetra.tables.baskets import join
 
-_ITEMS, _PICK, _QUESTIONS = 1_500, 10, 10_000
+_ITEMS, _PICK = 1_500, 10
+_QUESTIONS = 5_000
+"""The baskets of a small log are asked again, with other items hidden, up to this many."""
 _LOGS = ("retail.dat", "fruithut.txt", "online_retail_france.csv", "groceries.csv", "bms1.txt")
 
 
@@ -54,12 +58,12 @@ class Log:
         customers = None if self.customers is None else self.customers[rows]
         return type(self)(self.held[rows], self.days[rows], customers)
 
-    def split(self, last_day: float | None = None) -> tuple[Self, Self, Ids]:
+    def split(self, last_day: float | None = None, draws: int = 1) -> tuple[Self, Self, Ids]:
         """The earlier baskets; carts from the later ones, by default a fifth; the hidden items."""
         later = self.days > (np.quantile(self.days, 0.8) if last_day is None else last_day)
         rng = np.random.default_rng(0)
         rows = np.flatnonzero(later & (np.diff(self.held.indptr) >= 3))
-        carts = self.take(np.resize(rng.permutation(rows), max(len(rows), _QUESTIONS)))
+        carts = self.take(np.resize(rng.permutation(rows), draws * max(len(rows), _QUESTIONS)))
         held = carts.held.copy()
         places = held.indptr[:-1] + rng.integers(np.diff(held.indptr))
         hidden, held.data[places] = held.indices[places].copy(), 0
@@ -138,7 +142,7 @@ def tuned(method: Callable[..., Any], log: Log, carts: Log, hidden: Ids) -> floa
 
 def compare(name: str, whole: Log, last_day: float | None = None) -> list[object]:
     """One log's row of the table."""
-    log, carts, hidden = whole.split(last_day)
+    log, carts, hidden = whole.split(last_day, draws=3)
     roles: dict[str, Any] = {} if log.customers is None else {"customer": "customer", "time": "day"}
     data = posetra.read_transactions(log.lines(), id="order", item="item", **roles)
     found = posetra.suggest(data, carts=carts.lines(), pick=_PICK)["suggestions"]
@@ -208,4 +212,5 @@ def speed(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "Method expects CSR input")  # implicit converts its own.
     list(run_parts(__doc__, journey, logs, speed))

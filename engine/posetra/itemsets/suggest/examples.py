@@ -4,15 +4,14 @@ The likelihood sums over every item that could be the hidden one. In a large cat
 rivals stands for them, each weighed by the inverse of its chance to be drawn.
 """
 
-from dataclasses import dataclass, fields
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
 from posetra.itemsets.suggest.catalogue import Catalogue
 from posetra.itemsets.suggest.holdout import Questions
 from posetra.itemsets.suggest.terms import Terms, cart_blocks
-from posetra.numerics.arrays import Floats, Ids, Mask, owners
+from posetra.numerics.arrays import Floats, Ids, owners
 from posetra.runtime import parallel
 from posetra.tables.levels import ITEM_LEVEL
 
@@ -27,8 +26,6 @@ class Examples:
 
     terms: Floats
     """(questions, candidates, terms)."""
-    again: Mask
-    """(questions, candidates): whether the customer has bought the item."""
     log_weights: Floats
     """(questions, candidates): ln of how many items a candidate stands for. -∞ for none."""
     context: Floats
@@ -36,10 +33,6 @@ class Examples:
 
     def __len__(self) -> int:
         return len(self.basket)
-
-    def take(self, rows: Mask) -> Self:
-        """These questions."""
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
 def examples_of(questions: Questions, catalogue: Catalogue, seed: int) -> list[Examples]:
@@ -60,8 +53,7 @@ def examples_of(questions: Questions, catalogue: Catalogue, seed: int) -> list[E
         carts = np.repeat(np.arange(len(rows)), items.shape[1])
         entries = terms.habits.find(carts, items.ravel())
         values = terms.at(carts, items.ravel(), entries).reshape(*items.shape, -1)
-        again = (entries >= 0).reshape(items.shape)
-        return Examples(values, again, log_weights.astype(np.float32), terms.context, asked.basket)
+        return Examples(values, log_weights.astype(np.float32), terms.context, asked.basket)
 
     if not len(questions):
         return []

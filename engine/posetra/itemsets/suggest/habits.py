@@ -14,7 +14,7 @@ from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.levels import ITEM_LEVEL, Level
 
-HABIT_TERMS = ("times", "lately", "similar_baskets", "same_company", "habit")
+HABIT_TERMS = ("times", "lately", "small_trips", "similar_baskets", "same_company", "habit")
 """The terms of an item that the customer has bought. They are 0 for any other."""
 
 _PRIOR_LINES = 10
@@ -93,6 +93,7 @@ class Habits:
         evidence = [
             times,
             summed(decay**4),
+            5 * summed(decay / past.sizes),
             10 * summed(decay * cosine**2),
             30 * summed(decay * telling),
             share / catalogue.shares[ITEM_LEVEL][self.item],

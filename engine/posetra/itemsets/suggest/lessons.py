@@ -51,7 +51,7 @@ class Lessons:
             asked = questions.take(np.flatnonzero(questions.basket % 2 == half))
             known = asked.take(np.flatnonzero(asked.carts.known))
             self._customers[half].extend(examples_of(known, catalogue, seed))
-            # A stranger has half as many weights, so fewer questions will do beside the others.
+            # A stranger has far fewer weights, so fewer questions will do beside the others.
             step = 2 if len(known) > _ENOUGH_BASKETS else 1
             strangers = asked.take(np.arange(0, len(asked), step)).of_strangers()
             self._strangers[half].extend(examples_of(strangers, catalogue, seed))
@@ -67,7 +67,7 @@ class Lessons:
             starts = (strangers[0], customers[0]) if half else (None, None)
             strangers.append(fit_weights(self._strangers[half], usual, starts[0], repeats))
             # Where a log shows little of its customers, their weights stay those of strangers.
-            alike = np.hstack([strangers[half], np.zeros_like(usual)])
+            alike = np.hstack([strangers[half], np.zeros_like(usual), np.zeros_like(usual)])
             customers.append(fit_weights(self._customers[half], alike, starts[1], repeats))
         factors, dampings = zip(
             calibrate(list(zip(self._strangers, strangers[::-1], strict=True)), repeats),
@@ -78,8 +78,8 @@ class Lessons:
         matter = [[can_matter(s, *name) for name in term_names(catalogue)] for s in SITUATIONS]
 
         def formula(half: int) -> Formula:
-            new, added = np.hsplit(factors[1] * customers[half], 2)
-            weights = np.stack([factors[0] * strangers[half], new, new + added])
+            new, added, often = np.hsplit(factors[1] * customers[half], 3)
+            weights = np.stack([factors[0] * strangers[half], new, new + added, often])
             weights = (weights * np.array(matter)[:, None]).astype(np.float32)
             return Formula(weights, dampings[0], dampings[1], unseen_share)
 

@@ -22,7 +22,8 @@ def reasons(terms: Terms, weights: Floats, carts: Ids, items: Ids) -> tuple[Offs
     """
     entries = terms.habits.find(carts, items)
     values = terms.at(carts, items, entries)
-    new, again = (by_cart[carts] for by_cart in terms.weights_by_cart(weights))
+    new = terms.weights_if_new(weights)[carts]
+    again = terms.weights_if_bought(weights, carts, values)
     parts = values * np.where(entries[:, None] >= 0, again, new)
 
     baskets = terms.carts.baskets

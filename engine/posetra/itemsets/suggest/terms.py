@@ -18,8 +18,13 @@ from posetra.numerics.arrays import Floats, Ids, blocks, owners
 from posetra.runtime import resources
 from posetra.tables.levels import ITEM_LEVEL
 
-SITUATIONS = ("stranger", "new", "again")
-"""The customer has no history; has one without this item; or has bought the item."""
+SITUATIONS = ("stranger", "new", "again", "often")
+"""The customer has no history; has one without this item; or has bought the item.
+
+The weights of ``often`` are added to those of ``again``, times the term ``times``.
+"""
+TIMES = len(ITEM_TERMS) + HABIT_TERMS.index("times")
+"""The column of that term. It is 0 for an item that the customer has never bought."""
 
 CONTEXT = ("base", "cart_size", "empty_cart", "familiar_cart", "history_size")
 
@@ -52,7 +57,7 @@ def term_names(catalogue: Catalogue) -> list[tuple[str, str]]:
 
 def can_matter(situation: str, level: str, term: str) -> bool:
     """Whether a term can be other than 0 in a situation."""
-    if term not in HABIT_TERMS or situation == "again":
+    if term not in HABIT_TERMS or situation in ("again", "often"):
         return True
     return situation == "new" and level != ITEM_LEVEL
 
@@ -122,17 +127,23 @@ class Terms:
         parts += [group.values[:, carts, nodes[group.level]].T for group in self.groups]
         return np.concatenate(parts, axis=1)
 
-    def weights_by_cart(self, weights: Floats) -> tuple[Floats, Floats]:
-        """(carts, terms): the weights for an item that is new to the customer, and for another.
+    def weights_if_new(self, weights: Floats) -> Floats:
+        """(carts, terms): the weights for an item that the customer, if any, has never bought.
 
         ``weights`` is (``SITUATIONS``, ``CONTEXT``, terms).
         """
-        stranger, new, again = self.context @ weights
-        return np.where(self.carts.known[:, None], new, stranger), again
+        stranger, new = self.context @ weights[:2]
+        return np.where(self.carts.known[:, None], new, stranger)
+
+    def weights_if_bought(self, weights: Floats, carts: Ids, terms: Floats) -> Floats:
+        """(pairs, terms): the weights for pairs of a cart and a bought item with these terms."""
+        again, often = self.context @ weights[2:]
+        by_pair: Floats = again[carts] + often[carts] * terms[:, [TIMES]]
+        return by_pair
 
     def scores(self, weights: Floats) -> Floats:
         """(carts, items). It is -∞ for an item that is in the cart or has never been bought."""
-        new, again = self.weights_by_cart(weights)
+        new = self.weights_if_new(weights)
         scores: Floats = new[:, : len(ITEM_TERMS)] @ self.catalogue.item_terms.T
         for level, node_of in self.catalogue.node_of.items():
             part: Any = sum(
@@ -146,7 +157,8 @@ class Terms:
                 scores += part.take(node_of, axis=1)
         carts, items = self.habits.cart, self.habits.item
         bought = self.at(carts, items, np.arange(len(items)))
-        scores[carts, items] = np.einsum("et,et->e", bought, again[carts])
+        again = self.weights_if_bought(weights, carts, bought)
+        scores[carts, items] = np.einsum("et,et->e", bought, again)
         scores[:, self.catalogue.counts == 0] = -np.inf
         scores[owners(self.carts.baskets.sizes), self.carts.baskets.items] = -np.inf
         return scores

@@ -10,7 +10,7 @@ import numpy as np
 
 from posetra.itemsets.suggest.catalogue import Catalogue
 from posetra.itemsets.suggest.examples import Examples
-from posetra.itemsets.suggest.terms import CONTEXT, term_names
+from posetra.itemsets.suggest.terms import CONTEXT, TIMES, term_names
 from posetra.numerics.arrays import Floats
 from posetra.runtime import parallel
 from posetra.tables.levels import ITEM_LEVEL
@@ -40,8 +40,8 @@ def fit_weights(
 ) -> Floats:
     """(``CONTEXT``, terms): the weights that maximise the likelihood, less a ridge about ``usual``.
 
-    With twice as many columns as the examples have terms, the second half is what is added to the
-    first for an item that the customer has bought. ``repeats`` is the questions from each basket.
+    For customers, each term has three columns: for a new item, what is added for a bought one, and
+    ``often``. ``repeats`` is the number of questions from each basket.
     """
     ridge = np.repeat(_RIDGES, usual.shape[1]) * repeats**0.5
 
@@ -92,7 +92,7 @@ def calibrate(
         surprise = np.log(np.einsum("qc,qc->q", odds, stands_for) / odds[:, 0]).sum() / repeats
         return float(surprise + 10 * (factor - 1) ** 2 + damping**2 / 16)
 
-    bounds = [(0.3, 2), (-0.5, 20)]
+    bounds = [(0.3, 2), (0, 20)]
     factor, damping = minimize(loss, [1, 0], method="L-BFGS-B", bounds=bounds, tol=1e-7).x
     return round(float(factor), 3), round(float(damping), 2)
 
@@ -101,7 +101,8 @@ def _scores(block: Examples, weights: Floats) -> tuple[Floats, Floats]:
     """The candidates' terms in the columns of ``weights``, and their scores."""
     terms = block.terms
     if weights.shape[1] > terms.shape[2]:
-        terms = np.concatenate([terms, terms * block.again[:, :, None]], axis=2)
+        times = terms[:, :, [TIMES]]
+        terms = np.concatenate([terms, terms * (times > 0), terms * times], axis=2)
     return terms, (terms @ (block.context @ weights).astype(np.float32)[:, :, None])[:, :, 0]
 
 
