@@ -26,6 +26,8 @@ from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.transactions import Transactions
 
+_WELL_KNOWN = 25.0
+"""The variance of a pair's count from which one of its two regressions is enough."""
 _SUMS = len(CustomerScores._fields)
 
 
@@ -121,19 +123,40 @@ class CustomerFits:
         fits = self._fitted(members, last_term_is_zero=True)
         # Along its row of the covariance, a term's score is rid of what the rest can explain.
         directions = fits.covariances / fits.variance[:, None] / members.shape[1]
-        excess, clustered = customer_sums(self._prepared, fits, directions)
+        excess, clustered = customer_sums(self._prepared, fits, directions, members.shape[1])
         information = (1 / fits.variance).reshape(members.shape).mean(1)
         sums = excess, information - PRIOR_PRECISION, clustered
         return np.stack([*sums, *sums])
 
     def effects(self, members: Ids) -> Effects:
-        """Each itemset's θ: the mean over its items of the others' term in that item's fit."""
-        if not len(members):
-            return Effects(np.zeros(0), np.zeros(0))
-        fits = self._fitted(members, last_term_is_zero=False)
-        theta, variance = fits.theta.reshape(members.shape), fits.variance.reshape(members.shape)
+        """Each itemset's θ: the mean over its items of the others' term in that item's fit.
+
+        Where much is known of a pair, its two regressions agree, and the default design fits only
+        the cheaper.
+        """
+        found = np.zeros((2, len(members)))
+        one_way = np.zeros(len(members), dtype=bool)
+        if self._design.adjust == "auto" and members.shape[1] == 2:
+            scores = self.scores(members)
+            one_way = scores.variance >= _WELL_KNOWN
+        if not one_way.all():
+            fits = self._fitted(members[~one_way], last_term_is_zero=False)
+            found[:, ~one_way] = self._mean_effects(fits, members.shape[1])
+        if one_way.any():
+            pairs = members[one_way]
+            cost = self.log.item_counts[pairs] + self.log.total * self._needs_all_levels[pairs]
+            pairs = np.take_along_axis(pairs, np.argsort(cost, kind="stable"), 1)
+            guess = scores.rough_effects.theta[one_way]
+            fits = self._maximised(pairs, self.backgrounds(pairs[:, 0]), False, guess)
+            found[:, one_way] = self._mean_effects(fits, 1)
+        return Effects(*found)
+
+    def _mean_effects(self, fits: StreamedRegressions, each: int) -> Effects:
+        """The effects of itemsets that have ``each`` consecutive regressions."""
+        theta, variance = fits.theta.reshape(-1, each), fits.variance.reshape(-1, each)
         shares = 1 / variance / (1 / variance).sum(1, keepdims=True)
-        clustered = customer_sums(self._prepared, fits, shares.reshape(-1, 1) * fits.covariances)[1]
+        directions = shares.reshape(-1, 1) * fits.covariances
+        clustered = customer_sums(self._prepared, fits, directions, each)[1]
         return Effects.of((shares * theta).sum(1), (shares * variance).sum(1), clustered)
 
     def repeats(self, members: Ids) -> Counts:
@@ -156,7 +179,9 @@ class CustomerFits:
         items = members[:, turns].reshape(-1, len(places))
         return self._maximised(items, self.backgrounds(items[:, 0]), last_term_is_zero)
 
-    def _maximised(self, items: Ids, starts: Floats, null: bool) -> StreamedRegressions:
+    def _maximised(
+        self, items: Ids, starts: Floats, null: bool, guess: Floats | None = None
+    ) -> StreamedRegressions:
         """The regression of an item that does not follow the place keeps its terms at 0."""
         is_full = self._needs_all_levels[items[:, 0]]
         # Newton's method converges at once on sizes alone, but only slowly on the levels of rare
@@ -164,11 +189,11 @@ class CustomerFits:
         is_simple = items.shape[1] == 1 and not self._prepared.background.levels
         last_gain = 1.0 if is_simple or self._design.adjust == "auto" else 0.03
         fit = partial(maximised, self._prepared, last_gain=last_gain, last_term_is_zero=null)
-        fits = fit(items[is_full], starts[is_full])
+        fits = fit(items[is_full], starts[is_full], guess=None if guess is None else guess[is_full])
         if is_full.all():
             return fits
         fewer = starts[~is_full, : -len(self._prepared.background.levels[-1])]
-        rest = fit(items[~is_full], fewer)
+        rest = fit(items[~is_full], fewer, guess=None if guess is None else guess[~is_full])
         both = np.zeros((2, len(items), fits.coefficients.shape[1]))
         both[:, is_full] = fits.coefficients, fits.covariances
         both[:, ~is_full, : rest.coefficients.shape[1]] = rest.coefficients, rest.covariances

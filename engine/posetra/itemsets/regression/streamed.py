@@ -43,7 +43,13 @@ class StreamedRegressions(NamedTuple):
 
 
 def maximised(
-    log: CustomerLog, items: Ids, backgrounds: Floats, last_gain: float, *, last_term_is_zero: bool
+    log: CustomerLog,
+    items: Ids,
+    backgrounds: Floats,
+    last_gain: float,
+    *,
+    last_term_is_zero: bool,
+    guess: Floats | None = None,
 ) -> StreamedRegressions:
     """The regressions at their maxima.
 
@@ -53,15 +59,19 @@ def maximised(
             If they stop short of the last attributes' levels, those attributes are left out.
         last_gain: A regression's last step is the first that gains less χ² than this.
         last_term_is_zero: Fit under the null hypothesis of the last term.
+        guess: The last term of each regression to start from, if not 0. A good one saves a pass.
     """
     classes, terms = log.background.classes, len(_terms(items.shape[1]))
     start = np.insert(backgrounds, [classes] * terms, 0.0, axis=1)
+    first = start.copy()
+    if guess is not None:
+        first[:, classes + terms - 1] = guess
     now, each = resources(), start.shape[1] * (classes + terms + 2)
     # The sums of the regressions that share a pass, held by every thread, get a quarter of memory.
     at_once = now.working_bytes // 4 // 8 // (2 * now.threads + 2) // each + 1
 
     def fitted(part: slice) -> Floats:
-        return _climbed(log, items[part], start[part], last_gain, last_term_is_zero)
+        return _climbed(log, items[part], start[part], first[part], last_gain, last_term_is_zero)
 
     if log.in_memory:
         parts = []
@@ -75,13 +85,15 @@ def maximised(
     return StreamedRegressions(items, coefficients, covariances, classes + terms - 1)
 
 
-def customer_sums(log: CustomerLog, fits: StreamedRegressions, directions: Floats) -> Floats:
+def customer_sums(
+    log: CustomerLog, fits: StreamedRegressions, directions: Floats, each: int
+) -> Floats:
     """(2, itemsets): Σ s and Σ s² over the customers.
 
-    An itemset of k items has k consecutive regressions. A customer's s is the sum of its gradients
-    in these, along their ``directions``.
+    An itemset has ``each`` consecutive regressions. A customer's s is the sum of its gradients in
+    these, along their ``directions``.
     """
-    kernel = partial(_customer_sums, log.background.classes, fits, directions)
+    kernel = partial(_customer_sums, log.background.classes, fits, directions, each)
     return log.tally(kernel, "Comparing customers").reshape(2, -1)
 
 
@@ -97,10 +109,15 @@ def _terms(items: int) -> Ids:
 
 
 def _climbed(
-    log: CustomerLog, items: Ids, start: Floats, last_gain: float, last_term_is_zero: bool
+    log: CustomerLog,
+    items: Ids,
+    start: Floats,
+    first: Floats,
+    last_gain: float,
+    last_term_is_zero: bool,
 ) -> Floats:
     """(2, regressions, coefficients): the coefficients at the maxima, and their covariances."""
-    classes, found = log.background.classes, np.stack([start, np.zeros_like(start)])
+    classes, found = log.background.classes, np.stack([first, np.zeros_like(start)])
     split = classes + len(_terms(items.shape[1]))
     levels = np.cumsum([len(values) for values in log.background.levels])
     moving, attributes = np.arange(len(items)), int((split + levels <= start.shape[1]).sum())
@@ -163,11 +180,11 @@ def _sums(
 
 
 def _customer_sums(
-    classes: int, fits: StreamedRegressions, directions: Floats, batch: CustomerBatch
+    classes: int, fits: StreamedRegressions, directions: Floats, each: int, batch: CustomerBatch
 ) -> Floats:
     size, factors = fits.items.shape[1], np.exp(fits.coefficients)
     summing, sums = _Summing(batch, classes, size, factors.shape[1]), []
-    for own in blocks(len(factors), size):
+    for own in blocks(len(factors), each):
         scores = summing(fits.items[own], factors[own], directions[own])[1]
         sums.append([scores.sum(), scores @ scores])
     return np.transpose(sums).ravel()
