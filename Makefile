@@ -39,6 +39,7 @@ bench: .venv/.bench .venv/.spark
 	$(BIN)/python benchmarks/information.py speed
 	$(BIN)/python benchmarks/direct.py retina kernel
 	$(BIN)/python benchmarks/suggest.py speed
+	$(BIN)/python benchmarks/levels.py speed
 	$(BIN)/python benchmarks/scale.py
 
 bench-accuracy: .venv/.plot .venv/.bench
@@ -53,6 +54,7 @@ bench-errors: .venv/.bench
 	$(BIN)/python benchmarks/contrast_errors.py
 	$(BIN)/python benchmarks/direct.py trees large_trees triples shops
 	$(BIN)/python benchmarks/changes.py
+	$(BIN)/python benchmarks/levels.py errors planted
 	$(BIN)/python benchmarks/information.py triples rest target
 	$(BIN)/python benchmarks/leaderboard_errors.py
 	$(BIN)/python benchmarks/leaderboard.py forecasts form solvers

@@ -37,8 +37,12 @@ def thresholds(result: Result) -> list[str]:
     if "coverage" not in result or result["coverage"].num_rows < 2:
         return []
     wider = result["coverage"][1:].to_pylist()
-    counts = ", ".join(f"{row['level']} at {row['min_count']:,}" for row in wider)
-    return [f"Searched {counts}, and corrected the tests of all levels as one family."]
+    counts = ", ".join(f"{row['min_count']:,} for {row['level']}" for row in wider)
+    most = max(result.summary["max_size"] - 1, 2)
+    return [
+        f"At the wider levels, searched up to {most} groups, from a count of {counts}. The tests "
+        "of all levels are corrected as one family."
+    ]
 
 
 def columns(table: pa.Table) -> list[views.Column]:

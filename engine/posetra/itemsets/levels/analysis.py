@@ -82,7 +82,7 @@ def screened(
             Screening(
                 hierarchy.subject(at),
                 hierarchy.design(at, design),
-                options,
+                hierarchy.options(at, options),
                 exhaustive=at in exhaustive,
             )
             for at in range(len(hierarchy))

@@ -20,7 +20,9 @@ def changes_at_levels(items: Items, design: Design, options: ChangesOptions) -> 
     pinned_at, pinned = hierarchy.locate(options.containing)
     with sharing_memory(len(hierarchy)):
         comparisons = [
-            Comparison(hierarchy.subject(at), hierarchy.design(at, design), options)
+            Comparison(
+                hierarchy.subject(at), hierarchy.design(at, design), hierarchy.options(at, options)
+            )
             for at in range(len(hierarchy))
         ]
     outcomes = compare_as_one(comparisons)

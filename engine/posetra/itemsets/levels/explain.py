@@ -22,6 +22,7 @@ from posetra.itemsets.levels.hierarchy import Hierarchy
 from posetra.itemsets.levels.rolling import ITEMS_IN_ALL
 from posetra.numerics.arrays import Ids
 from posetra.options.interactions import ExplainOptions
+from posetra.remedies import Remedy, flag
 from posetra.tables.levels import ITEM_LEVEL, level_names
 from posetra.tables.result import Result, summary_table
 from posetra.tables.transactions import Transactions
@@ -34,6 +35,13 @@ def explain_at_levels(
     hierarchy = Hierarchy(items)
     at, ids = hierarchy.locate(names)
     check_length(len(set(ids)))
+    if at and len(set(ids)) > hierarchy.options(at, options).max_size:
+        needed = len(set(ids)) + 1
+        raise InputError(
+            f"At wider levels a combination has one node fewer than {flag('max_size')}, so these "
+            f"are tested from {flag('max_size', needed)}.",
+            Remedy(max_size=needed),
+        )
     screenings = screened(hierarchy, design, options, [at])
     findings = list(map(significant_members, screenings))
     ancestry, level = merging.Ancestry(hierarchy), hierarchy.levels[at]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -16,8 +17,11 @@ from posetra.itemsets.interactions.lookup import find_among
 from posetra.itemsets.interactions.subjects import Items
 from posetra.itemsets.levels.rolling import Nodes
 from posetra.numerics.arrays import Floats, Ids
+from posetra.options.interactions import SearchOptions
 from posetra.tables.columns import to_numpy, whole
 from posetra.tables.levels import ITEM_LEVEL, Level, level_columns, levels_of
+
+Asked = TypeVar("Asked", bound=SearchOptions)
 
 
 def has_levels(subject: Items) -> bool:
@@ -52,6 +56,14 @@ class Hierarchy:
             design = replace(design, size=True, reasons={**design.reasons, "size": reason})
         is_few = design.size and design.adjust != "none" and len(self.levels[at]) < FEW_ITEMS
         return replace(design, size_free_too=is_few)
+
+    def options(self, at: int, options: Asked) -> Asked:
+        """The run's options, but that wider levels combine one node fewer, and at least two.
+
+        Wide nodes are in so many baskets that their triples would take most of a run's time, and
+        nearly all of those only say that three pairs' links do not add up.
+        """
+        return replace(options, max_size=max(options.max_size - 1, 2)) if at else options
 
     @property
     def _sizes_vary(self) -> bool:

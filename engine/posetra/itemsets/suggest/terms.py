@@ -133,7 +133,8 @@ class Terms:
         ``weights`` is (``SITUATIONS``, ``CONTEXT``, terms).
         """
         stranger, new = self.context @ weights[:2]
-        return np.where(self.carts.known[:, None], new, stranger)
+        by_cart: Floats = np.where(self.carts.known[:, None], new, stranger)
+        return by_cart
 
     def weights_if_bought(self, weights: Floats, carts: Ids, terms: Floats) -> Floats:
         """(pairs, terms): the weights for pairs of a cart and a bought item with these terms."""
