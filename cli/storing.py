@@ -47,9 +47,10 @@ def import_data(
     delivery.check(destination, [data])
     store.check_writable()
     how = {"by": by, "sequences": sequences, **asdict(outcome)}
-    adds_to_log = append and output.name in store and store.kind(output.name) == "transactions"
+    name = str(output.name)
+    adds_to_log = append and name in store and store.kind(name) == "transactions"
     if adds_to_log and not loading.stored_kind(data, output.store):
-        how["roles"] = store.load(str(output.name)).roles
+        how["roles"] = store.load(name).roles
     found = loading.either(data, reading, baskets, ranks, output.store, **how)
     if isinstance(found, Rankings):
         sizes = {
