@@ -157,9 +157,9 @@ def errors(_: Path) -> None:
         ["50 rows of categories and measurements", *_false_share(_few_rows)],
         [
             "100 strata of 2 rows, which shift every column",
-            *_false_share(partial(_strata, 2), 100, "site"),
+            *_false_share(partial(_strata, 2), 20, "site"),
         ],
-        ["100 strata of 10 rows, likewise", *_false_share(partial(_strata, 10), 100, "site")],
+        ["100 strata of 10 rows, likewise", *_false_share(partial(_strata, 10), 20, "site")],
     ]
     show("Runs with a false link among independent columns", ["table", "runs", "share"], rows)
 

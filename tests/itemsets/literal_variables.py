@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import statsmodels.api as sm
+from scipy.stats import norm
 
 
 def _deviance(table, margins, extra=()):
@@ -35,8 +36,10 @@ def interaction_g(table):
 
 
 def trend_g(table):
-    """G for the product of two columns' positions, within strata."""
+    """G for the product of two columns' normal scores, within strata."""
     _, u, v = np.indices(table.shape).reshape(3, -1)
+    shares = table.sum((0, 2)) / table.sum(), table.sum((0, 1)) / table.sum()
+    u, v = (norm.ppf(own.cumsum() - own / 2)[at] for own, at in zip(shares, (u, v), strict=True))
     return _deviance(table, [(0, 1), (0, 2)]) - _deviance(table, [(0, 1), (0, 2)], [u * v])
 
 

@@ -47,7 +47,7 @@ def test_each_set_is_tested_on_the_rows_that_have_its_columns(strata):
         if len(name) == 2:
             tables = counts[..., None]
             trend = loglinear.trend(tables, loglinear.interaction(tables).expected)
-            assert trend.g[0] == pytest.approx(literal.trend_g(counts), abs=0.01)
+            assert trend.g[0] == pytest.approx(literal.trend_g(counts), rel=1e-3, abs=0.01)
 
 
 def test_a_nominal_pair_has_williamss_g_test_and_its_cells():

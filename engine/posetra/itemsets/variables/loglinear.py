@@ -56,8 +56,8 @@ def interaction(tables: Floats) -> Interaction:
 
 
 def trend(tables: Floats, independent: Floats) -> Trend:
-    """Test the model that tilts ``independent`` by e^(θuv), for the levels' positions u and v."""
-    u, v = (_centred_positions(tables, axis) for axis in (1, 2))
+    """Test the model that tilts ``independent`` by e^(θuv), for the levels' normal scores."""
+    u, v = (_centred(tables, normal_scores(_sum(tables, (axis,)), axis)) for axis in (1, 2))
     scores, rows, columns = u * v, _sum(tables, (0, 1)), _sum(tables, (0, 2))
     observed, fitted = _total(tables * scores), independent.copy()
     longest = 1 / np.maximum(np.abs(scores).max((0, 1, 2)), _TINY)
@@ -72,9 +72,17 @@ def trend(tables: Floats, independent: Floats) -> Trend:
         tilted *= rows / np.maximum(_sum(tilted, (0, 1)), _TINY)
         tilted *= columns / np.maximum(_sum(tilted, (0, 2)), _TINY)
         fitted = np.where(moving, tilted, fitted)
+    u, v = (_centred(tables, own) for own in np.indices(tables.shape, sparse=True)[1:3])
     spread = np.sqrt(_total(tables * u**2) * _total(tables * v**2))
     g = np.maximum(_deviance(tables, independent) - _deviance(tables, fitted), 0)
-    return Trend(g, observed / np.maximum(spread, _TINY))
+    return Trend(g, _total(tables * u * v) / np.maximum(spread, _TINY))
+
+
+def normal_scores(counts: Floats, axis: int = 0) -> Floats:
+    """For ordered values with these counts, the normal quantile of each one's middle row."""
+    below = (counts.cumsum(axis) - counts / 2) / np.maximum(counts.sum(axis, keepdims=True), 1)
+    scores: Floats = 4.91 * (below**0.14 - (1 - below) ** 0.14)  # Tukey's approximation.
+    return scores
 
 
 def cell_deviances(observed: Floats, expected: Floats) -> Floats:
@@ -162,11 +170,9 @@ def _thinness(tables: Floats) -> Floats:
     return factor.clip(1)
 
 
-def _centred_positions(tables: Floats, axis: int) -> Floats:
-    margin = _sum(tables, (0, axis))
-    positions: Floats = np.indices(margin.shape, sparse=True)[axis]
-    mean = _sum(margin * positions, (0,)) / np.maximum(_sum(margin, (0,)), 1)
-    centred: Floats = positions - mean
+def _centred(tables: Floats, scores: Floats) -> Floats:
+    """The scores of one column's levels, less their mean in each stratum."""
+    centred: Floats = scores - _sum(tables * scores, (0,)) / np.maximum(_sum(tables, (0,)), 1)
     return centred
 
 

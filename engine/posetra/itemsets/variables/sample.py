@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from posetra import limits
+from posetra.itemsets.variables.loglinear import normal_scores
 from posetra.numerics.arrays import Floats, Ids, Mask
 from posetra.tables.variables import Rows, Variable, VariableTable
 
@@ -86,8 +87,7 @@ def _coded(variable: Variable, cells: Floats, counts: Floats) -> Coded:
     distinct = np.unique(cells[~np.isnan(cells)])
     values = distinct.searchsorted(cells)
     mass = np.bincount(values, counts, len(distinct) + 1)[:-1]
-    below = (mass.cumsum() - mass / 2) / max(mass.sum(), 1)
-    scores = 4.91 * (below**0.14 - (1 - below) ** 0.14)  # Tukey's form of the normal quantile.
+    below, scores = (mass.cumsum() - mass / 2) / max(mass.sum(), 1), normal_scores(mass)
     features = np.stack([scores, *(np.abs(scores - knot) - 1 for knot in _KNOTS)])
     parts = np.clip(mass.sum() // _ROWS_OF_A_PART, 3, _MOST_PARTS)
     outcomes = np.unique((below * parts).astype(np.int64), return_inverse=True)[1]

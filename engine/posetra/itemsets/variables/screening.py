@@ -13,9 +13,9 @@ from posetra.numerics.pvalues import chi2_log_tail
 from posetra.runtime import parallel
 from posetra.tables.variables import VariableTable
 
-_SHARES = {2: 0.75, 3: 0.25}
+_SHARES = {2: 0.8, 3: 0.2}
 """Of α, for the sets of each size. Triples are many, and must not drown out the pairs."""
-_TREND_SHARE = 0.8
+_TREND_SHARE = 0.9
 """Of an ordered pair's share. The rest pays for the test of its whole table."""
 
 
