@@ -132,10 +132,12 @@ def test_choices_as_columns_or_lists():
     assert "chosen twice" in notes(twice)
 
 
-@pytest.mark.parametrize(("last", "noted"), [([0, 2], True), ([-1, 2], True), ([3, 0], False)])
-def test_zero_for_unranked_is_noted(last, noted):
-    data = read_rankings({"a": [1, 1], "b": [2 * noted, 3], "c": last}, ranks="a,b,c")
-    assert ("means unranked" in notes(data)) == noted
+@pytest.mark.parametrize(
+    ("b", "c", "note"),
+    [([2, 3], [0, 2], "0 as unranked"), ([2, 3], [-1, 2], "means"), ([0, 2], [2, 0], "means")],
+)
+def test_zero_for_unranked_is_noted(b, c, note):
+    assert note in notes(read_rankings({"a": [1, 1], "b": b, "c": c}, ranks="a,b,c"))
 
 
 def test_categories_stay_nominal_and_many_are_noted():
