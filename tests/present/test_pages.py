@@ -81,7 +81,7 @@ def test_a_page_with_few_explained_rows_still_has_one_for_each_item():
 def test_information_says_which_items_it_left_out_and_calls_no_trace_a_help():
     baskets = [[f"i{bit}" for bit in range(12) if (n * 2654435761) >> bit & 1] for n in range(400)]
     result = posetra.information(baskets, max_size=2)
-    assert "Of the data's 12 items, this covers the 10 commonest." in page_of(result).lead
+    assert "Of the data's 12 items, this covers only 10." in page_of(result).lead
     levels = result["levels"].to_pylist()
     levels[1] |= {"log10_p": -9.0, "held_out_gain": 4e-7}
     tables = {**result, "levels": result["levels"].from_pylist(levels)}

@@ -99,14 +99,15 @@ class InformationPresenter(Presenter):
         used, total = self.facts["items"], self.facts.get("all_items")
         if total is not None and total <= used:
             return []
-        which = "that were named" if self.result.parameters["items"] else "commonest"
         among = "the data's items" if total is None else f"the data's {total:,} items"
-        return [f"Of {among}, this covers the {used:,} {which}."]
+        return [f"Of {among}, this covers only {used:,}."]
 
     def method(self) -> list[str]:
         facts = self.facts
+        which = "Items" if self.result.parameters["items"] else "The commonest items"
         text = (
-            f"Items: {', '.join(facts['item_names'])}. {counted(facts['transactions'], self.noun)} "
+            f"{which}: {', '.join(facts['item_names'])}. "
+            f"{counted(facts['transactions'], self.noun)} "
             f"show {facts['states']:,} of their {2 ** facts['items']:,} combinations."
         )
         if any(level["simulations"] for level in self.steps):

@@ -168,6 +168,8 @@ def scores(result: Result, choice: Choice) -> Chart:
         )
         for row in rows
     ]
-    caption = f"The {len(rows)} highest of {table.num_rows:,} scores."
+    caption = f"The {len(rows)} highest of {table.num_rows:,} scores." * (
+        len(rows) < table.num_rows
+    )
     axis = Axis.linear("Score, in nats", [0, *(row["kl"] for row in rows)])
     return Chart(title, caption, axis, lines)
