@@ -29,7 +29,9 @@ def main(paths: list[Path]) -> None:
         page = playwright.chromium.launch(executable_path=program).new_page()
         for path in paths:
             page.goto(path.resolve().as_uri())
-            sheets = len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="A4", prefer_css_page_size=True)))
+            sheets = len(
+                re.findall(rb"/Type\s*/Page\b", page.pdf(format="A4", prefer_css_page_size=True))
+            )
             times = [ms for box in page.locator("input").all() for ms in box.evaluate(TYPE)] or [0]
             print(
                 f"{path.name}: {path.stat().st_size / 1e6:.2f} MB, {sheets} sheets, a keystroke in "

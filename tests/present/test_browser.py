@@ -246,9 +246,10 @@ CUT_OFF = (
 )
 
 
-def test_thousands_of_findings_print_as_a_few_sheets_with_every_column(open_report):
+def test_hundreds_of_findings_print_as_a_few_sheets_with_every_column(open_report):
     names = [f"A PRODUCT WITH A LONG NAME, 12 OZ, NUMBER {n}" for n in range(40)]
-    result = posetra.interactions([names[: n % 41] for n in range(400)], max_size=2, all=True)
+    baskets = [names[: n % 41] for n in range(400)]
+    result = posetra.interactions(baskets, max_size=2, all=True, adjust="none")
     assert result["interactions"].num_rows > 700
     page = open_report(result, viewport={"width": 700, "height": 900}, color_scheme="dark")
     page.get_by_role("button", name="Show more").first.click()

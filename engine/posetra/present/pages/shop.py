@@ -49,6 +49,8 @@ def shop_page(result: Result, rows: int, explorable: bool) -> Page:
     tables = _finding_tables(told, assortment, rows)
     if explained:
         tables.append(_explained_table(told, assortment, explained))
+    if "coverage" in result:
+        tables.append(_coverage_table(result["coverage"]))
     found = [row for row in found if row["significant"]]
     search = None
     if explorable and assortment.names:
@@ -77,6 +79,19 @@ def _explained_table(told: InteractionsPresenter, assortment: Assortment, kept: 
     own = _table(told, assortment, "explained", kept.num_rows, kept)
     key = f"A plain test would report these. expected is what {told.wording.basis} predict."
     return replace(own, view=replace(own.view, total=told.result["explained"].num_rows), key=key)
+
+
+def _coverage_table(coverage: pa.Table) -> Table:
+    columns = [
+        views.plain("level"),
+        views.figures("nodes", ",.0f", "in all"),
+        views.figures("tested", ",.0f"),
+        views.figures("line_share", ".1%", "their share of the lines"),
+        views.figures("value_share", ".1%", "of the value"),
+        views.figures("significant", ",.0f", "findings"),
+    ]
+    columns = [column for column in columns if column.key in coverage.column_names]
+    return table("coverage", "What could be tested", views.view(coverage, columns, len(coverage)))
 
 
 def _pictures(told: InteractionsPresenter) -> list[Drawing]:

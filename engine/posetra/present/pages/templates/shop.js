@@ -128,7 +128,8 @@ function section(at, kind, listed, isFirst) {
 const textTest = rowTest;
 rowTest = () => {
   const at = chosen();
-  return at < 0 ? textTest() : (row) => row.subjects.some((node) => isWithin(node, at));
+  if (at < 0) return textTest();
+  return (row) => !row.subjects.length || row.subjects.some((node) => isWithin(node, at));
 };
 
 let drawn = -1;
