@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 from posetra.itemsets.suggest import history
 from posetra.itemsets.suggest.analysis import describe
 from posetra.itemsets.suggest.model import SuggestionModel
-from posetra.itemsets.suggest.tables import link_pieces, model_from
+from posetra.itemsets.suggest.tables import model_from, model_pieces
+from posetra.runtime import release_memory
 from posetra.store.entry import Entry, Packed
 from posetra.tables.origin import Origin
 
@@ -28,9 +29,11 @@ class WithSuggestions(NamedTuple):
 
 def pack_suggester(model: SuggestionModel, suggestions: pa.Table | None) -> Packed:
     """In the table ``history``, an item is its row number in ``items``."""
+    release_memory()
     described = describe(model)
+    pieces = model_pieces(model)
     tables: dict[str, Iterable[pa.Table]] = {
-        name: link_pieces(model) if name == "links" else [described[name]] for name in described
+        name: pieces[name] if name in pieces else [described[name]] for name in described
     }
     visits = (pa.table(batch.to_arrow()) for batch in model.history() if len(batch))
     tables["history"] = itertools.chain([history.SCHEMA.empty_table()], visits)

@@ -45,6 +45,7 @@ def fit_model(data: Transactions, pick: int) -> SuggestionModel:
     lessons, first = Lessons(), None
     for split, aside in _usable(splits(history, timeline), history, lessons.most):
         catalogue = count(split.counted)
+        release_memory()
         carts = Carts.of(aside.baskets, aside.customers, split.counted)
         with single_blas(), progress("Hiding items"):
             lessons.add(carts, catalogue, split.seed)
@@ -60,7 +61,11 @@ def fit_model(data: Transactions, pick: int) -> SuggestionModel:
     with single_blas(), progress("Backtesting"):
         halves = lessons.formulas(catalogue, _unseen_share(carts, catalogue))
         del lessons
+        release_memory()
         tested = run_backtest(carts, catalogue, halves, pick, data.customer is not None)
+    del first, catalogue, carts  # They make room for the counts of the whole log.
+    catalogue = count(history)
+    release_memory()
     facts = {
         "transactions": data.total,
         "items": len(order),
@@ -79,7 +84,7 @@ def fit_model(data: Transactions, pick: int) -> SuggestionModel:
     named = [column for column in ("name", "label") if column in data.items.column_names]
     return SuggestionModel(
         items=data.items.select(named).take(order),
-        catalogue=count(history),
+        catalogue=catalogue,
         formula=mean_formula(*halves),
         history=lambda: (_of_customers(visits) for visits in history()),
         backtest=tested.methods,

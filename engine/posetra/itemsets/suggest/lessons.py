@@ -29,7 +29,7 @@ class Lessons:
     """
 
     def __init__(self) -> None:
-        self.most = min(_QUESTIONS, max(resources().working_bytes // 4 // _BYTES_PER_QUESTION, 500))
+        self.most = min(_QUESTIONS, max(resources().working_bytes // 6 // _BYTES_PER_QUESTION, 500))
         """About how many questions are wanted."""
         self._enough = min(_ENOUGH_BASKETS, self.most // 2)
         self._customers: tuple[list[Examples], ...] = ([], [])

@@ -28,7 +28,7 @@ REGRESSIONS = ("all_baskets", "small_baskets")
 """The regression links: with baskets weighing alike, and with each weighing 1 / its size."""
 BEYOND_HABIT = "beyond_habit"
 
-_KEPT = 200
+KEPT = 200
 """The strongest links of each kind that an item keeps."""
 _RIDGE = 100.0
 _SMALL_RIDGE = 25.0
@@ -52,7 +52,7 @@ class Links:
 
 def most_linked() -> int:
     """How many items can have links within the job's memory."""
-    fitting = int((resources().working_bytes / 2 / _BYTES_PER_PAIR) ** 0.5)
+    fitting = int((resources().working_bytes / 3 / _BYTES_PER_PAIR) ** 0.5)
     return min(MOST_LINKED, max(fitting, 500))
 
 
@@ -203,7 +203,7 @@ def _strongest(rows_of: Callable[[slice], tuple[Floats, Floats]], width: int) ->
     parts: list[Array] = []
     for rows in blocks(width, _ROWS_AT_ONCE):
         weights, strengths = rows_of(rows)
-        if width > _KEPT:
-            weights *= strengths > np.partition(strengths, -_KEPT - 1)[:, [-_KEPT - 1]]
+        if width > KEPT:
+            weights *= strengths > np.partition(strengths, -KEPT - 1)[:, [-KEPT - 1]]
         parts.append(sparse.csr_array(weights.astype(np.float32)))
     return sparse.vstack(parts, format="csr")

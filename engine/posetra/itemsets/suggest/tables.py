@@ -11,21 +11,29 @@ import pyarrow.compute as pc
 from posetra.itemsets.suggest.catalogue import ITEM_TERMS, Catalogue
 from posetra.itemsets.suggest.chances import FORMULA_FACTS, Formula
 from posetra.itemsets.suggest.history import History
-from posetra.itemsets.suggest.links import BEYOND_HABIT, REGRESSIONS, Links
+from posetra.itemsets.suggest.links import BEYOND_HABIT, KEPT, REGRESSIONS, Links
 from posetra.itemsets.suggest.model import SuggestionModel
 from posetra.itemsets.suggest.terms import CONTEXT, SITUATIONS, can_matter, term_names
+from posetra.numerics.arrays import blocks
 from posetra.tables.columns import to_numpy, whole
 from posetra.tables.levels import ITEM_LEVEL, Level
 from posetra.tables.origin import Origin
 
+_ROWS_AT_ONCE = 50_000
+
+
+def model_pieces(model: SuggestionModel) -> dict[str, Iterator[pa.Table]]:
+    """The model's tables, in pieces that are made as they are read. None is about a customer."""
+    makers = {"weights": _weights, "items": _items, "nodes": _nodes, "links": _links}
+    return {name: make(model) for name, make in makers.items()}
+
 
 def model_tables(model: SuggestionModel) -> dict[str, Callable[[], pa.Table]]:
-    """The tables of the weights, each made when it is asked for. None is about a customer."""
-    makers = {"weights": _weights, "items": _items, "nodes": _nodes, "links": _links}
-    return {name: partial(make, model) for name, make in makers.items()}
+    """The same tables whole, each made when it is asked for."""
+    return {name: partial(pa.concat_tables, pieces) for name, pieces in model_pieces(model).items()}
 
 
-def _weights(model: SuggestionModel) -> pa.Table:
+def _weights(model: SuggestionModel) -> Iterator[pa.Table]:
     """A row for each term in each situation in which it can tell items apart."""
     rows = [
         {"situation": situation, "level": level, "term": term}
@@ -34,16 +42,16 @@ def _weights(model: SuggestionModel) -> pa.Table:
         for (level, term), weights in zip(term_names(model.catalogue), of_terms.T, strict=True)
         if can_matter(situation, level, term)
     ]
-    return pa.Table.from_pylist(rows)
+    yield pa.Table.from_pylist(rows)
 
 
-def _items(model: SuggestionModel) -> pa.Table:
+def _items(model: SuggestionModel) -> Iterator[pa.Table]:
     catalogue = model.catalogue
     columns = {"item": model.items["name"]}
     if "label" in model.items.column_names:
         columns["name"] = model.items["label"]
     columns["count"] = catalogue.counts
-    return pa.table(columns | dict(zip(ITEM_TERMS[1:], catalogue.item_terms.T[1:], strict=True)))
+    yield pa.table(columns | dict(zip(ITEM_TERMS[1:], catalogue.item_terms.T[1:], strict=True)))
 
 
 def _levels(model: SuggestionModel) -> list[Level]:
@@ -51,42 +59,36 @@ def _levels(model: SuggestionModel) -> list[Level]:
     return [items, *model.catalogue.levels]
 
 
-def _nodes(model: SuggestionModel) -> pa.Table:
+def _nodes(model: SuggestionModel) -> Iterator[pa.Table]:
     """Each item's node at each level, the commonest node first. An item is a node of its own."""
-
-    def rows(level: Level) -> pa.Table:
-        items = np.argsort(level.node_of, kind="stable")[np.count_nonzero(level.node_of < 0) :]
-        nodes = level.node_of[items]
-        return pa.table(
-            {
-                "level": pa.repeat(level.name, len(items)),
-                "node": level.nodes.take(nodes),
-                "share": model.catalogue.shares[level.name][nodes],
-                "item": model.items["name"].take(items),
-            }
-        )
-
-    return pa.concat_tables(map(rows, _levels(model)))
+    for level in _levels(model):
+        placed = np.argsort(level.node_of, kind="stable")[np.count_nonzero(level.node_of < 0) :]
+        for rows in blocks(len(placed), _ROWS_AT_ONCE):
+            nodes = level.node_of[placed[rows]]
+            yield pa.table(
+                {
+                    "level": pa.repeat(level.name, len(nodes)),
+                    "node": level.nodes.take(nodes),
+                    "share": model.catalogue.shares[level.name][nodes],
+                    "item": model.items["name"].take(placed[rows]),
+                }
+            )
 
 
-def _links(model: SuggestionModel) -> pa.Table:
-    return pa.concat_tables(link_pieces(model))
-
-
-def link_pieces(model: SuggestionModel) -> Iterator[pa.Table]:
-    """The table ``links``, a kind at a time."""
+def _links(model: SuggestionModel) -> Iterator[pa.Table]:
     names = {level.name: level.nodes for level in _levels(model)}
     for links in model.catalogue.links:
-        pairs = links.weights.tocoo()
-        yield pa.table(
-            {
-                "level": pa.repeat(links.level, pairs.nnz),
-                "kind": pa.repeat(links.kind, pairs.nnz),
-                "source": names[links.level].take(pairs.row),
-                "target": names[links.level].take(pairs.col),
-                "weight": pairs.data,
-            }
-        )
+        for rows in blocks(links.weights.shape[0], _ROWS_AT_ONCE // KEPT):
+            pairs = links.weights[rows].tocoo()
+            yield pa.table(
+                {
+                    "level": pa.repeat(links.level, pairs.nnz),
+                    "kind": pa.repeat(links.kind, pairs.nnz),
+                    "source": names[links.level].take(pairs.row + rows.start),
+                    "target": names[links.level].take(pairs.col),
+                    "weight": pairs.data,
+                }
+            )
 
 
 def model_from(

@@ -4,6 +4,7 @@ The chance of an item is the softmax of the scores over the items that are not i
 on baskets that the counts have not seen, those chances are calibrated.
 """
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -26,6 +27,8 @@ _USUAL = {
 _RIDGES = (3.0, 30.0, 3.0, 30.0, 300.0)
 """The pull on each part of the context. It is strongest where that has the largest values."""
 _MOST_STEPS = 30
+_FACTOR_STEPS, _DAMPING_STEPS = 128, 8
+"""The points for each unit of the grid on which ``calibrate`` searches."""
 
 
 def usual_weights(catalogue: Catalogue) -> Floats:
@@ -75,26 +78,37 @@ def calibrate(
     Each test is some examples, with weights that were fitted without them. Penalties keep the
     factor near 1 and the damping near 0 where there are few.
     """
-    from scipy.optimize import minimize
-
     scored = [(_scores(b, w)[1], b.log_weights) for blocks, w in tests for b in blocks]
     if not scored:
         return 1.0, 0.0
-    scores = np.concatenate([part for part, _ in scored], dtype=np.float64)
-    stands_for = np.exp(np.concatenate([part for _, part in scored], dtype=np.float64))
+    scores = np.concatenate([part for part, _ in scored])
+    stands_for = np.exp(np.concatenate([part for _, part in scored]))
     scores[stands_for == 0] = -1e3
     scores -= scores.max(1, keepdims=True)
 
-    def loss(values: Floats) -> float:
-        factor, damping = values
-        odds = np.exp((factor * scores).clip(-100))
-        odds /= 1 + odds * damping / np.einsum("qc,qc->q", odds, stands_for)[:, None]
-        surprise = np.log(np.einsum("qc,qc->q", odds, stands_for) / odds[:, 0]).sum() / repeats
-        return float(surprise + 10 * (factor - 1) ** 2 + damping**2 / 16)
+    @functools.lru_cache(maxsize=3)
+    def softmax(factor: float) -> Floats:
+        odds: Floats = np.exp((factor * scores).clip(-60))
+        odds /= np.einsum("qc,qc->q", odds, stands_for)[:, None]
+        return odds
 
-    bounds = [(0.3, 2), (0, 20)]
-    factor, damping = minimize(loss, [1, 0], method="L-BFGS-B", bounds=bounds, tol=1e-7).x
-    return round(float(factor), 3), round(float(damping), 2)
+    @functools.cache
+    def loss(steps: tuple[int, int]) -> float:
+        factor, damping = steps[0] / _FACTOR_STEPS, steps[1] / _DAMPING_STEPS
+        if factor < 0.25 or damping < 0:
+            return np.inf
+        odds = softmax(factor) / (1 + damping * softmax(factor))
+        surprises = np.log(np.einsum("qc,qc->q", odds, stands_for) / odds[:, 0])
+        penalty = 10 * (factor - 1) ** 2 + damping**2 / 16
+        return float(surprises.sum(dtype=np.float64) / repeats + penalty)
+
+    # A walk downhill on a grid, in ever shorter strides. SciPy's optimisers take 45 MB to import.
+    best = _FACTOR_STEPS, 0
+    for stride in (8, 4, 2, 1):
+        moves = [(a * stride, b * stride) for a in (0, 1, -1) for b in (0, 1, -1)]
+        while (lowest := min(((best[0] + a, best[1] + b) for a, b in moves), key=loss)) != best:
+            best = lowest
+    return best[0] / _FACTOR_STEPS, best[1] / _DAMPING_STEPS
 
 
 def _scores(block: Examples, weights: Floats) -> tuple[Floats, Floats]:
