@@ -10,13 +10,13 @@ from typing import Any
 import pyarrow as pa
 
 from posetra import files
+from posetra.api.store import Store
 from posetra.errors import InputError, StoreError
 from posetra.present import views
 from posetra.present.presenter import Presenter
 from posetra.present.registry import presenter_of
 from posetra.store import export, workbook
 from posetra.store.folders import numbered
-from posetra.store.store import Store
 from posetra.tables.origin import Origin
 from posetra.tables.result import Result
 

@@ -4,11 +4,11 @@ import os
 from dataclasses import asdict, replace
 from typing import Any
 
+from posetra.api.store import Store
 from posetra.errors import InputError, excerpt
 from posetra.readers.source import Source, open_source
 from posetra.readers.transactions.read import read_transactions
 from posetra.remedies import Remedy, flag
-from posetra.store.store import Store
 from posetra.tables.rankings import Rankings
 from posetra.tables.transactions import Transactions
 

@@ -1,16 +1,16 @@
 """The commands on the store."""
 
 from dataclasses import asdict, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import pyarrow as pa
 import typer
 
 from posetra.api.export import export as export_names
+from posetra.api.store import Store
 from posetra.errors import InputError, counted
 from posetra.options.shared import RESOURCES
 from posetra.present import views
-from posetra.store.store import Store
 from posetra.tables.rankings import Rankings
 from posetra.user_sql import Query
 
@@ -33,6 +33,10 @@ def import_data(
     append: Annotated[
         bool, option(None, "Add these orders to the log that --name names.", "--append")
     ] = False,
+    adjust: Annotated[
+        Literal["auto", "none"],
+        option(None, "`none` reads only the columns that you name, and finds no further roles."),
+    ] = "auto",
     reading: Input,
     baskets: BasketInput,
     outcome: Outcome,
@@ -46,7 +50,7 @@ def import_data(
     destination = replace(output, replace=True) if append else output
     delivery.check(destination, [data])
     store.check_writable()
-    how = {"by": by, "sequences": sequences, **asdict(outcome)}
+    how = {"by": by, "sequences": sequences, "spare_columns": adjust == "auto", **asdict(outcome)}
     name = str(output.name)
     adds_to_log = append and name in store and store.kind(name) == "transactions"
     if adds_to_log and not loading.stored_kind(data, output.store):

@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from posetra.api.poset import Poset
     from posetra.api.ranker import LabelRanker
     from posetra.api.scoring import scorer
+    from posetra.api.store import Store
     from posetra.api.suggest import Suggester, suggest
     from posetra.api.variables import variables
     from posetra.readers.rankings.read import read_rankings
     from posetra.readers.transactions.read import read_transactions
-    from posetra.store.store import Store
     from posetra.tables.rankings import Rankings
     from posetra.tables.result import Result
     from posetra.tables.transactions import Transactions
@@ -63,7 +63,7 @@ _HOMES = {
     "Poset": "api.poset",
     "Rankings": "tables.rankings",
     "Result": "tables.result",
-    "Store": "store.store",
+    "Store": "api.store",
     "Suggester": "api.suggest",
     "Transactions": "tables.transactions",
     "changes": "api.changes",

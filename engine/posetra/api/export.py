@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import pyarrow as pa
 
+from posetra.api.store import Store
 from posetra.runtime import using
-from posetra.store.store import Store
 
 
 def export(
