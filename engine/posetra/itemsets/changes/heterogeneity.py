@@ -61,9 +61,10 @@ def clustered_curves(interval: Interval) -> Curves:
 
     def curves(theta: Floats) -> Floats:
         distance = theta - interval.theta
-        reach = np.where(distance > 0, interval.upper, interval.lower) - interval.theta
-        shape = np.minimum(distance**2, 2 * (np.expm1(distance) - distance))
-        g: Floats = np.nan_to_num(interval.g * shape / reach**2)
+        with np.errstate(invalid="ignore"):  # A level with an infinite θ has no curve, and adds 0.
+            reach = np.where(distance > 0, interval.upper, interval.lower) - interval.theta
+            shape = np.minimum(distance**2, 2 * (np.expm1(distance) - distance))
+            g: Floats = np.nan_to_num(interval.g * shape / reach**2)
         return g
 
     return curves
