@@ -24,6 +24,7 @@ def contrast(
 ) -> None:
     """Find the combinations of items that go with an outcome, with false discoveries controlled."""
     delivery.check(output, [data, outcome.target_file])
+    loading.refuse_levels(baskets)
     log = loading.transactions(
         data,
         reading,

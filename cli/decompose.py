@@ -23,6 +23,7 @@ def decompose(
     """Score each frequent basket by the information that it adds to those below it."""
     delivery.check(output, [data, options.edges])
     database.warm_up()
+    loading.refuse_levels(baskets)
     log = loading.transactions(
         data,
         reading,

@@ -38,6 +38,7 @@ def information(
     data, items = (None, words or []) if reading.sql or not words else (words[0], words[1:])
     check_item_count(len(items))
     delivery.check(output, [data, outcome.target_file])
+    loading.refuse_levels(baskets)
     log = loading.transactions(data, reading, baskets, output.store, **asdict(outcome))
     target = outcome.target
     if outcome.target_file or (target and not loading.stored_kind(data, output.store)):

@@ -107,6 +107,16 @@ def transactions(
     return spark.distribute(master, read_transactions(local, **options))
 
 
+def refuse_levels(layout: BasketInput) -> None:
+    """For a command that looks at the items alone."""
+    if layout.item_levels:
+        raise InputError(
+            f"This command takes the items as they are, so {flag('item_levels')} cannot apply. "
+            "It is for interactions, explain, changes and suggest.",
+            Remedy(item_levels=None, **({} if layout.item_name else {"item_table": None})),
+        )
+
+
 def rankings(
     data: str | None,
     reading: Input,

@@ -62,3 +62,16 @@ def test_a_store_keeps_the_levels_through_an_append(write):
         store.append("log", read(write, "order,sku\n6,a\n", levels="aisle"))
     with pytest.raises(posetra.PosetraError, match="without the level 'brand'"):
         posetra.read_transactions(log, item_levels="brand")
+
+
+def test_the_lines_may_be_their_own_product_table(write, cli):
+    write("lines.csv", "order,sku,type\n1,a,x\n1,b,y\n2,c,y\n2,a,x\n")
+    given = "lines.csv", "--id", "order", "--item", "sku", "--item-levels", "type"
+    (right,) = tries(cli("interactions", *given, code=2))
+    assert "type: 0 findings" in cli(*right).stdout
+    cli(*tries(cli("information", *right[1:], code=2))[0])
+
+
+def test_no_two_levels_share_a_name(write):
+    log = read(write, products="sku,type,aisle\na,a,x\nb,x,x\nc,x,x\nd,y,z\ne,y,z\n")
+    assert (nodes(log)["type"]["a"], nodes(log)["aisle"]["a"]) == ("a (type)", "x (aisle)")

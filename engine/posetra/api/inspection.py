@@ -107,7 +107,7 @@ def _of_transactions(source: Source, reading: Mapping[str, Any]) -> Result:
     if unknown := [name for name in reading if name not in (*shared, *_OF_BASKETS)]:
         raise InputError(f"{flag(unknown[0])} does not describe a source. Leave it out.")
     options = BasketOptions(**{name: reading[name] for name in _OF_BASKETS if name in reading})
-    request, products = Request.of(options, **shared), product_table(options)
+    request, products = Request.of(options, **shared), product_table(options, source)
     try:
         found = understand(source, request)
     except InputError as error:

@@ -23,12 +23,6 @@ class ItemTable:
     def __init__(
         self, source: object, name: Columns, group: Columns, levels: Columns = None
     ) -> None:
-        if source is None:
-            raise InputError(
-                f"{flag('item_levels' if levels else 'item_group' if group else 'item_name')} "
-                f"names columns of a product table. Give that as {flag('item_table')}, which may "
-                "be the file of order lines itself."
-            )
         self._source = open_source(source)
         self._table = self._source.table([name, group, levels])
         wanted = {

@@ -105,7 +105,7 @@ def read_transactions(
     scanning = SourceOptions(**{name: given[name] for name in vars(SourceOptions())})
     for_files = vars(scanning) | {"skip": skip or None, "blank_lines": blank_lines}
     with using(threads, memory_limit):
-        products = product_table(options, isinstance(source, Transactions))
+        products = product_table(options, source)
         if is_spark(source):
             from posetra.readers.transactions.spark import read_spark
 
@@ -132,11 +132,21 @@ def read_transactions(
         return products.describe(data) if products else data
 
 
-def product_table(options: BasketOptions, is_read: bool = False) -> ItemTable | None:
-    """The product table, if the options speak of one. A log that ``is_read`` has its levels."""
-    needed = options.item_group or (options.item_levels and not is_read)
-    if options.item_table is None and not needed:
-        return None
+def product_table(options: BasketOptions, source: object) -> ItemTable | None:
+    """The product table, if the options speak of one. A log that is read may have its levels."""
+    if options.item_table is None:
+        needs_levels = options.item_levels and not isinstance(source, Transactions)
+        if not needs_levels and not options.item_group:
+            return None
+        files = source.inputs if isinstance(source, Source) else [source]
+        own = [
+            Remedy(item_table=str(file)) for file in files if isinstance(file, str | os.PathLike)
+        ]
+        raise InputError(
+            f"{flag('item_levels' if needs_levels else 'item_group')} names columns of a product "
+            f"table. Give that as {flag('item_table')}, which may be the log's own file.",
+            *(own if len(own) == 1 else ()),
+        )
     columns = options.item_name, options.item_group, options.item_levels
     return ItemTable(options.item_table, *(names or None for names in columns))
 
