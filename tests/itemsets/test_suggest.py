@@ -121,10 +121,8 @@ def test_the_links_are_their_formulas():
         found[link["kind"]][int(link["source"]), int(link["target"])] = link["weight"]
 
     x, sizes = held * 1.0, held.sum(1)
-    for kind, weights, ridge in (
-        ("all_baskets", sizes * 0 + 1, 100),
-        ("small_baskets", (sizes > 1) / sizes, 25),
-    ):
+    for kind, weights in ("all_baskets", sizes * 0 + 1), ("small_baskets", (sizes > 1) / sizes):
+        ridge = 100 * (weights @ sizes) / sizes.sum()
         for target in range(6):
             rest = np.delete(x, target, 1)
             gram = rest.T @ (rest * weights[:, None])

@@ -31,7 +31,7 @@ BEYOND_HABIT = "beyond_habit"
 KEPT = 200
 """The strongest links of each kind that an item keeps."""
 _RIDGE = 100.0
-_SMALL_RIDGE = 25.0
+"""In baskets of the usual weight. It stands for a prior, so it does not grow with the log."""
 _PRIOR_COUNT = 10.0
 """Added to a pair's observed and expected counts, which shrinks θ."""
 _WHOLE = 840
@@ -73,9 +73,12 @@ def item_links(history: History, linked: int) -> tuple[Links, ...]:
     np.fill_diagonal(expected, together.diagonal())
     beyond = _theta(together, expected)
     del expected
+    lines = together.diagonal().sum(dtype=np.float64)
     plain = _regression(together, _RIDGE)
     del together
-    small = _regression(_gram(history, by_size, linked), _SMALL_RIDGE * _WHOLE)
+    weighed = _gram(history, by_size, linked)
+    usual_weight = max(weighed.diagonal().sum(dtype=np.float64) / max(lines, 1), 1)
+    small = _regression(weighed, _RIDGE * float(usual_weight))
     weights = zip((*REGRESSIONS, BEYOND_HABIT), (plain, small, beyond), strict=True)
     return tuple(Links(kind, ITEM_LEVEL, matrix) for kind, matrix in weights)
 
