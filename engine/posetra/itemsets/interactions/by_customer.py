@@ -49,6 +49,12 @@ class WithinCustomers(Estimator):
     @property
     def notices(self) -> list[Notice]:
         single, fits = self._fits.single_baskets, self._fits
+        if self._one_offs and self._one_offs.confirming_z:
+            text = (
+                "Many pairs among the anonymous and one-time baskets are only tastes that people "
+                "share. So those baskets count only for what the returning customers confirm."
+            )
+            return [Notice("shared_tastes", text)]
         if not single or self._one_offs:
             return []
         share = single / (single + fits.log.total)
@@ -96,7 +102,7 @@ class WithinCustomers(Estimator):
         scores = self._fits.scores(members)
         z = self._pair_z(members) if family.size == 2 else scores.z
         if self._one_offs and len(rows):
-            z = self._one_offs.with_customers(family, rows, z * np.sign(scores.excess), scores)
+            z = self._one_offs.with_customers(family, rows, z * np.sign(scores.excess))
         if family.size == 2:
             return normal_log_two_sided(z)
         # The family is that of the cheap test. Where customers say nothing, p is 1.

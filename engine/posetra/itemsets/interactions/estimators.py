@@ -69,18 +69,19 @@ def _within_customers(
     from posetra.itemsets.interactions.customer_fits import CustomerFits
     from posetra.itemsets.interactions.one_offs import OneOffs, one_off_baskets
 
-    one_offs = None
-    if design.one_offs and (log := one_off_baskets(arrangement)).total:
-        if log.total == subject.data.total:  # As at one level of ``changes``: nobody came back.
-            return _within_strata(design, arrangement, subject, counter, candidates)
+    log = one_off_baskets(arrangement) if design.one_offs else None
+    if log and log.total == subject.data.total:  # As at one level of ``changes``: nobody came back.
+        return _within_strata(design, arrangement, subject, counter, candidates)
+    fits, one_offs = CustomerFits(arrangement, design), None
+    if log and log.total:
         own_subject, own_counter = Items(log), replace(counter, data=log)
         among = arrangement._replace(log=log)
         one_offs = OneOffs(
             lambda families: _within_strata(design, among, own_subject, own_counter, families),
             lambda members: own_subject.family_of(own_counter, members),
+            fits.scores,
             candidates,
         )
     larger = [family for family in candidates if family.size > 2]
     by_size = _within_strata(design, Arranged(subject.data, (), None), subject, counter, larger)
-    fits = CustomerFits(arrangement, design)
     return WithinCustomers(design, fits, by_size, one_offs, candidates)

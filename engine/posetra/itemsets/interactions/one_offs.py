@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from statistics import NormalDist
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +21,8 @@ from posetra.tables.transactions import Transactions
 
 _CLEAR_Z = 2.0
 _GOOD_PART = 0.25
+_PROPOSING_Z = 3.5
+_SEVERAL = 3
 
 
 class OneOffs:
@@ -29,36 +32,69 @@ class OneOffs:
         self,
         estimator_for: Callable[[Sequence[Family]], Estimator],
         family_of: Callable[[Ids], Family],
+        customer_scores: Callable[[Ids], CustomerScores],
         candidates: Sequence[Family],
     ) -> None:
-        """``family_of`` counts a matrix of itemsets in the one-off baskets."""
+        """The last two functions take a matrix of itemsets.
+
+        ``family_of`` counts them in the one-off baskets, and ``customer_scores`` in the others.
+        """
+        self._customer_scores = customer_scores
+        self._bounds: dict[int, LogP] = {}
         self._estimator_for, self._family_of = estimator_for, family_of
         self._candidates = [(family, family_of(family.members)) for family in candidates]
 
     def log_p_bounds(self, family: Family) -> LogP:
-        """``Estimator.log_p_bounds``."""
-        return self._estimator.log_p_bounds(self._own(family, np.arange(len(family.members)))[0])
+        """``Estimator.log_p_bounds``, for a family of the candidates."""
+        if family.size not in self._bounds:
+            own = self._own(family, np.arange(len(family.members)))[0]
+            self._bounds[family.size] = self._estimator.log_p_bounds(own)
+        return self._bounds[family.size]
 
-    def with_customers(
-        self, family: Family, rows: Ids, z: Floats, theirs: CustomerScores
-    ) -> Floats:
+    def with_customers(self, family: Family, rows: Ids, z: Floats) -> Floats:
         """The |z| of the one-offs together with the returning customers' signed ``z``.
 
         Each is weighted by the root of its information. But one-offs cannot tell a link from a
         taste that the same people have for both items. They are left out where the returning
-        customers show that this is what it is.
+        customers show that this is what it is, or fail to reach ``confirming_z``.
         """
-        own_family, own_rows = self._own(family, rows)
-        own_z, own = signed_z(self._estimator, own_family, own_rows)
-        is_taste = _falls_short(theirs, own)
-        if family.size == 2:
-            cells = own_family.tables(own_rows)
-            is_taste &= _habits_explain(family.tables(rows) - cells, theirs, cells, own)
-        weights = np.where(theirs.testable, theirs.variance, 0.0), own.variance * ~is_taste
-        total = np.sqrt(weights[0]) * np.nan_to_num(z) + np.sqrt(weights[1]) * own_z
-        information = weights[0] + weights[1]
-        combined: Floats = np.abs(total) / np.sqrt(np.where(information > 0, information, np.nan))
+        own_z, own = signed_z(self._estimator, *self._own(family, rows))
+        theirs, z = self._customer_scores(family.members[rows]), np.nan_to_num(z)
+        counts = ~self._is_taste(family, rows, own)
+        if self.confirming_z:
+            counts &= np.sign(own_z) * z >= self.confirming_z
+        weights = np.where(theirs.testable, theirs.variance, 0.0), own.variance * counts
+        total = np.sqrt(weights[0]) * z + np.sqrt(weights[1]) * own_z
+        testable = theirs.testable | (own.variance > 0)
+        information = np.where(testable, np.maximum(weights[0] + weights[1], 1e-300), np.nan)
+        combined: Floats = np.abs(total) / np.sqrt(information)
         return combined
+
+    @cached_property
+    def confirming_z(self) -> float:
+        """The z that returning customers must reach before the one-offs count. Usually it is 0.
+
+        Where many of the one-offs' pairs are plainly tastes, others will be that less plainly. The
+        one-offs then only propose pairs, and the customers confirm them, corrected for so many.
+        """
+        for family, own in self._candidates:
+            if family.size == 2:
+                rows = np.flatnonzero(self.log_p_bounds(family) < -(_PROPOSING_Z**2) / 2)
+                z, scores = signed_z(self._estimator, own, rows)
+                proposed = np.abs(z) > _PROPOSING_Z
+                tastes = (self._is_taste(family, rows, scores) & proposed).sum()
+                if tastes >= max(_SEVERAL, proposed.sum() / 10):
+                    return -NormalDist().inv_cdf(0.025 / proposed.sum())
+        return 0.0
+
+    def _is_taste(self, family: Family, rows: Ids, own: Scores) -> Mask:
+        theirs = self._customer_scores(family.members[rows])
+        if family.size > 2 or not len(rows):
+            return _falls_short(theirs, own)
+        own_family, own_rows = self._own(family, rows)
+        cells = own_family.tables(own_rows)
+        explain = _habits_explain(family.tables(rows) - cells, theirs, cells, own)
+        return _falls_short(theirs, own) & explain
 
     def scores(self, family: Family, rows: Ids) -> Scores:
         """``Estimator.scores``."""
