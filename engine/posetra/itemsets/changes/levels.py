@@ -55,4 +55,5 @@ def _log_of(data: Transactions, attributes: Sequence[int], key: str) -> Transact
         return (part.to_arrow() for part in map(own, data.batches()) if len(part))
 
     fields = {field.name: getattr(data, field.name) for field in dataclasses.fields(Transactions)}
-    return recounted(Transactions(**fields | {"stream": stream, "order_stream": None}))
+    fields.update(stream=stream, order_stream=None)
+    return recounted(Transactions(**fields))

@@ -10,7 +10,8 @@ from posetra.tables.baskets import Baskets
 def holders_of(offsets: Offsets, items: Ids, vocabulary: int) -> tuple[Offsets, Ids]:
     """For each item the baskets that hold it, ascending, as a ragged array."""
     ends, holders = np.zeros(vocabulary + 2, dtype=np.int64), np.empty(len(items), dtype=np.int32)
-    _fill_holders(*read_only(offsets, items), ends, holders)
+    offsets, items = read_only(offsets, items)
+    _fill_holders(offsets, items, ends, holders)
     return ends[:-1], holders
 
 

@@ -223,8 +223,9 @@ def _pair_sums(classes: int, new_ids: Ids, factors: Floats, batch: CustomerBatch
     trips, kept, items = batch.trips, batch.baskets.renamed(new_ids), len(factors)
     lines = np.array(kept.offsets), kept.items
     most = min(int(np.diff(kept.offsets[trips.starts]).max()), items)
-    marks, by_item = np.zeros(len(kept), dtype=np.uint32), np.zeros((3, items), dtype=np.int64)
-    room = kernels.Cells.room(trips), marks, *by_item, np.zeros(2 * most * most)
+    marks = np.zeros(len(kept), dtype=np.uint32)
+    place, bought, done = np.zeros((3, items), dtype=np.int64)
+    room = kernels.Cells.room(trips), marks, place, bought, done, np.zeros(2 * most * most)
     sums = np.zeros((items * (items - 1) // 2, _SUMS))
     kernels.pair_sums(trips, lines, holders_of(*lines, items), factors, classes, room, sums)
     return sums.ravel()

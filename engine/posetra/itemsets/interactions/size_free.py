@@ -47,7 +47,8 @@ class SizeFreeToo(Amended):
         """The θ that each pair must fall below, if its sign is negative, or else rise above."""
         ranges = np.array([self._usual.get(item, (0.0, 0.0)) for item in pairs.ravel().tolist()])
         low, high = ranges.T.reshape(2, -1, 2)
-        return np.where(sign < 0, low.min(1), np.minimum(high.max(1), 0))
+        baseline: Floats = np.where(sign < 0, low.min(1), np.minimum(high.max(1), 0))
+        return baseline
 
     @cached_property
     def _usual(self) -> dict[int, tuple[float, float]]:

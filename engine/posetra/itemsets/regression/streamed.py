@@ -159,14 +159,21 @@ class _Summing:
         self._batch, self._terms = batch, _terms(items)
         self._shape = width, classes + len(self._terms) + 2
         marks, touched = (np.zeros(n, dtype=np.uint32) for n in (len(batch.baskets), width + 1))
-        self._room = kernels.Cells.room(batch.trips), marks, touched, *np.zeros((2, width))
+        self._room = (
+            kernels.Cells.room(batch.trips),
+            marks,
+            touched,
+            np.zeros(width),
+            np.zeros(width),
+        )
 
     def __call__(self, items: Ids, factors: Floats, directions: Floats) -> tuple[Floats, Floats]:
         _, trips, holders = self._batch
         sums, parts = np.zeros((len(items), *self._shape)), np.zeros(len(trips.starts) - 1)
-        given = (np.array(own, order="C") for own in (items.astype(np.int64), factors))
-        rest = self._terms, np.array(directions, order="C"), self._room
-        kernels.regression_sums(trips, holders, *given, *rest, sums, parts)
+        items, directions = np.array(items, np.int64, order="C"), np.array(directions, order="C")
+        kernels.regression_sums(
+            trips, holders, items, factors.copy(), self._terms, directions, self._room, sums, parts
+        )
         return sums, parts
 
 

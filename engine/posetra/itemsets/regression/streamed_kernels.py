@@ -104,7 +104,13 @@ def conditional_chances(odds: Floats, trials: Floats, hits: float, chances: Floa
 
 @lean
 def _fit_customer(
-    trips: Trips, customer: int, marks: Ids, factors: Floats, terms: Ids, classes: int, cells: Cells
+    trips: Trips,
+    customer: int | np.int64,
+    marks: Ids,
+    factors: Floats,
+    terms: Ids,
+    classes: int,
+    cells: Cells,
 ) -> tuple[int, float, float]:
     """Fill a customer's cells and their chances.
 
@@ -308,9 +314,9 @@ def pair_sums(
                 chance, count = cells.chances[cell], trips.counts[basket]
                 residual, weight = count * (holds - chance), count * chance * (1 - chance)
                 for item in items[offsets[basket] : offsets[basket + 1]]:
-                    at = np.uint32(2 * place[np.uint32(item)])
-                    row[at] += residual
-                    row[at + np.uint32(1)] += weight
+                    entry = np.uint32(2 * place[np.uint32(item)])
+                    row[entry] += residual
+                    row[entry + np.uint32(1)] += weight
             for j in range(distinct):
                 row[2 * j + 1] *= factor * max(1 - row[2 * j + 1] / spread, 0.0)
         for i in range(distinct):
