@@ -164,6 +164,20 @@ def errors(_: Path) -> None:
     show("Runs with a false link among independent columns", ["table", "runs", "share"], rows)
 
 
+def gaps(_: Path) -> None:
+    """``interactions`` on ten independent columns, five of them empty together in 30% of rows."""
+    rng, rows = np.random.default_rng(0), []
+    for layout, levels in {"categorical": 3, "onehot": 2}.items():
+        false = 0
+        for _run in range(100):
+            empty = (rng.random((1_000, 1)) < 0.3) & (np.arange(10) < 5)
+            table = as_table(rng.integers(0, levels, (1_000, 10)), empty)
+            log = posetra.read_transactions(table, layout=layout)
+            false += posetra.interactions(log, counts="tiles").summary["significant"] > 0
+        rows.append([layout, 100, false / 100])
+    show("Runs of `interactions` with a false finding", ["layout", "runs", "share"], rows)
+
+
 def shuffled(_: Path) -> None:
     with data_file("labelled/asthma.csv").open() as file:
         names, *rows = csv.reader(file)
@@ -201,4 +215,4 @@ def scale(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    list(run_parts(__doc__, networks, power, errors, shuffled, scale))
+    list(run_parts(__doc__, networks, power, errors, gaps, shuffled, scale))

@@ -99,7 +99,7 @@ class ColumnReader:
             )
         except InputError as error:
             texts = values.encode(column)[1].drop_null().to_pylist()
-            words = [text for text in texts if not values.looks_numeric(text)]
+            words = [text for text in texts if not values.looks_numeric(text) or "inf" in text]
             remedies = [Remedy(na_values=tuple(words))] if 0 < len(words) <= 3 else []
             as_nominal = Remedy(nominal=(*self.nominal, self.name))
             raise InputError(error.text, *remedies, as_nominal) from None
