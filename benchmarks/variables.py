@@ -100,7 +100,7 @@ def power(_: Path) -> None:
     trials: dict[str, tuple[Callable[[], float], int]] = {
         "Ten pairs of six-point answers at a latent correlation of 0.15, 1,000 rows": (
             weak_pairs,
-            60,
+            200,
         ),
         "A sum modulo 3 in 12% of 2,000 rows, among 12 columns": (weak_sum, 60),
         "Exactly the nine links of a Gaussian chain at 0.6, 2,000 rows": (
