@@ -42,12 +42,17 @@ class Residuals:
     @cached_property
     def _variances(self) -> Floats:
         """The outcome's sample variance in each stratum."""
-        return self._rates * (1 - self._rates) * self._rows / np.maximum(self._rows - 1, 1)
+        rates, rows = self._rates, self._rows
+        variances: Floats = rates * (1 - rates) * rows / np.maximum(rows - 1, 1)
+        return variances
 
     @cached_property
     def _values(self) -> Floats:
         """Each row's residual, times its count."""
-        return self.cases.rows.counts * (self.cases.is_positive - self._rates[self.strata])
+        values: Floats = self.cases.rows.counts * (
+            self.cases.is_positive - self._rates[self.strata]
+        )
+        return values
 
     def trend(self, values: Floats) -> float:
         """The z of the outcome's rise with some number (Mantel 1963)."""
@@ -93,7 +98,8 @@ class Residuals:
         added = effects[1:].sum(0).round(12)
         variance = counts @ self._variances[self.strata] / counts.sum()
         for number in itertools.count(1):
-            classes = np.digitize(added, np.linspace(added.min(), added.max(), number + 1)[1:-1])
+            edges = np.linspace(added.min(), added.max(), number + 1)[1:-1]
+            classes: Ids = np.digitize(added, edges)
             left = counts @ (added - _means(added, classes, counts)) ** 2
             if left <= _BEARABLE_CHI2 * variance + 1e-9:
                 break
@@ -105,7 +111,8 @@ class Residuals:
         sums, variances = self._sums(owners(rows.sizes), rows.items)
         z = np.abs(sums) / np.sqrt(variances + 1e-9)
         leading = np.argsort(-z, kind="stable")[:_LEADING_ITEMS]
-        return leading[z[leading] > -ndtri(0.025 / max(len(z), 1))]
+        critical = -float(ndtri(0.025 / max(len(z), 1)))
+        return leading.compress(z[leading] > critical)
 
 
 def _means(values: Floats, labels: Ids, counts: Counts) -> Floats:
