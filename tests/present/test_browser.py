@@ -10,7 +10,7 @@ import pytest
 
 import posetra
 from helpers import HOSTILE
-from samples import SAMPLES, TEAMS, sample
+from samples import SAMPLES, TEAMS, UNKNOWN, sample
 
 pytestmark = pytest.mark.browser
 
@@ -128,6 +128,26 @@ def test_one_picker_lists_who_is_surely_above_and_below(open_report):
         stated = {row[other] for row in result["comparisons"].to_pylist() if row[own] == "Team H"}
         chips = listed(page, f"^Surely {heading}").get_by_role("button").all_inner_texts()
         assert stated and {text.split(". ", 1)[1] for text in chips} == stated
+
+
+def test_a_label_of_which_little_is_known_has_no_place_and_no_equals(open_report):
+    page = open_report(sample("leaderboard"))
+    page.locator("#first").fill(UNKNOWN)
+    assert "place" not in page.get_by_role("option").inner_text()
+    page.keyboard.press("Enter")
+    assert listed(page, "^Too little").count() and not listed(page, "^Cannot be told").count()
+
+
+def test_the_search_says_so_where_a_product_has_only_explained_links(open_report):
+    result = sample("shop")
+    linked, explained = (
+        {item for items in result[name]["items"].to_pylist() for item in items}
+        for name in ("interactions", "explained")
+    )
+    page = open_report(result)
+    for items, is_said in ((explained - linked, True), (linked, False)):
+        choose(page, "#search", min(items))
+        assert ("No sure link of it" in page.locator("#answer").inner_text()) == is_said
 
 
 def test_two_pickers_give_the_verdict_the_record_and_what_would_settle_it(open_report):

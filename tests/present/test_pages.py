@@ -3,10 +3,13 @@ import zipfile
 from pathlib import Path
 
 import duckdb
+import numpy as np
+import pyarrow.compute as pc
 import pytest
 
 import posetra
 from posetra._datasets import made_up
+from posetra._datasets.outcomes import PLANTED, outcome_lines
 from posetra.present.paths import folder_remover
 from posetra.present.registry import KINDS
 from posetra.present.report import page_of
@@ -96,6 +99,62 @@ def test_decompose_says_what_the_lower_nodes_suggest():
     assert rarer == ["Exactly “a + b” is in 60 baskets, where 600 would be expected."]
 
 
+def test_decompose_does_not_lead_with_what_is_only_rare():
+    counts = {(): 5000, ("a",): 20, ("b",): 30, ("c",): 10, ("a", "b"): 15}
+    result = posetra.decompose([list(basket) for basket, n in counts.items() for _ in range(n)])
+    page = page_of(result)
+    assert list(page.headlines) == ["Commoner than their parts suggest", "Do not be misled"]
+    assert [line.name for line in page.pictures[0].lines] == ["a + b"]
+    assert page.tables[0].view.total == 4
+
+
+def test_a_run_with_nothing_sure_shows_what_was_explained(cli):
+    rng = np.random.default_rng(0)
+    lines = [
+        f"{customer}-{trip},c{customer},{item}"
+        for customer in range(40)
+        for trip in range(12)
+        for item in [*"abcdefghij", "cups", "plates"]
+        if rng.random() < (0.3 if len(item) == 1 else 0.8 * (customer < 8))
+    ]
+    Path("a.csv").write_text("\n".join(["order,customer,product", *lines]))
+    printed = cli("interactions", "a.csv", "--store", "s", "--name", "run").stdout
+    assert printed.startswith("0 of") and "further" not in printed
+    assert "not the same as no link" in printed and "cups + plates" in printed
+    page = page_of(posetra.Store("s").load("run"))
+    assert list(page.headlines) == ["Links are not ruled out"]
+    assert page.tables[-1].view.cells[0][0] == "cups + plates"
+
+
+def test_a_contrast_names_its_items_and_all_that_their_peers_share():
+    lines = outcome_lines(("customer", "size"), 0, customers=600, effect=2.5).drop_columns("shop")
+    lines = lines.append_column("name", pc.utf8_upper(lines["product"]))
+    log = posetra.read_transactions(
+        lines, id="order", item="product", item_name="name", keep="flag"
+    )
+    page = page_of(posetra.contrast(log, target="flag"))
+    pair = " + ".join(PLANTED).upper()
+    assert pair in page.headlines[""][0] and "alike in number of visits" in page.headlines[""][0]
+    assert page.tables[0].view.cells[0][0] == page.pictures[0].lines[0].name == pair
+
+
+def test_suggestions_say_which_cart_they_are_for():
+    baskets = [["gin", "tonic"], ["tea", "jam", "bun"], ["gin", "tonic", "lime"]] * 100
+    (sentence,) = page_of(posetra.suggest(baskets, ["gin", "lime"])).headlines[""]
+    assert "a cart with gin and lime is tonic" in sentence
+
+
+def test_a_board_of_means_opens_with_the_leaders_mean():
+    page = page_of(sample("means"))
+    _, leader, mean, *_ = page.tables[0].view.cells[0]
+    assert page.headlines[""][0].startswith(f"{leader}, with a mean yield of {mean},")
+
+
+def test_the_plain_part_of_a_key_stays_beside_its_table():
+    page = page_of(sample("evaluate"))
+    assert "In brackets" in page.tables[0].key and "In brackets" not in " ".join(page.method)
+
+
 @pytest.mark.parametrize(
     ("text", "left"),
     [
@@ -125,6 +184,8 @@ def test_nothing_that_is_handed_on_names_a_folder(cli, tmp_path):
         "glob": ["decompose", "secret plans/ord*.csv", *lines],
         "query": ["decompose", "--sql", f"FROM '{folder}/orders.csv'", *lines],
         "tested": ["rank", "evaluate", trials, "--test", trials, *scores],
+        "seen": ["inspect", folder / "orders.csv"],
+        "compared": ["rank", "compare", trials, *scores, "--method", "lpc", "--folds", 2],
     }
     for name, command in runs.items():
         cli(*command, "--store", "s", "--name", name)
@@ -133,12 +194,13 @@ def test_nothing_that_is_handed_on_names_a_folder(cli, tmp_path):
     for name in runs:
         cli("report", name, "--store", "s")
         texts += [Path(f"{name}.html").read_text(), posetra.Store("s").load(name)._repr_html_()]
-    assert "orders.csv" in texts[0] and "ord*.csv" in texts[2] and "trials.csv" in texts[-1]
+    assert "orders.csv" in texts[0] and "ord*.csv" in texts[2] and "trials.csv" in texts[6]
     for out in ("all.xlsx", "all.duckdb"):
         cli("export", *runs, "--store", "s", "--out", out)
     cli(*runs["tested"], "--table", "summary", "--out", "summary.csv")
     with zipfile.ZipFile("all.xlsx") as book, duckdb.connect("all.duckdb") as database:
         texts += [book.read(part).decode() for part in book.namelist()]
-        texts += [str(database.sql(f'FROM "{name}".summary').fetchall()) for name in runs]
+        tables = database.sql("SELECT schema_name, table_name FROM duckdb_tables()").fetchall()
+        texts += [str(database.sql('FROM "{}"."{}"'.format(*own)).fetchall()) for own in tables]
     texts.append(Path("summary.csv").read_text())
     assert not [text[:80] for text in texts if "secret" in text or tmp_path.name in text]

@@ -492,7 +492,8 @@ def test_inspect_shows_the_roles_of_games_and_a_command_that_works(cli, rows):
     found = posetra.inspect(save("day,judge,home,away,home_goals,away_goals", games))
     assert found["columns"]["role"].to_pylist() == ["time", "unit", *["side"] * 2, *["score"] * 2]
     assert found["sample"].column_names == ["home", "away", "result"]
-    assert records(rows(*shlex.split(found.summary["command"])[1:])) == OTTER
+    command = shlex.split("{analysis} games.csv {flags}".format(**found.summary))
+    assert records(rows(*command)) == OTTER
     assert "Try: posetra rank leaderboard games.csv --sides" in cli("inspect", "games.csv").stdout
 
 

@@ -267,9 +267,8 @@ def test_inspect(cli):
     lines = [row for row in table.to_pylist() if row["order_id"] == 70_000]
     assert (first["order"], set(first["items"])) == ("70000", {row["sku"] for row in lines})
     command = "posetra interactions a.csv --id order_id --item sku"
-    assert (
-        result.summary["command"] == command and f"Try: {command}" in cli("inspect", "a.csv").stdout
-    )
+    assert result.summary["flags"] == "--id order_id --item sku"
+    assert f"Try: {command}" in cli("inspect", "a.csv").stdout
 
 
 def test_inspect_shows_what_it_cannot_read_and_what_is_stored(cli, write):

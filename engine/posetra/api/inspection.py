@@ -49,8 +49,8 @@ def inspect(
     Returns:
         ``columns`` (``column``, ``role``, ``reason``, and the ``distinct`` values and ``missing``
         cells of the whole source), ``sample`` (the first baskets or games as they were understood)
-        and ``summary``, whose ``command`` analyses the source. If the source cannot be read without
-        more keywords, no column has a role, and a notice offers them.
+        and ``summary``, with the ``analysis`` that suits the data and its ``flags``. If the source
+        cannot be read without more keywords, no column has a role, and a notice offers them.
     """
     with using(threads, memory_limit):
         if isinstance(data, Transactions) or is_spark(data):
@@ -150,6 +150,5 @@ def _result(
 ) -> Result:
     """``guessed`` are the options that would spell out what was found."""
     flags = shlex.join(word for name, value in guessed.items() for word in as_words(name, value))
-    command = analysis and f"posetra {analysis} {shlex.quote(origin.name)} {flags}".strip()
-    summary = summary_table(**sizes, analysis=analysis, flags=flags, command=command)
+    summary = summary_table(**sizes, analysis=analysis, flags=flags)
     return Result("inspect", {"columns": columns, "sample": sample, "summary": summary}, {}, origin)

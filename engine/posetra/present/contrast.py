@@ -5,6 +5,7 @@ import pyarrow as pa
 from posetra.errors import counted
 from posetra.present import views
 from posetra.present.cells import itemset, p_value
+from posetra.present.finding_words import Wording
 from posetra.present.presenter import Presenter
 from posetra.tables.result import Result
 
@@ -30,9 +31,11 @@ class ContrastPresenter(Presenter):
         )
         if self.facts.get("customers_as") == "units":
             self.noun = "customer"
+        self.wording = Wording(self.facts, result["patterns"], self.noun)
         held = self._held_fixed()
         alike = " and ".join(filter(None, [", ".join(held[:-1]), *held[-1:]]))
-        how = "alike in" if self.facts.get("place") or self.facts.get("period") else "of the same"
+        is_rough = any(map(self.facts.get, ("place", "period", "by_visits")))
+        how = "alike in" if is_rough else "of the same"
         self.peers = f"{self.noun}s {how} {alike}" if alike else f"all {self.noun}s"
 
     def _held_fixed(self) -> list[str]:
@@ -41,6 +44,8 @@ class ContrastPresenter(Presenter):
         held = [facts["by"].replace(",", ", ")] if facts.get("by") else []
         if facts.get("customers_as") == "strata":
             held.append("customer")
+        if facts.get("by_visits"):
+            held.append("number of visits")
         if facts.get("adjust") == "size" or "size" in (facts.get("held_fixed") or ()):
             held.append("size")
         if facts.get("place"):
@@ -48,6 +53,10 @@ class ContrastPresenter(Presenter):
         if facts.get("period"):
             held.append(facts["period"].removesuffix("s"))
         return held
+
+    def name(self, row: views.Row) -> str:
+        """A pattern as people know it."""
+        return itemset(self.wording.names(row["items"]))
 
     def expected_share(self, row: views.Row) -> float:
         """A pattern's share of positives by chance. Older results lack its column."""
@@ -60,7 +69,7 @@ class ContrastPresenter(Presenter):
         if not rows:
             return [f"No combination of items is clearly tied to {self.outcome}."]
         return [
-            f"Of the {counted(row['count'], self.noun)} with {itemset(row['items'])}, "
+            f"Of the {counted(row['count'], self.noun)} with {self.name(row)}, "
             f"{_percent(row['positives'] / row['count'])} have {self.outcome}, against "
             f"{_percent(self.expected_share(row))} of {self.peers}."
             for row in rows
@@ -104,7 +113,7 @@ class ContrastPresenter(Presenter):
         return table.filter(table["informative"]) if name == "patterns" else table
 
     def columns(self, name: str) -> list[views.Column] | None:
-        columns = [views.items("items"), views.COUNT, views.figures("positives", ",.0f")]
+        columns = [self.wording.column(), views.COUNT, views.figures("positives", ",.0f")]
         if "expected" in self.result[name].column_names:
             columns.append(views.figures("expected", ",.1f"))
         return [*columns, views.figures("odds_ratio", "", "odds ratio"), views.ADJUSTED_P]

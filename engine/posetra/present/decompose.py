@@ -2,6 +2,7 @@
 
 import math
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import counted
@@ -50,15 +51,24 @@ class DecomposePresenter(Presenter):
             return "(empty or rare)"
         return itemset(row["items"], " → " if self.node == "path" else " + ")
 
+    @property
+    def _rarity_drives(self) -> bool:
+        return any(notice.code == "rarity_drives" for notice in self.result.notices)
+
+    def telling(self) -> pa.Table:
+        """The nodes to speak of. Where rarity drives the scores, those above another node."""
+        nodes = self.rows("nodes")
+        if not self._rarity_drives:
+            return nodes
+        suggested = pc.field("count") / pc.exp(pc.field("theta"))
+        above = nodes.filter(pc.abs(suggested / float(self.facts["bottom_count"]) - 1) > 1e-9)
+        return above or nodes
+
     def headlines(self) -> list[str]:
         return [sentence for section in self.headline_sections().values() for sentence in section]
 
     def headline_sections(self) -> dict[str, list[str]]:
-        found = self.rows("nodes").filter(pc.field("significant") & (pc.field("size") > 0))
-        if not found.num_rows:
-            return {
-                "": [f"No {self.node}s are clearly commoner or rarer than {self.parts} suggest."]
-            }
+        found = self.telling().filter(pc.field("significant") & (pc.field("size") > 0))
         sides = {"Commoner": pc.field("theta") > 0, "Rarer": pc.field("theta") < 0}
         sections = {
             f"{side} than {self.parts} suggest": [
@@ -66,7 +76,11 @@ class DecomposePresenter(Presenter):
             ]
             for side, own in sides.items()
         }
-        if any(notice.code == "rarity_drives" for notice in self.result.notices):
+        if not found.num_rows:
+            sections = {
+                "": [f"No {self.node}s are clearly commoner or rarer than {self.parts} suggest."]
+            }
+        if self._rarity_drives:
             sections["Do not be misled"] = [
                 f"The {counted(self.facts['bottom_count'], self.noun)} that are empty or rare form "
                 f"one pool. A {self.node} with no other below it is compared only with that pool, "

@@ -93,8 +93,9 @@ class Wording:
         if facts.get("serial"):
             sentences.append("The tests allow for consecutive rows being alike.")
         if facts.get("explained"):
+            noun = "further combination" if facts.get("significant", 1) else "combination"
             sentences.append(
-                f"A plain test would report {counted(facts['explained'], 'further combination')}, "
+                f"A plain test would report {counted(facts['explained'], noun)}, "
                 "for which no sure link is then left: see the table “explained”."
             )
         if facts.get("one_common_cause"):

@@ -30,6 +30,11 @@ _ADVICE = {
 _LOOKED_AT = 200
 """Rows among which the headlines are chosen."""
 
+_ACCOUNTED_FOR = 0.1
+"""A count within this share of the expected one is a fair example of what a design explains."""
+
+EXPLAINED = "Explained away, or too little is left to tell"
+
 _PAIR, _MORE = pc.field("size") == 2, pc.field("theta") > 0
 
 
@@ -84,6 +89,8 @@ class InteractionsPresenter(Presenter):
             heading: [self.wording.sentence(row, brief=row is not first) for row in rows]
             for heading, rows in chosen.items()
         }
+        if self._only_explained:
+            return {"Links are not ruled out": [self._not_ruled_out()]}
         if warnings := [*self._explained_away(), *self._indirect(), *self._misleading_lift()]:
             sections["Do not be misled"] = warnings
         return sections
@@ -113,13 +120,28 @@ class InteractionsPresenter(Presenter):
         """The most striking pair that the design accounts for."""
         if not self.facts.get("explained") or not self.wording.held_fixed:
             return []
-        pairs = self.rows("explained").filter(pc.list_value_length(pc.field("items")) == 2)
+        is_near = pc.abs(pc.field("count") / pc.field("expected") - 1) <= _ACCOUNTED_FOR
+        is_pair = pc.list_value_length(pc.field("items")) == 2
+        pairs = self.rows("explained").filter(is_pair & is_near)
         return [
             f"{self.wording.listed(row['items'])} have a lift of {_lift_figure(row['lift'])}, but "
             f"no sure link: they share {counted(row['count'], self.noun)}, and "
             f"{self.wording.basis} alone predict {amount(row['expected'])}."
             for row in pairs[:1].to_pylist()
         ]
+
+    @property
+    def _only_explained(self) -> bool:
+        """Whether the plain test found something, and the design left nothing of it."""
+        if self.facts["significant"] or "explained" not in self.result:
+            return False
+        return bool(self.result["explained"].num_rows)
+
+    def _not_ruled_out(self) -> str:
+        return (
+            f"No sure link is not the same as no link: the {self.noun}s that are alike may be too "
+            "few to tell. A count well above the expected one may still be a real link."
+        )
 
     @cached_property
     def _misled(self) -> pa.Table:
@@ -154,6 +176,8 @@ class InteractionsPresenter(Presenter):
                 "variety within a group."
             )
         sentences += self.wording.design()
+        if self._only_explained:
+            sentences.append(self._not_ruled_out())
         if self._has_overlaps:
             overlaps = pc.sum(pc.equal(self.table["relation"], "overlap")).as_py()
             sentences.append(
@@ -177,8 +201,11 @@ class InteractionsPresenter(Presenter):
                 "expected is the count without the interaction. θ is its strength: for a pair, the "
                 "log of the odds ratio. rank is by |θ| within one size."
             ]
-        if self.has("level"):
-            parts.append(level_words.KEY)
+        return " ".join([*parts, *self.further_keys()])
+
+    def further_keys(self) -> list[str]:
+        """How to read the columns that only some runs have."""
+        parts = [level_words.KEY] if self.has("level") else []
         if self.has("value"):
             parts.append(
                 f"value is what their lines are worth in the {self.noun}s that they share."
@@ -187,7 +214,7 @@ class InteractionsPresenter(Presenter):
             parts.append("direct says whether it holds with all the other findings held fixed.")
         if self._misled:
             parts.append("A ! marks a lift that points the other way.")
-        return " ".join(parts)
+        return parts
 
     @cached_property
     def _has_overlaps(self) -> bool:
@@ -197,7 +224,7 @@ class InteractionsPresenter(Presenter):
 
     def leading_tables(self) -> list[str]:
         sections = [name for name in _SECTIONS if self.grouped and self.result[name].num_rows]
-        return sections or ["interactions"]
+        return sections or ["interactions", *["explained"] * self._only_explained]
 
     def report_tables(self) -> list[str]:
         return list(dict.fromkeys([*self.leading_tables(), "interactions"]))
@@ -206,7 +233,7 @@ class InteractionsPresenter(Presenter):
         if name == "interactions" and self.grouped:
             return "All the findings, with their statistics"
         if name == "explained":
-            return "Explained away: no sure link is left"
+            return EXPLAINED
         return _SECTIONS.get(name) or super().heading(name)
 
     def rows(self, name: str) -> pa.Table:

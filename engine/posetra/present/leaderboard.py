@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from posetra.errors import counted
 from posetra.present import views
+from posetra.present.cells import number
 from posetra.present.presenter import Presenter
 from posetra.tables.context import plural_of
 from posetra.tables.result import Result
@@ -139,7 +140,7 @@ class LeaderboardPresenter(Presenter):
         if not self.by_mean:
             columns += [views.figures(count, ",.0f") for count in ("wins", "ties", "losses")]
         if pc.max(table["component"]).as_py() > 1:
-            columns.append(views.plain("component", "set"))
+            columns.append(views.plain("component"))
         return columns
 
     def _comparison_columns(self) -> list[views.Column]:
@@ -195,6 +196,9 @@ class LeaderboardPresenter(Presenter):
         first, *others = [row for row in rows if not row.get("little_known")]
         leader, rivals = first["label"], [row["label"] for row in others if row["could_be_best"]]
         beaten = len(rows) - first["worst_rank"]
+        if self.by_mean:
+            mean = number(first["strength"], self._form)
+            leader += f", with a mean {self.facts['score'] or 'score'} of {mean},"
         if beaten == len(rows) - 1:
             return [f"{leader} is the strongest: the data put it above every other label."]
         lead = f"{leader} leads, but the data do not put it surely above any other label."
@@ -237,7 +241,8 @@ def _effect_columns() -> list[views.Column]:
 def _effect(row: dict[str, Any]) -> str:
     if not row["significant"]:
         return f"{row['covariate']} gives neither side a clear advantage."
-    change = f"{math.expm1(min(row['effect'], 700)) * 100:+.3g}%"
+    size = f"{abs(math.expm1(min(row['effect'], 700))) * 100:.3g}%"
+    change = f"{size} {'higher' if row['effect'] > 0 else 'lower'}"
     if row["side"]:
-        return f"Playing as {row['covariate']} changes the odds of winning by {change}."
-    return f"Each unit of {row['covariate']} changes the first side's odds by {change}."
+        return f"Playing as {row['covariate']}, the odds of winning are {change}."
+    return f"Where {row['covariate']} is true, or one more, the first side's odds are {change}."

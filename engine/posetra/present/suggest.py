@@ -3,6 +3,7 @@
 from posetra.errors import counted
 from posetra.present import views
 from posetra.present.cells import percent
+from posetra.present.predict import in_words
 from posetra.present.presenter import Presenter
 
 _RULES = {"popularity": "the best sellers", "own frequency": "the customer's own most bought"}
@@ -15,15 +16,18 @@ class SuggestPresenter(Presenter):
     question = "Which item belongs with a cart?"
     key = (
         "If one item is missing from the cart, chance is the probability that it is this one. "
-        "because names what raised it most. mrr is the mean of 1 / the hidden item's position."
+        "because names what raised it most. In the backtest, mrr is the mean of 1 / the hidden "
+        "item's position."
     )
 
     def headlines(self) -> list[str]:
         if "suggestions" not in self.report_tables():
             return []
+        items = self.result.parameters.get("items")
+        cart = f"a cart with {in_words(items, 'and')}" if items else "this cart"
         return [
-            f"The likeliest item for this cart is {row.get('name') or row['item']}, with a chance "
-            f"of {percent(row['chance'])}."
+            f"The likeliest item to be missing from {cart} is {row.get('name') or row['item']}, "
+            f"with a chance of {percent(row['chance'])}."
             for row in self.result["suggestions"][:1].to_pylist()
         ]
 

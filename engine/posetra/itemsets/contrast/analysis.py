@@ -5,23 +5,23 @@ from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from posetra.itemsets.common import p_columns, reading_order, sorted_names
 from posetra.itemsets.contrast import cautions
 from posetra.itemsets.contrast.cases import Cases
 from posetra.itemsets.contrast.classes import Classes
-from posetra.itemsets.contrast.design import choose_comparison
+from posetra.itemsets.contrast.design import Comparison, choose_comparison
 from posetra.itemsets.contrast.permutations import permuted_positives
 from posetra.itemsets.contrast.search import Tested, search
 from posetra.itemsets.contrast.statistics import Fisher, Stratified
 from posetra.itemsets.contrast.thresholds import Correction, Lamp, Tarone, WestfallYoung
-from posetra.itemsets.design.record import Design
 from posetra.numerics.arrays import Mask, owners
 from posetra.numerics.pvalues import LN_10
 from posetra.options.contrast import ContrastOptions
 from posetra.remedies import flag
 from posetra.tables.baskets import Baskets
-from posetra.tables.columns import floats
+from posetra.tables.columns import floats, whole
 from posetra.tables.origin import Notice
 from posetra.tables.result import Result, summary_table
 
@@ -36,7 +36,7 @@ def find_contrasts(
     ``permutations`` is a number, or arrays that are true for a positive row.
     """
     classes = Classes.of(choose_comparison(cases, options))
-    design, log = classes.comparison.design, cases.log
+    log = cases.log
     total, positives = int(classes.counts.sum()), int(classes.positives.sum())
     test: Fisher | Stratified = Fisher(positives, total, options.alternative)
     if classes.stratified:
@@ -73,7 +73,7 @@ def find_contrasts(
         min_count=None if classes.stratified else threshold.min_count,
         significant=len(informative),
         informative=int(informative.sum()),
-        **_design_facts(design),
+        **_design_facts(classes.comparison),
         strata=int(classes.strata[-1]) + 1,
     )
     notices = cautions.customer_notices(classes) + cautions.strata_notices(classes)
@@ -83,15 +83,20 @@ def find_contrasts(
             f"{flag('permutations')} than 1 / α = {math.ceil(1 / alpha):,}, or more rows."
         )
         notices.append(Notice("no_threshold", text))
-    tables = {"patterns": _table(found, names, correction, informative), "summary": summary}
+    patterns = _table(found, names, correction, informative)
+    if "label" in log.items.column_names:
+        patterns = patterns.append_column("names", _labels(log.items, names))
+    tables = {"patterns": patterns, "summary": summary}
     parameters = options.parameters() | outcome | {"permutations": drawn}
     return Result("contrast", tables, parameters, log.origin.noting(*notices))
 
 
-def _design_facts(design: Design) -> dict[str, object]:
+def _design_facts(comparison: Comparison) -> dict[str, object]:
     """Only ``auto`` can hold the customer fixed."""
-    facts = design.facts()
-    return facts if design.adjust == "auto" else {key: facts[key] for key in ("by", "adjust")}
+    facts = comparison.design.facts()
+    if comparison.design.adjust != "auto":
+        return {key: facts[key] for key in ("by", "adjust")}
+    return facts | {"by_visits": comparison.by_visits}
 
 
 def _affordable_size(classes: Classes) -> int | None:
@@ -105,6 +110,12 @@ def _affordable_size(classes: Classes) -> int | None:
     sizes = classes.baskets.sizes.astype(np.float64)
     fits = (k for k in (3, 2) if (sizes**k).sum() / math.factorial(k) <= _AFFORDABLE_SUBSETS)
     return next(fits, 1)
+
+
+def _labels(items: pa.Table, keys: pa.ListArray) -> pa.ListArray:
+    """The same itemsets by the items' readable names."""
+    positions = pc.index_in(keys.values, whole(items["name"]))
+    return pa.ListArray.from_arrays(keys.offsets, whole(items["label"]).take(positions))
 
 
 def _table(

@@ -38,6 +38,8 @@ class Comparison:
     cases: Cases
     groups: Ids
     """Each row's stratum but for its size."""
+    by_visits: bool = False
+    """Whether customers are compared only with those who come about as often."""
 
     @property
     def strata(self) -> Ids:
@@ -115,6 +117,7 @@ def _with_customers(comparison: Comparison) -> Comparison:
         often = np.log2(visits).astype(np.int64)
         if abs(Residuals(merged, comparison.strata).trend(often)) > _FOLLOWS:
             reason += " It follows how often they come, so those alike in that are compared."
+            comparison = replace(comparison, by_visits=True)
             return comparison.because("habits", reason, often, customer=customer)
         return comparison.because("habits", reason, customer=customer)
     if comparison.calls_for(regular):

@@ -57,7 +57,10 @@ def suggest_for(model: SuggestionModel, wanted: NamedCarts, pick: int, *, weight
         **(model_tables(model) if weights else {}),
         "summary": summary_table(**model.facts, pick=pick, carts=len(wanted), personal=named > 0),
     }
-    return Result("suggest", tables, {"pick": pick}, origin)
+    parameters: dict[str, object] = {"pick": pick}
+    if len(wanted) == 1 and not named:  # A customer's cart must not reach a page.
+        parameters["items"] = _readable(model, ids[ids >= 0])
+    return Result("suggest", tables, parameters, origin)
 
 
 def describe(model: SuggestionModel) -> Result:
@@ -112,6 +115,12 @@ def _item_ids(model: SuggestionModel, names: pa.Array) -> Ids:
                 )
         ids = pc.coalesce(ids, pc.index_in(names, whole(model.items["label"])))
     return to_numpy(ids.fill_null(-1))
+
+
+def _readable(model: SuggestionModel, ids: Ids) -> list[str]:
+    """These items' readable names, once each."""
+    names = model.items["label" if "label" in model.items.column_names else "name"]
+    return list(dict.fromkeys(names.take(ids).to_pylist()))
 
 
 def _unknown_items(model: SuggestionModel, names: pa.Array) -> Iterator[Notice]:

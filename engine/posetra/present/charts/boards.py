@@ -78,7 +78,7 @@ def leaderboard(result: Result, choice: Choice) -> Chart:
         )
         for row in rows
     ]
-    if (total := sum(map(len, boards.values()))) > len(rows):
+    if (total := sum(map(len, known))) > len(rows):
         caption += f"{len(rows)} of {total:,}, from the top. "
     caption += (
         "A line is one label's own interval. To compare labels, go by the places that each could "

@@ -116,7 +116,7 @@ def patterns(result: Result, choice: Choice) -> Chart:
     for row in sorted(rows, key=lambda row: -row["positives"] / row["count"]):
         share, expected = row["positives"] / row["count"], told.expected_share(row)
         marks = [Mark(looks[share > expected], share, (expected, share)), Mark(peers, expected)]
-        lines.append(Line(itemset(row["items"]), marks, f"{percent(share)} of {row['count']:,}"))
+        lines.append(Line(told.name(row), marks, f"{percent(share)} of {row['count']:,}"))
         shares += [share, expected]
     caption = surest(len(rows), table.num_rows, "patterns")
     caption += f"The figures count the {told.noun}s that have a pattern."
@@ -148,7 +148,7 @@ def orders(result: Result, choice: Choice) -> Chart:
 def scores(result: Result, choice: Choice) -> Chart:
     """The nodes that carry the most information."""
     told, title = DecomposePresenter(result), "What carries the most information"
-    table = told.rows("nodes")
+    table = told.telling()
     rows = table.slice(0, choice.top or _ROWS).to_pylist()
     if not rows:
         return empty(title, "Nothing occurs often enough to be scored.")
@@ -171,5 +171,7 @@ def scores(result: Result, choice: Choice) -> Chart:
     caption = f"The {len(rows)} highest of {table.num_rows:,} scores." * (
         len(rows) < table.num_rows
     )
+    if apart := result["nodes"].num_rows - table.num_rows:
+        caption += f" Left out are the {apart:,} that are compared only with the pool."
     axis = Axis.linear("Score, in nats", [0, *(row["kl"] for row in rows)])
     return Chart(title, caption, axis, lines)

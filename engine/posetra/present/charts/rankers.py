@@ -153,7 +153,7 @@ def features(result: Result, choice: Choice) -> Chart:
         )
         for row in rows
     ]
-    caption = "A line is a 95% interval."
+    caption = "A loss of 0.2 is 10 more wrong pairs in 100. A line is a 95% interval."
     if len(rows) < table.num_rows:
         caption += f" These are the top {len(rows)} of {table.num_rows:,} features."
     ends = [0, *(row[end] for row in rows for end in ("lower", "upper"))]

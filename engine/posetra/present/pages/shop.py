@@ -18,10 +18,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.present import level_words, views
+from posetra.present import views
 from posetra.present.charts import interactions as charts
 from posetra.present.charts.chart import Choice, Drawing, Network
-from posetra.present.interactions import InteractionsPresenter
+from posetra.present.interactions import EXPLAINED, InteractionsPresenter
 from posetra.present.pages.assortment import Assortment
 from posetra.present.pages.page import Explorer, Page, Table
 from posetra.present.pages.standard import standard_page, table
@@ -35,7 +35,7 @@ _KINDS = {
     "variety": "Goes with, from its own group",
     "apart": "Seldom meets",
     "larger": "In larger combinations",
-    "explained": "Explained away: no sure link is left",
+    "explained": EXPLAINED,
 }
 
 
@@ -77,7 +77,10 @@ def _some_of_each(explained: pa.Table, most: int) -> pa.Table:
 
 def _explained_table(told: InteractionsPresenter, assortment: Assortment, kept: pa.Table) -> Table:
     own = _table(told, assortment, "explained", kept.num_rows, kept)
-    key = f"A plain test would report these. expected is what {told.wording.basis} predict."
+    key = (
+        "A plain test would report these, but no sure link is left. expected is what "
+        f"{told.wording.basis} predict. lift is count over what chance alone gives."
+    )
     return replace(own, view=replace(own.view, total=told.result["explained"].num_rows), key=key)
 
 
@@ -141,8 +144,7 @@ def _key(told: InteractionsPresenter, *, brief: bool = False) -> str:
         "they meet less often. The rank is by strength, among combinations of one size."
     )
     counts = f"count is the {told.noun}s with all the items, and expected is that without a link."
-    levels = [level_words.KEY] * told.has("level")
-    return strength if brief else " ".join([counts, strength, *levels])
+    return strength if brief else " ".join([counts, strength, *told.further_keys()])
 
 
 def _search(

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 
 from posetra.present import views
 from posetra.present.cells import cell
@@ -29,10 +29,10 @@ def standard_page(told: Presenter, rows: int, pictures: list[Drawing] | None = N
     views_by_name = {name: told.view(name, rows) for name in told.report_tables()}
     tables = [table(name, told.heading(name), view) for name, view in views_by_name.items()]
     method = [*result.origin.description.split("\n"), *told.method()]
-    if is_technical(told.key):
-        method.append(told.key)
-    elif tables:
-        tables[0] = replace(tables[0], key=told.key)
+    keys = re.split(r"(?<=\.) ", told.key)
+    method.append(" ".join(filter(is_technical, keys)))
+    if tables:
+        tables[0] = replace(tables[0], key=" ".join(filterfalse(is_technical, keys)))
     filled = [view for view in views_by_name.values() if view.total]
     headings = {word for view in filled for word in " ".join(view.headings).split()}
     if symbols := [f"{word} is {sign}" for sign, word in _SYMBOLS.items() if sign in headings]:
@@ -80,9 +80,12 @@ def table(name: str, heading: str, view: views.View, key: str = "") -> Table:
 
 
 def _plain_start(notice: str) -> str:
-    """A notice's sentences up to the first technical one. The whole of it is in the method."""
-    plain = takewhile(lambda sentence: not is_technical(sentence), re.split(r"(?<=\.) ", notice))
-    return " ".join(plain) or "A technical note stands under “How this was worked out”."
+    """A notice's clauses up to the first technical one. The whole of it is in the method."""
+    plain = takewhile(lambda clause: not is_technical(clause), re.split(r"(?<=[.;]) ", notice))
+    return (
+        re.sub(";$", ".", " ".join(plain))
+        or "A technical note stands under “How this was worked out”."
+    )
 
 
 def is_technical(sentence: str) -> bool:

@@ -64,8 +64,8 @@ def cautions(board: Board, design: BoardDesign, options: BoardOptions) -> Iterat
         games = (wins + wins.T + ties).sum(1)
         enough = int(games[contenders].max()) + 1
         text = (
-            f"Too little is known of {counted(int(contenders.sum()), 'label')} to rule out first "
-            "place, which widens the others' ranges of rank."
+            f"First place cannot be ruled out for {int(contenders.sum()):,} of the labels that are "
+            "set apart, which widens the others' ranges of rank."
         )
         if enough <= np.median(games[board.ranked]):
             text += f" To leave such labels off the board, add {flag('min_games', enough)}."

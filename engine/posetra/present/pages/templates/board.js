@@ -27,14 +27,15 @@ function around(at) {
   const others = Array.from({ length: board.size }, (_, i) => board.first + i).filter((other) => other !== at);
   const having = (letters) => others.filter((other) => letters.includes(pairOf(at, other).verdict));
   const [sure, here, open] = [having("s"), having("g"), having("ufn")];
+  const isUnknown = (other) => labels[at].littleKnown || labels[other].littleKnown;
   const onlyHere = `for just these ${data.units}`;
   const lists = [
     [`Surely above ${label}`, sure.filter((other) => other < at), true],
     [`Above it, ${onlyHere}`, here.filter((other) => other < at)],
-    ["Cannot be told apart from it", open.filter((other) => !labels[other].littleKnown)],
+    ["Cannot be told apart from it", open.filter((other) => !isUnknown(other))],
     [`Below it, ${onlyHere}`, here.filter((other) => other > at)],
     [`Surely below ${label}`, sure.filter((other) => other > at), true],
-    ["Too little is known to compare", open.filter((other) => labels[other].littleKnown)],
+    ["Too little is known to compare", open.filter(isUnknown)],
   ];
   const placed = ({ place, label, littleKnown }) => (littleKnown ? label : `${place}. ${label}`);
   const chip = (other) => choice(other, chooser("second"), placed(labels[other]));
@@ -102,6 +103,7 @@ for (const [which, input] of Object.entries(inputs)) {
   // Typing over a chosen name is a step, so that Back returns to that name.
   input.addEventListener("input", () => state.set({ [which]: input.value }, { step: chosen(which) >= 0 }));
   const allowed = (at) => which === "first" || chosen("first") < 0 || (at !== chosen("first") && labels[at].board === labels[chosen("first")].board);
-  picker(input, { choose: chooser(which), describe: (at) => `place ${labels[at].place}`, allowed });
+  const describe = (at) => (labels[at].littleKnown ? "too little is known" : `place ${labels[at].place}`);
+  picker(input, { choose: chooser(which), describe, allowed });
 }
 chooseFromHeadlines((at) => state.set({ first: names[at], second: "" }, { step: true }));

@@ -8,7 +8,9 @@ const answer = document.getElementById("answer");
 /** The positions of the names that match: an exact match first, then those that start alike. */
 function namesMatching(query) {
   const [matches, start] = [matcher(query), folded(query.trim())];
-  const closeness = (at) => (foldedNames[at] === start) + foldedNames[at].startsWith(start);
+  // Namesakes are told apart in brackets, and "eggs" means "Eggs (category)" as much as "Eggs".
+  const isExact = (name) => name === start || name.startsWith(`${start} (`);
+  const closeness = (at) => isExact(foldedNames[at]) + foldedNames[at].startsWith(start);
   const found = [...names.keys()].filter((at) => matches(foldedNames[at]));
   return found.sort((a, b) => closeness(b) - closeness(a));
 }

@@ -111,8 +111,9 @@ function about(at) {
   });
   const filled = lists.filter(([, listed]) => listed.length);
   const sections = filled.map(([kind, listed], place) => section(at, kind, listed, place === 0));
-  const nothing = element("p", {}, "No link of it was found. Try the wider group that holds it.");
-  return [...parts.filter(Boolean), ...(sections.length ? sections : [nothing])];
+  const advice = wider.length ? " Try the wider group that holds it." : "";
+  const nothing = !linkCounts[at] && element("p", {}, `No sure link of it was found, which does not rule one out.${advice}`);
+  return [...parts, nothing, ...sections].filter(Boolean);
 }
 
 /** The links of one kind. In the first section, the first link's ladder stands open. */
