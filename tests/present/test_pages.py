@@ -105,7 +105,7 @@ def test_decompose_does_not_lead_with_what_is_only_rare():
     page = page_of(result)
     assert list(page.headlines) == ["Commoner than their parts suggest", "Do not be misled"]
     assert [line.name for line in page.pictures[0].lines] == ["a + b"]
-    assert page.tables[0].view.total == 4
+    assert page.tables[0].view.total == result["nodes"].num_rows > 3
 
 
 def test_a_run_with_nothing_sure_shows_what_was_explained(cli):

@@ -62,7 +62,7 @@ class DecomposePresenter(Presenter):
             return nodes
         suggested = pc.field("count") / pc.exp(pc.field("theta"))
         above = nodes.filter(pc.abs(suggested / float(self.facts["bottom_count"]) - 1) > 1e-9)
-        return above or nodes
+        return above.filter(pc.field("size") > 0) or nodes
 
     def headlines(self) -> list[str]:
         return [sentence for section in self.headline_sections().values() for sentence in section]

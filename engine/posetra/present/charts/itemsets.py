@@ -172,6 +172,6 @@ def scores(result: Result, choice: Choice) -> Chart:
         len(rows) < table.num_rows
     )
     if apart := result["nodes"].num_rows - table.num_rows:
-        caption += f" Left out are the {apart:,} that are compared only with the pool."
+        caption += f" Left out are the {apart:,} that owe their scores to the pool."
     axis = Axis.linear("Score, in nats", [0, *(row["kl"] for row in rows)])
     return Chart(title, caption, axis, lines)
