@@ -108,8 +108,3 @@ def check_whole(name: str, value: object, least: int, most: int = 2**53) -> None
         return
     bounds = f"of at least {least}" if most == 2**53 else f"from {least} to {most:,}"
     raise InputError(f"{flag(name)} is {value}. Give a whole number {bounds}.")
-
-
-def check_seed(seed: object) -> None:
-    """Refuse a seed that NumPy's generators would."""
-    check_whole("seed", seed, 0, 2**32 - 1)

@@ -8,7 +8,7 @@ from helpers import assert_same, by_items
 from posetra._datasets import generators
 from posetra.itemsets.counting.families import distinct_rows
 from posetra.itemsets.counting.pairs import pair_supports, pairs_of
-from posetra.numerics.arrays import kept_offsets, offsets_of, row_sums
+from posetra.numerics.arrays import crossed, kept_offsets, offsets_of, row_sums
 from posetra.runtime import Resources
 
 
@@ -29,6 +29,22 @@ def test_sums_and_boundaries_of_ragged_rows(length):
     assert kept_offsets(kept, offsets).tolist() == [sum(kept[:end]) for end in offsets]
     rows = np.split(words, offsets[1:-1])
     assert row_sums(words, offsets).tolist() == [sum(row.tolist()) % 2**32 for row in rows]
+
+
+@pytest.mark.parametrize("kinds", ["i", "f", "ii", "ni", "hh", "fin", "ihf"])
+@pytest.mark.parametrize("length", [0, 200])
+def test_crossed_labels_are_the_places_of_the_sorted_combinations(kinds, length):
+    rng = np.random.default_rng(length)
+    values = {
+        "i": [0, 3, 9],
+        "n": [-1, 0, 4],
+        "h": [1, 2**62],
+        "f": [-0.5, 0.25],
+        "b": [False, True],
+    }
+    labels = [rng.choice(values[kind], length) for kind in kinds]
+    rows = list(zip(*(own.tolist() for own in labels), strict=True))
+    assert crossed(*labels).tolist() == [sorted(set(rows)).index(row) for row in rows]
 
 
 @pytest.mark.parametrize("batch_values", [16, 100_000])

@@ -74,6 +74,26 @@ def run_starts(values: Array) -> Mask:
     return starts
 
 
+def renumbered(labels: Array) -> Ids:
+    """The same groups, numbered from 0 without gaps, in the order of their labels."""
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def crossed(*labels: Array) -> Ids:
+    """A number from 0 for each combination of labels that occurs, in lexicographic order."""
+    combined, *others = map(_as_small_numbers, labels)
+    for own in others:
+        combined = renumbered(combined * (own.max(initial=0) + 1) + own)
+    return combined if others else renumbered(combined)
+
+
+def _as_small_numbers(labels: Array) -> Ids:
+    """Labels as integers from 0 whose products cannot overflow. Most need no sort for that."""
+    if labels.dtype.kind in "iu" and labels.min(initial=0) >= 0 and labels.max(initial=0) < 2**31:
+        return labels.astype(np.int64, copy=False)
+    return renumbered(labels)
+
+
 def blocks(length: int, size: int) -> Iterator[slice]:
     """Consecutive slices of at most ``size`` that cover ``range(length)``; one if it is empty."""
     size = max(size, 1)

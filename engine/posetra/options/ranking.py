@@ -15,7 +15,6 @@ MetricName = Literal["euclidean", "manhattan", "chebyshev", "tanimoto", "cosine"
 RuleName = Literal["dominance", "pairwise"]
 METHODS: tuple[str, ...] = get_args(MethodName)
 METRICS: tuple[str, ...] = get_args(MetricName)
-RULES: tuple[str, ...] = get_args(RuleName)
 
 _METHOD = "Method"
 _CAUTION = "Caution"

@@ -50,6 +50,14 @@ def itemset(items: Sequence[str], joiner: str = " + ") -> str:
     return joiner.join(f"“{item}”" if joiner in item else item for item in items) or "(none)"
 
 
+def in_words(parts: Sequence[str], last_word: str = "and", most: int | None = None) -> str:
+    """'a, b and c'. Of more than ``most`` parts, the last are counted: 'a, b and 5 others'."""
+    if most is not None and len(parts) > most:
+        parts = [*parts[: most - 1], f"{len(parts) - most + 1} others"]
+    joint = ", then " if last_word == "then" else f" {last_word} "
+    return joint.join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
 def p_value(log10_p: float | None) -> str:
     """A p-value from its logarithm."""
     if log10_p is None:

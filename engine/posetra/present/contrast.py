@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from posetra.errors import counted
 from posetra.present import views
-from posetra.present.cells import itemset, p_value
+from posetra.present.cells import in_words, itemset, p_value, percent
 from posetra.present.finding_words import Wording
 from posetra.present.presenter import Presenter
 from posetra.tables.result import Result
@@ -33,7 +33,7 @@ class ContrastPresenter(Presenter):
             self.noun = "customer"
         self.wording = Wording(self.facts, result["patterns"], self.noun)
         held = self._held_fixed()
-        alike = " and ".join(filter(None, [", ".join(held[:-1]), *held[-1:]]))
+        alike = in_words(held)
         is_rough = any(map(self.facts.get, ("place", "period", "by_visits")))
         how = "alike in" if is_rough else "of the same"
         self.peers = f"{self.noun}s {how} {alike}" if alike else f"all {self.noun}s"
@@ -70,8 +70,8 @@ class ContrastPresenter(Presenter):
             return [f"No combination of items is clearly tied to {self.outcome}."]
         return [
             f"Of the {counted(row['count'], self.noun)} with {self.name(row)}, "
-            f"{_percent(row['positives'] / row['count'])} have {self.outcome}, against "
-            f"{_percent(self.expected_share(row))} of {self.peers}."
+            f"{percent(row['positives'] / row['count'])} have {self.outcome}, against "
+            f"{percent(self.expected_share(row))} of {self.peers}."
             for row in rows
         ]
 
@@ -117,7 +117,3 @@ class ContrastPresenter(Presenter):
         if "expected" in self.result[name].column_names:
             columns.append(views.figures("expected", ",.1f"))
         return [*columns, views.figures("odds_ratio", "", "odds ratio"), views.ADJUSTED_P]
-
-
-def _percent(share: float) -> str:
-    return f"{100 * share:.2g}%" if share < 0.1 else f"{share:.0%}"

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from posetra.errors import counted
 from posetra.present import views
-from posetra.present.cells import distinct_labels, itemset
+from posetra.present.cells import distinct_labels, in_words, itemset
 from posetra.present.views import Row
 
 _LONGEST_NAME = 80
@@ -61,7 +61,7 @@ class Wording:
 
     def listed(self, items: Sequence[str]) -> str:
         """'A, B and C'."""
-        return _joined(list(distinct_labels(self.names(items), _LONGEST_NAME).values()))
+        return in_words(list(distinct_labels(self.names(items), _LONGEST_NAME).values()))
 
     @property
     def held_fixed(self) -> list[str]:
@@ -79,7 +79,7 @@ class Wording:
         """What was held fixed, and what that means for the findings."""
         facts, sentences = self.facts, []
         if self.held_fixed:
-            sentences.append(f"Held fixed: {_joined(self.held_fixed)}.")
+            sentences.append(f"Held fixed: {in_words(self.held_fixed)}.")
         if facts.get("customers_as") == "strata":
             sentences.append(
                 "Few customers come back often, so the findings are about these customers, and not "
@@ -127,7 +127,7 @@ class Wording:
     @property
     def basis(self) -> str:
         """What predicts a pair's count. It takes a verb in the plural."""
-        return _joined(self.held_fixed or ["their separate counts"])
+        return in_words(self.held_fixed or ["their separate counts"])
 
     def sentence(self, row: Row, *, brief: bool = False) -> str:
         """What one finding says. A ``brief`` one leaves the basis to a sentence before it."""
@@ -168,11 +168,6 @@ class Wording:
             f"Searched up to {facts['max_size']} items at --min-count {facts['min_count']} "
             f"({'; '.join(covered)}), at α = {facts['alpha']:g} ({facts['correction']})."
         )
-
-
-def _joined(parts: list[str]) -> str:
-    *first, last = parts
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def amount(value: float) -> str:

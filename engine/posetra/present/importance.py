@@ -2,7 +2,7 @@
 
 from posetra.errors import counted
 from posetra.present import views
-from posetra.present.predict import in_words
+from posetra.present.cells import in_words
 from posetra.present.presenter import Presenter
 
 
@@ -26,7 +26,7 @@ class ImportancePresenter(Presenter):
             f"{clear[0]['importance'] * 50:.1f} more pairs of labels in 100 are in the wrong order."
         ]
         if others := [row["feature"] for row in clear[1:]]:
-            lines.append(f"It also uses {in_words(others, 'and')}.")
+            lines.append(f"It also uses {in_words(others, most=6)}.")
         if unclear := len(rows) - len(clear):
             lines.append(f"For {counted(unclear, 'other feature')}, shuffling does no clear harm.")
         return lines

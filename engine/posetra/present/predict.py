@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from posetra.errors import counted
 from posetra.present import views
+from posetra.present.cells import in_words
 from posetra.present.fit import held_out_words, setting_words, shortlist_words
 from posetra.present.presenter import Presenter
 from posetra.tables.result import Result
@@ -58,14 +59,14 @@ class PredictPresenter(Presenter):
         own = pc.field("query") == query
         if "shortlist" in self.result:
             labels = self.result["shortlist"].filter(own)["label"].to_pylist()
-            return f"For query {query}, try {in_words(labels, 'then')}."
+            return f"For query {query}, try {in_words(labels, 'then', _NAMED)}."
         scores = self.result["scores"].filter(own)
         labels = scores.filter(scores["could_be_best"])["label"].to_pylist()
         if len(labels) == 1:
             return f"For query {query}, {labels[0]} comes first."
         if len(labels) == scores.num_rows:
             return f"For query {query}, the data put no label above another."
-        return f"For query {query}, no label is shown to beat {in_words(labels, 'or')}."
+        return f"For query {query}, no label is shown to beat {in_words(labels, 'or', _NAMED)}."
 
     def findings(self) -> list[str]:
         facts = self.facts
@@ -110,13 +111,3 @@ def _wish_words(facts: dict[str, Any]) -> str:
         f"lists that should hold the best label {facts['cover'] * 100:g}% of the time. They have "
         f"{facts['shortlist_size']:.1f} of the {facts['labels']} labels on average"
     )
-
-
-def in_words(labels: list[str], last_word: str) -> str:
-    """'a, b or c'."""
-    if len(labels) > _NAMED:
-        labels = [*labels[: _NAMED - 1], f"{len(labels) - _NAMED + 1} others"]
-    if len(labels) == 1:
-        return labels[0]
-    comma = "," if last_word == "then" else ""
-    return f"{', '.join(labels[:-1])}{comma} {last_word} {labels[-1]}"

@@ -2,8 +2,7 @@
 
 from posetra.errors import counted
 from posetra.present import views
-from posetra.present.cells import percent
-from posetra.present.predict import in_words
+from posetra.present.cells import in_words, percent
 from posetra.present.presenter import Presenter
 
 _RULES = {"popularity": "the best sellers", "own frequency": "the customer's own most bought"}
@@ -24,7 +23,7 @@ class SuggestPresenter(Presenter):
         if "suggestions" not in self.report_tables():
             return []
         items = self.result.parameters.get("items")
-        cart = f"a cart with {in_words(items, 'and')}" if items else "this cart"
+        cart = f"a cart with {in_words(items, 'and', most=6)}" if items else "this cart"
         return [
             f"The likeliest item to be missing from {cart} is {row.get('name') or row['item']}, "
             f"with a chance of {percent(row['chance'])}."

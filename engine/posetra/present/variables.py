@@ -7,16 +7,12 @@ import pyarrow.compute as pc
 
 from posetra.errors import counted
 from posetra.present import views
-from posetra.present.cells import cell, number, shortened
+from posetra.present.cells import cell, in_words, number, shortened
 from posetra.present.presenter import Presenter
 
 _HEADLINES = 5
 _CLEAR_TREND = 0.25
 """A trend describes a link if it accounts for at least this share of its strength."""
-
-
-def _and(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 class VariablesPresenter(Presenter):
@@ -46,7 +42,7 @@ class VariablesPresenter(Presenter):
             counted(facts[f"{noun}s"], noun) for noun in ("pair", "triple") if facts[f"{noun}s"]
         ]
         verb = "is" if facts["significant"] == 1 else "are"
-        text = f"{_and(found)} of {among} {verb} related"
+        text = f"{in_words(found)} of {among} {verb} related"
         if facts["direct"] == facts["significant"]:
             return [f"{text}, {'and' if facts['direct'] == 1 else 'all'} directly."]
         return [
@@ -103,14 +99,14 @@ class VariablesPresenter(Presenter):
     def _sentence(self, link: views.Row) -> str:
         names = link["columns"]
         if link["given"]:
-            return f"{_and(names)} are related only with {_and(link['given'])} held fixed."
+            return f"{in_words(names)} are related only with {in_words(link['given'])} held fixed."
         if _is_trend(link):
             way = "higher" if link["trend"] > 0 else "lower"
             correlation = f"correlation {link['trend']:+.2f}"
             return f"The higher {names[0]}, the {way} {names[1]} ({correlation}){_reversal(link)}."
-        top, opening = self._largest_excess[link["link"]], f"{_and(names)} are related"
+        top, opening = self._largest_excess[link["link"]], f"{in_words(names)} are related"
         if link["size"] == 3:
-            opening = f"How {_and(names[:2])} are related depends on {names[2]}"
+            opening = f"How {in_words(names[:2])} are related depends on {names[2]}"
         return (
             f"{opening}: {_combination(top)} occurs in {counted(top['observed'], 'row')}, where "
             f"{_about(top['expected'])} would be expected."

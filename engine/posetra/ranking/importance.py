@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError
-from posetra.numerics.arrays import Floats, Ids, blocks
+from posetra.numerics.arrays import Floats, Ids, blocks, renumbered
 from posetra.ranking.baseline import Baseline
 from posetra.ranking.caution import Caution
 from posetra.ranking.evidence import order_of, stated_outcomes
@@ -98,7 +98,7 @@ def _mean_and_reach(values: Floats, weights: Floats, units: Ids) -> tuple[Floats
     """The columns' means under weights that sum to 1, and half the width of their t intervals."""
     from scipy.special import stdtrit
 
-    mean, unit = weights @ values, np.unique(units, return_inverse=True)[1]
+    mean, unit = weights @ values, renumbered(units)
     sums = np.zeros((unit.max() + 1, values.shape[1]))
     np.add.at(sums, unit, weights[:, None] * (values - mean))
     freedom = max(len(sums) - 1, 1)

@@ -11,7 +11,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import counted
-from posetra.numerics.arrays import Array, Counts, Ids, count_by, offsets_of, owners, scramble
+from posetra.numerics.arrays import (
+    Array,
+    Counts,
+    Ids,
+    count_by,
+    offsets_of,
+    owners,
+    renumbered,
+    scramble,
+)
 from posetra.ranking.metrics import distances
 from posetra.ranking.neighbourhoods import Rows
 from posetra.remedies import flag
@@ -49,7 +58,7 @@ def as_units(rankings: Rankings) -> Rankings:
     keys = _feature_keys(rankings.features)
     if np.diff(np.sort(keys)).all():
         return rankings
-    cell = np.unique(keys, return_inverse=True)[1]
+    cell = renumbered(keys)
     if rankings.groups is None:
         kinds = _row_keys(rankings, keys)
         first, kind = np.unique(kinds, return_index=True, return_inverse=True)[1:]

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted, excerpt, listing
-from posetra.numerics.arrays import Counts, Ids, Mask, count_by, owners, run_starts
+from posetra.numerics.arrays import Counts, Ids, Mask, count_by, crossed, owners, run_starts
 from posetra.remedies import Remedy, flag
 from posetra.tables.baskets import Baskets, join
 from posetra.tables.columns import to_numpy
@@ -79,15 +79,6 @@ class Cases:
         is_positive = self.is_positive[_commonest(owner, self.is_positive, rows.counts)]
         merged = replace(merged, attributes=attributes)
         return replace(self, rows=merged, is_positive=is_positive), visits
-
-
-def crossed(*labels: Ids) -> Ids:
-    """A number from 0 for each combination of the labels, in their order."""
-    combined = np.zeros(len(labels[0]), dtype=np.int64)
-    for own in labels:
-        own = own.astype(np.int64) - int(own.min())
-        combined = np.unique(combined * (own.max() + 1) + own, return_inverse=True)[1]
-    return combined
 
 
 def _commonest(owner: Ids, values: Ids, counts: Counts) -> Ids:

@@ -13,8 +13,8 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtri
 
-from posetra.itemsets.contrast.cases import Cases, crossed
-from posetra.numerics.arrays import Counts, Floats, Ids, count_by, owners, row_sums
+from posetra.itemsets.contrast.cases import Cases
+from posetra.numerics.arrays import Counts, Floats, Ids, count_by, crossed, owners, row_sums
 
 _LEADING_ITEMS = 5
 _SWEEPS = 10

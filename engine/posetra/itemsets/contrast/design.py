@@ -11,13 +11,13 @@ from typing import Any, Self
 import numpy as np
 
 from posetra.errors import InputError, counted, excerpt
-from posetra.itemsets.contrast.cases import Cases, crossed
+from posetra.itemsets.contrast.cases import Cases
 from posetra.itemsets.contrast.confounding import Residuals, belongs_to, size_trend
 from posetra.itemsets.design.choice import TOO_FEW_ITEMS
 from posetra.itemsets.design.periods import DAY, WEEK
 from posetra.itemsets.design.profile import LogProfile, days_of
 from posetra.itemsets.design.record import Design
-from posetra.numerics.arrays import Ids
+from posetra.numerics.arrays import Ids, crossed, renumbered
 from posetra.options.contrast import ContrastOptions
 from posetra.remedies import Remedy, flag
 
@@ -176,7 +176,7 @@ def _with_time(comparison: Comparison) -> tuple[Comparison, Ids | None]:
         return comparison, None
     moments = days_of(cases.log.calendar, cases.log.find_attribute(time), cases.rows)
     # The rows without a readable time share a period.
-    days, weeks = (np.unique(moments // own.days, return_inverse=True)[1] for own in (DAY, WEEK))
+    days, weeks = (renumbered(moments // own.days) for own in (DAY, WEEK))
     if belongs_to(cases, days, np.arange(len(days))):
         return comparison.because("time", f"The outcome is a property of {excerpt(time)}."), None
     reason = "The outcome may change with time."

@@ -11,7 +11,7 @@ import numpy as np
 
 from posetra.itemsets.design.profile import Timeline
 from posetra.itemsets.design.record import Period
-from posetra.numerics.arrays import Counts, Floats, Ids, count_by
+from posetra.numerics.arrays import Counts, Floats, Ids, count_by, renumbered
 
 DAY, WEEK = Period("days", 1), Period("weeks", 7)
 _ALL_TIME = Period("", 10**9)
@@ -82,7 +82,7 @@ def _strata(timeline: Timeline, size_shares: Floats, period: Period) -> float:
     """The strata that can be expected to hold a basket. Each costs one basket's evidence."""
     periods = _number(timeline.days, period)
     keys = timeline.groups * (np.ptp(periods) + 1) + periods
-    baskets = count_by(np.unique(keys, return_inverse=True)[1], timeline.baskets, 0)
+    baskets = count_by(renumbered(keys), timeline.baskets, 0)
     sizes, cells = np.unique(baskets, return_counts=True)
     return float(cells @ (1 - (1 - size_shares) ** sizes[:, None]).sum(1))
 

@@ -15,7 +15,7 @@ from posetra.numerics.arrays import Floats, Ids, Mask, owners
 from posetra.runtime import parallel
 from posetra.tables.levels import ITEM_LEVEL
 
-MODEL, POPULARITY, OWN_FREQUENCY = METHODS = ("model", "popularity", "own frequency")
+METHODS = ("model", "popularity", "own frequency")
 
 _BOUNDS = np.array([0, 0.01, 0.03, 0.1, 0.3, 0.6, 1])
 """The ranges of chances in the table ``calibration``."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from posetra import limits
 from posetra.itemsets.variables.loglinear import normal_scores
-from posetra.numerics.arrays import Floats, Ids, Mask
+from posetra.numerics.arrays import Floats, Ids, Mask, renumbered
 from posetra.tables.variables import Rows, Variable, VariableTable
 
 _KNOTS = (0.0, -0.7, 0.7)
@@ -90,7 +90,7 @@ def _coded(variable: Variable, cells: Floats, counts: Floats) -> Coded:
     below, scores = (mass.cumsum() - mass / 2) / max(mass.sum(), 1), normal_scores(mass)
     features = np.stack([scores, *(np.abs(scores - knot) - 1 for knot in _KNOTS)])
     parts = np.clip(mass.sum() // _ROWS_OF_A_PART, 3, _MOST_PARTS)
-    outcomes = np.unique((below * parts).astype(np.int64), return_inverse=True)[1]
+    outcomes = renumbered((below * parts).astype(np.int64))
     return Coded(values, np.pad(features, ((0, 0), (0, 1))), outcomes, is_chain=True)
 
 

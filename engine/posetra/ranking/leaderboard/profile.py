@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from posetra.numerics.arrays import Ids
+from posetra.numerics.arrays import Ids, crossed, renumbered
 from posetra.ranking.leaderboard.games import Schedule
 from posetra.ranking.leaderboard.means import MeansModel
-from posetra.ranking.leaderboard.units import crossed, determines, renumbered
+from posetra.ranking.leaderboard.units import determines
 from posetra.ranking.leaderboard.wins import WinsModel
 from posetra.tables.context import EMPTY
 from posetra.tables.rankings import Rankings

@@ -18,16 +18,6 @@ def fewest_units(alpha: float) -> int:
     return math.floor(2 - math.log2(alpha))
 
 
-def renumbered(codes: Ids) -> Ids:
-    """The same groups, numbered from 0 without gaps."""
-    return np.unique(codes, return_inverse=True)[1]
-
-
-def crossed(first: Ids, second: Ids) -> Ids:
-    """The groups of rows that agree in both of two numberings from 0."""
-    return renumbered(first.astype(np.int64) * (int(second.max()) + 1) + second)
-
-
 def determines(first: Ids, second: Ids) -> bool:
     """Whether rows that agree in ``first``, which counts from 0, always agree in ``second``."""
     some = np.zeros(int(first.max()) + 1, dtype=second.dtype)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from posetra.numerics.arrays import Counts, Floats, Ids, Mask
+from posetra.numerics.arrays import Counts, Floats, Ids, Mask, renumbered
 
 
 def covering_lists(chances: Floats, threshold: float) -> Mask:
@@ -34,7 +34,7 @@ class CoverCalibration:
         sure = best[np.arange(len(best)), chances.argmax(1)]
         thresholds = np.where(sure, 2.0, np.where(best, chances, 0).max(1))
         order = np.argsort(thresholds, kind="stable")
-        units = np.unique(units, return_inverse=True)[1]
+        units = renumbered(units)
         return cls(thresholds[order], weights[order], units[order], decided)
 
     @classmethod

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from posetra.numerics.arrays import Floats, Ids
+from posetra.numerics.arrays import Floats, Ids, renumbered
 from posetra.ranking.caution import ROWS_TO_ESTIMATE
 from posetra.ranking.folds import deal
 from posetra.ranking.measures import weighted_mean
@@ -54,7 +54,7 @@ class PickerTraining:
         chosen, evidence = training.held_out
         kept = _kept_rows(everything, chosen, seed)
         truth = self._truth = everything.take(kept)
-        units = np.unique(training.units[kept], return_inverse=True)[1]
+        units = renumbered(training.units[kept])
         folds = deal(units, _FOLDS, np.random.RandomState(seed))
         forest, neighbours, costs = _learn_scores(training, truth, kept, folds, units)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from posetra.errors import counted, excerpt
-from posetra.numerics.arrays import Floats, Ids, Mask, run_starts
+from posetra.numerics.arrays import Floats, Ids, Mask, crossed, run_starts
 from posetra.readers.rankings import side_names
 from posetra.readers.rankings.form import Answers
 from posetra.readers.scan import values
@@ -54,14 +54,14 @@ def second_rows(
     def games(chosen: Ids) -> _Rows:
         own = np.where(swapped[chosen, None], merit[chosen, ::-1], merit[chosen])
         weights = [codes(name, chosen) for name in answers.weight]
-        return _Rows(pair[chosen], _numbered(*own.T, *weights), swapped[chosen])
+        return _Rows(pair[chosen], crossed(*own.T, *weights), swapped[chosen])
 
     tested, is_log = games(some), side_names.opponent_of(sides) is not None
-    varied = _numbered(tested.pair, tested.result).max() - len(set(tested.pair)) + 1 >= _SEVERAL
+    varied = crossed(tested.pair, tested.result).max() - len(set(tested.pair)) + 1 >= _SEVERAL
     everything = np.arange(len(rows))
     for name in answers.keys:
         key = codes(name, some)
-        meetings = _numbered(key, tested.pair).max() + 1
+        meetings = crossed(key, tested.pair).max() + 1
         names_games = meetings == key.max() + 1 >= _SEVERAL
         tells_games_apart = len(some) <= _ROWS_OF_A_MEETING * meetings
         believable = tells_games_apart and (is_log or varied or names_games)
@@ -82,19 +82,10 @@ def second_rows(
     return nothing, Notice("mirrored_games", text) if varied else None
 
 
-def _numbered(*columns: Floats | Ids) -> Ids:
-    """A number from 0 for each different row of these columns."""
-    numbers = np.zeros(len(columns[0]), dtype=np.int64)
-    for column in columns:
-        distinct, own = np.unique(column, return_inverse=True)
-        numbers = np.unique(numbers * len(distinct) + own, return_inverse=True)[1]
-    return numbers
-
-
 def _are_mirrored(rows: _Rows, key: Ids, *, partly: bool) -> bool:
     """Whether the rows with one key pair off. ``partly``: some teams' own rows may be missing."""
-    meeting = _numbered(key, rows.pair)
-    cell = _numbered(meeting, rows.result)
+    meeting = crossed(key, rows.pair)
+    cell = crossed(meeting, rows.result)
 
     def twins(group: Ids) -> Floats:
         swapped = np.bincount(group, rows.swapped)
@@ -127,12 +118,12 @@ def _in_step(rows: _Rows) -> bool:
 
 def _repeats(rows: _Rows, key: Ids) -> Ids:
     """The later row of each two twins."""
-    cell = _numbered(key, rows.pair, rows.result)
+    cell = crossed(key, rows.pair, rows.result)
     order = np.lexsort((rows.swapped, cell))
     at = np.arange(len(order))
     turn = np.empty_like(at)
     turn[order] = at - np.maximum.accumulate(at * run_starts((2 * cell + rows.swapped)[order]))
-    return np.setdiff1d(at, np.unique(_numbered(cell, turn), return_index=True)[1])
+    return np.setdiff1d(at, np.unique(crossed(cell, turn), return_index=True)[1])
 
 
 def _notice(again: Ids, shared: str) -> Notice:
