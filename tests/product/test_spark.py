@@ -225,6 +225,16 @@ def test_roles_are_found_as_they_are_here(spark, sorted_by, orders):
     assert there.items.sort_by("name")["label"] == here.items.sort_by("name")["label"]
 
 
+def test_a_guest_is_anonymous_as_it_is_here(spark):
+    orders = np.repeat(np.arange(120), 2)
+    items = [f"item {number % 7}" for number in range(240)]
+    table = pa.table({"order": orders, "item": items, "customer": orders % 2 * orders})
+    for source in (table, spark.createDataFrame(table)):
+        log = posetra.read_transactions(source, id="order", item="item")
+        customers = [who for batch in log.stream() for who in batch.column(1).to_pylist()]
+        assert None in customers and "0" not in customers and "119" in customers
+
+
 @pytest.mark.parametrize("customers", [8, 150])
 def test_the_default_design_is_the_same_and_no_basket_reaches_the_driver(spark, customers):
     shop = Shop(trips=2_500, items=12, customers=customers, one_offs=0.3, anonymous=True)

@@ -227,7 +227,7 @@ def test_the_advice_on_product_tables_works(write):
     write("a.csv", "order,item,text\n1,7,tea\n2,7,tea\n")
     write("p.csv", "text,code\ntea,7\n")
     for options, message in (
-        ({"item_group": "text"}, "may be the file of order lines"),
+        ({"item_group": "text"}, "may be the log's own file"),
         ({"item_table": "a.csv"}, r"needs .*item_name"),
         ({"item_table": "p.csv", "item_name": "text"}, "Put the items' column first"),
     ):

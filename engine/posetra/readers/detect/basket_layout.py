@@ -149,12 +149,12 @@ def likely_separator(cells: list[str]) -> str | None:
 
     The same parts then come again, both first and later.
     """
-    for mark in ",;|+":
+    for mark in (*",;|+", " / ", "\n"):
         joined = [cell for cell in cells if mark in cell and header.kind_of(cell) == "text"]
-        split = [[part.strip() for part in cell.split(mark)] for cell in joined]
+        split = [[part.strip(" ()[]{}") for part in cell.split(mark)] for cell in joined]
         first, later = {parts[0] for parts in split}, {p for parts in split for p in parts[1:]}
         if 3 * len(joined) > len(cells) and 4 * len(first & later) > len(first):
-            return mark
+            return "newline" if mark == "\n" else mark
     return None
 
 

@@ -1,7 +1,8 @@
 """What a column's name says of its role. Names break ties: the rows decide.
 
-A name must be the role's word and nothing else but words such as 'id' or 'no'. So ``Customer ID``
-and ``Kundennummer`` name a customer, and ``customer_age`` and ``order_total`` name no key.
+A name must be the role's word and nothing else but words such as 'id' or 'no', or end in the role's
+word and 'id'. So ``Customer ID``, ``Kundennummer`` and ``crm_customer_id`` name a customer, and
+``customer_age`` and ``order_total`` name no key.
 """
 
 import re
@@ -29,7 +30,7 @@ _ORDER = (
     "|transaktion|commande|facture|panier|pedido|factura|orden|transaccion|ordine|fattura|scontrino"
     "|transazione|fatura|encomenda|bestelling|factuur|zamowieni[ea]|paragonu?|faktur[ay]|kvitto"
 )
-_SUBJECT = "sample|tumou?r|patient|subject|specimen|participant|respondent|person|case|probe"
+_SUBJECT = "sample|tumou?r|patient|donor|subject|specimen|participant|respondent|person|case|probe"
 _ITEM = (
     "item|product|prod|sku|article|stock|upc|ean|gtin|asin|plu|good|gene|symbol|artikel|produktu?"
     "|ware|gen|produit|producto|articulo|prodotto|articolo|produto|artigo|towar"
@@ -75,8 +76,8 @@ _NOUN = re.compile(
 )
 _MEASURE = re.compile(
     "total|subtotal|sum|amount|amt|price|cost|value|revenue|sales|spend|spent|profit|tax|discount"
-    "|disc|paid|count|size|weight|score|rating|points|age|cents|.*preis|.*betrag|.*summe|umsatz"
-    "|prix|montant|precio|importe|prezzo|totale|preco|valor|prijs|cena"
+    "|disc|paid|count|size|length|weight|score|rating|points|age|cents|.*preis|.*betrag|.*summe"
+    "|umsatz|prix|montant|precio|importe|prezzo|totale|preco|valor|prijs|cena"
 )
 _TRAIT = re.compile(
     "type|kind|category|class|status|method|channel|segment|tier|level|group|flag|coupon|promo"
@@ -84,6 +85,7 @@ _TRAIT = re.compile(
     "|gender|sex|hour|minute|weekday|dow|season|quarter|year|days|cashier|employee|till|register"
     "|terminal|row|line|seq|sequence|land|pays|pais"
 )
+_TILL = re.compile("till|register|terminal|pos|lane|kass[ae](n.*)?|caisse|caja|cassa|caixa")
 _TIME = re.compile("date|time|timestamp|datetime|ts|epoch|at|.*datum|zeit|fecha|data")
 _LATER_TIME = re.compile(r"ship\w*|deliver\w*|due|updated|modified|liefer\w*")
 _OTHER_TIME = re.compile(
@@ -103,8 +105,12 @@ def is_named(name: str, *meanings: Meaning) -> bool:
     """Whether a column's name has any of these meanings. One of a series, as order_3, has none."""
     if re.search(r"\d", name):
         return False
-    letters = "".join(_words(name))
-    return any(_MEANINGS[meaning].fullmatch(letters) for meaning in meanings)
+    words = _words(name)
+    forms = ["".join(words)]
+    if words[-1:] == ("id",) and not any(map(_TRAIT.fullmatch, words[:-2])):
+        # An item has other people's ids too, as in Entrez_Gene_Id.
+        forms += [last for last in ["".join(words[-2:])] if not _MEANINGS["item"].fullmatch(last)]
+    return any(_MEANINGS[meaning].fullmatch(form) for meaning in meanings for form in forms)
 
 
 def is_item_of_series(name: str) -> bool:
@@ -132,6 +138,11 @@ def is_measure(name: str) -> bool:
 def is_trait(name: str) -> bool:
     """Whether a name says that the column sorts rows into kinds, as 'payment_method' does."""
     return any(map(_TRAIT.fullmatch, _words(name))) and not is_named(name, "item", "item name")
+
+
+def is_till(name: str) -> bool:
+    """Whether a name is that of a place or a till, each of which may number its own receipts."""
+    return is_named(name, "place") or any(map(_TILL.fullmatch, _words(name)))
 
 
 def is_time(name: str) -> bool:

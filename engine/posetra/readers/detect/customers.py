@@ -1,12 +1,15 @@
 """Whether a column could be a customer, and finding one that no name gives away."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow.compute as pc
 
 from posetra.numerics.arrays import Floats, Ids
 from posetra.readers.detect import column_names
 from posetra.readers.detect.column_names import is_named
+from posetra.readers.detect.item_columns import is_small_count
 from posetra.readers.detect.order_ids import rounded_example
 from posetra.readers.detect.sample import Sample, Sampler, ends
 from posetra.tables.roles import Roles
@@ -17,6 +20,10 @@ _MANY_CUSTOMERS = 500
 _SHUFFLES = 20
 _BEYOND_CHANCE = 4.0
 """Standard deviations above the mean of the shuffles."""
+_NOBODY = (
+    r"^(#?n/?a|nan|null|none|\\n|[-?]|unknown|anon|anonym(ous)?|guest|gast|walk.?in|laufkunde)"
+    r"( customer)?$"
+)
 
 
 def may_be_customer(sample: Sample, roles: Roles, name: str) -> bool:
@@ -26,10 +33,25 @@ def may_be_customer(sample: Sample, roles: Roles, name: str) -> bool:
         return False
     if sample.is_whole and sample.distinct(name) < 2:
         return False
+    if name.lower().endswith("s") and is_small_count(sample, name):
+        return False  # 'Guests' counts them.
     # 'member' with the values 0 and 1 is a flag, unless the rows are sorted by it and only begin.
     if sample.distinct(name) == 2 and (sample.is_whole or sample.together(name) < 1):
         return column_names.is_code(name) and sample.kind(name) != "flag"
     return not roles.id or sample.fixes(roles.id, name)
+
+
+def names_for_nobody(sample: Sample, customer: str) -> tuple[str, ...]:
+    """The values by which a shop writes that an order is anonymous, such as 'Guest', 'NA' or 0.
+
+    A number may be a real id, so it must be far commoner than any other of many.
+    """
+    texts, sizes = sample.values(customer), sample.sizes(customer)
+    found = texts.filter(pc.match_substring_regex(texts, _NOBODY, ignore_case=True)).to_pylist()
+    if len(sizes) >= _LEAST_CUSTOMERS and sizes.max() >= 5 * np.sort(sizes)[-2]:
+        commonest = str(texts[int(sizes.argmax())])
+        found += re.findall(r"^(?:-?[01]|0+|9{3,})(?:\.0)?$", commonest)
+    return tuple(found)
 
 
 def with_unnamed_customer(

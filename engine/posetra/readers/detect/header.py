@@ -90,9 +90,18 @@ def first_row(rows: Sequence[Row]) -> int:
             return index
         if used_width(row) >= filled > 1 and not row[0].startswith("# "):
             return index
-        if any(cells[0] in later for later in rows[index + 1 :]) or kind_of(cells[0]) == "number":
+        if kind_of(cells[0]) == "number" or _is_short_basket(row, rows[index + 1 :]):
             return index
     return next((index for index, row in enumerate(rows) if any(row)), 0)
+
+
+def _is_short_basket(row: Row, below: Sequence[Row]) -> bool:
+    """As ``tea`` above more tea, or ``T1,tea`` above rows that are like it and as short."""
+    cells = [cell for cell in row if cell]
+    as_short = sum(used_width(later) == used_width(row) for later in below) > 2
+    if as_short and len(cells) > 1 and _is_like(row[0], [later[0] for later in below if later]):
+        return True
+    return any(cells[0] in later or (as_short and cells[-1] in later) for later in below)
 
 
 def is_units(rows: Sequence[Row]) -> bool:
@@ -147,7 +156,7 @@ def _is_header(row: Row, body: list[Row], expected: bool) -> bool:
 
     if any_column(_is_date_above_dates):
         return False
-    if any(map(any_column, (_is_word_above_values, _is_word_above_lists, _is_number_above_flags))):
+    if any(map(any_column, (_is_word_above_values, _is_word_above_lists, _is_name_above_flags))):
         return True
     if len(set(names)) < len(names) or any_column(_belongs_to):
         return False
@@ -169,6 +178,8 @@ def _groups_columns(row: Row, below: list[Row]) -> bool:
 
 def heads_baskets(row: Row, body: list[Row]) -> bool:
     """Whether a row above ragged baskets is a header, such as ``"",V1,V2`` or ``tid,items``."""
+    # Joined files repeat their header.
+    body = [other for other in body if other != row]
     cells = {cell for other in body for cell in other}
     if not body or not cells.isdisjoint(filter(None, row)):
         return False
@@ -195,7 +206,7 @@ def _is_word_above_values(name: str, column: list[str]) -> bool:
     """As 'price' above 2.50 and 3, but not the code 'POST' among numbers if it comes again."""
     kinds = Counter(map(kind_of, column))
     typed = kinds.total() - kinds["missing"] - kinds["text"]
-    return kind_of(name) == "text" and typed > 4 * kinds["text"] and name not in column
+    return kind_of(name) in ("text", "date") and typed > 4 * kinds["text"] and name not in column
 
 
 def _is_word_above_lists(name: str, column: list[str]) -> bool:
@@ -203,9 +214,10 @@ def _is_word_above_lists(name: str, column: list[str]) -> bool:
     return name[:1].isalpha() and name not in column and "(" not in name and are_lists(column)
 
 
-def _is_number_above_flags(name: str, column: list[str]) -> bool:
-    """As the order 1017 above the zeros and ones of a one-hot table."""
-    return len(name) > 2 and name.isdecimal() and len(column) >= 5 and set(column) <= {"0", "1"}
+def _is_name_above_flags(name: str, column: list[str]) -> bool:
+    """As the order 1017 above the zeros and ones of a one-hot table, or 'tea' above its ticks."""
+    flags = set(column) <= {"0", "1"} or set(column) in ({"", "x"}, {"", "X"})
+    return len(name) > 2 and len(column) >= 5 and flags
 
 
 def _is_word_above_codes(name: str, column: list[str]) -> bool:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.numerics.arrays import Ids
-from posetra.readers.detect.column_names import is_named
+from posetra.readers.detect.column_names import is_named, is_till
 from posetra.readers.detect.sample import Sample, ends
 
 _SCIENTIFIC = r"^\d([.,]\d{1,8})?[eE]\+(1[1-9]|[2-9]\d)$"
@@ -70,7 +70,7 @@ def _starts_again(sample: Sample, key: list[str], partner: str) -> bool:
     # The lines of each order stand together, and those of each id do not.
     regrouped = sample.together(*key, partner) >= 0.95 and sample.together(*key) < 0.99
     groups = _days(sample, partner) if is_time else sample.codes(partner)
-    if (is_time or regrouped) and _counts_up(sample, key[-1], groups):
+    if (is_time or regrouped or is_till(partner)) and _counts_up(sample, key[-1], groups):
         return True
     fixed_by_an_order = is_time or is_named(partner, "place", "customer")
     return regrouped and fixed_by_an_order and is_named(key[-1], "order")

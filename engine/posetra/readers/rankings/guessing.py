@@ -29,11 +29,13 @@ from posetra.tables.profile import Profile
 _MOST_COLUMNS = 60
 _RESULT = (
     "winner|result|outcome|verdict|vote|preference|preferred|choice|won|win|wins|lost|ftr|wl|res"
-    "|ergebnis|resultat|resultado|sieger|judge?ment|decision"
+    "|ergebnis|r[eé]sultat|resultado|risultato|uitslag|sieger|judge?ment|decision"
+    "|victor|winning( team| side)?"
 )
 _SCORE = (
     r"\w*(scores?|goals?)|points?|pts|runs|wins?|won|winner|votes|better|scored|sets|tore|(ft)?[ha]g"
-    r"|g[fa]|p[fa]|[wl]"
+    r"|g[fa]|p[fa]|[wl]|\w+tore|punkte|gol(es|s)?|puntos|placar|buts|reti|doelpunten"
+    "|conceded|allowed|against|loss(es)?|lost|defeats|siege"
 )
 _HIGH_WINS = "score|accuracy|acc|yield|f|auc|rating|points|reward|quality|correct"
 _CHANCE = "p|prob|probability|chance"
@@ -102,18 +104,29 @@ def names_a_result(name: str) -> bool:
 
 def guess_games(sample: Sample, sides: Sequence[str] = ()) -> list[Guess]:
     """The ways to read games, the likeliest first. Any ``sides`` are the user's."""
-    for own in [tuple(sides)] if sides else _possible_sides(sample):
+    candidates = [tuple(sides)] if sides else list(_possible_sides(sample))
+    for own in candidates:
         found = [*_winner_and_loser(own)] if not sides else []
-        found = found or [
-            Guess(result.strength, {"sides": own} | result.options)
-            for result in _results(sample, own)
-        ]
+        results = found or _results(sample, own)
+        found = found or [r._replace(options={"sides": own} | r.options) for r in results]
         if found and not sides and _could_run_either_way(sample, found):
             best = max(found, key=lambda guess: guess.strength)
             return [Guess(POSSIBLE, best.options | {"sides": order}) for order in (own[::-1], own)]
         if found:
             return sorted(found, key=lambda guess: -guess.strength)
-    return []
+    return _by_place(sample, candidates[0]) if candidates else []
+
+
+def _by_place(sample: Sample, sides: tuple[str, ...]) -> list[Guess]:
+    """Where no name helps, two columns of like numbers may be the scores, in their sides' order."""
+    profile = sample.profile
+    if len(sides) != 2 or not {*sides} <= {*sample.having("text")}:
+        return []
+    in_file = tuple(sorted(sides, key=profile.columns.index))
+    pairs = combinations(sample.having("whole", "decimal", "flag"), 2)
+    alike = [pair for pair in pairs if profile.overlap(*pair) >= 0.3]
+    alike.sort(key=lambda pair: -profile.overlap(*pair))
+    return [Guess(POSSIBLE, {"sides": in_file, "scores": pair}) for pair in alike]
 
 
 def _could_run_either_way(sample: Sample, guesses: list[Guess]) -> bool:
@@ -151,10 +164,10 @@ def _possible_sides(sample: Sample) -> Iterator[tuple[str, ...]]:
     for _, pair in sorted(pairs, key=lambda found: found[0], reverse=True)[:6]:
         sides = list(pair)
         for name in names:
-            if all(
-                name != s and profile.overlap(name, s) >= 0.3 and sample.differ(name, s)
-                for s in sides
-            ):
+            shares = (profile.overlap(name, s) >= 0.3 and sample.differ(name, s) for s in sides)
+            # The players of doubles may keep their places, as in a1, a2, b1 and b2.
+            numbered = re.sub(r"\d", "", name) == re.sub(r"\d", "", pair[0]) != ""
+            if name not in sides and (all(shares) or (numbered and profile.kind(name) == "text")):
                 sides.append(name)
         sides.sort(key=names.index)
         yield tuple(reversed(sides) if len(sides) == 2 and side_names.first_of(sides) else sides)
@@ -198,7 +211,7 @@ def _results(sample: Sample, sides: tuple[str, ...]) -> Iterator[Guess]:
             # If its codes are unknown, reading it says how to give them.
             yield Guess(SURE + (0.5 if fits(name) else -0.5), {"outcome": (name,)})
         elif strength := fits(name):
-            words = f"{_RESULT}|{_CHANCE}" + "|score|ft" * (name not in numbers)
+            words = f"{_RESULT}|{_CHANCE}|" + ("points|margin" if name in numbers else "score|ft")
             if is_named(name, words):
                 yield Guess(LIKELY + 0.5, {"outcome": (name,)})
             elif len(sides) == 2:
@@ -213,14 +226,16 @@ def _score_pairs(sides: tuple[str, ...], numbers: list[str]) -> Iterator[Guess]:
             # Of home_score and home_ht_score, the plainer is the final score.
             strength = SURE - len(words_of(" ".join(pair))) / 100
             named = any(is_named(name, _SCORE) for name in pair)
-            yield Guess(strength if named else POSSIBLE, {"scores": tuple(scores)})
+            low_wins = is_named(pair[0], LOW_WINS)
+            strength = strength if named and not low_wins else POSSIBLE
+            yield Guess(strength, {"scores": tuple(scores)}, low_wins)
 
 
 def _are_alike(pair: tuple[str, str]) -> bool:
     """Whether two names differ only in saying whose they are, as pts and opp_pts do."""
     one, other = (words_of(name) for name in pair)
     glued = len(one) == len(other) == 1 and (
-        len(one[0]) == len(other[0]) or is_named(pair[0], _SCORE)
+        len(one[0]) == len(other[0]) or all(is_named(name, _SCORE) for name in pair)
     )
     return glued or (len(set(one) ^ set(other)) <= 2 and bool(set(one) & set(other)))
 
@@ -233,19 +248,21 @@ def guess_measurements(
     free = [name for name in profile.columns if name not in (*label, *score, *key)]
     marked = [name for name in free if marks_in(pc.unique(sample.table[name]).to_pylist())]
     measured = [n for n in sample.having("decimal", "whole", "flag") if n in free]
-    named = [n for n in measured if is_named(n, _HIGH_WINS) or is_named(n, LOW_WINS)]
+    named = [n for n in measured if is_named(n, f"{_HIGH_WINS}|goals|{LOW_WINS}")]
     scores = score or marked or named or [n for n in measured if profile.kind(n) == "decimal"]
     free = [name for name in free if name not in scores and profile.kind(name) != "decimal"]
     labels = [(name,) for name in free if is_named(name, LABEL_WORDS)]
-    labels += [(name,) for name in reversed(free) if marked and profile.kind(name) == "text"]
+    if marked or len(scores) == 1:
+        labels += [(name,) for name in reversed(free) if profile.kind(name) == "text"]
     for own in [tuple(label)] if label else labels:
         rest = [name for name in free if name not in own]
         keys = (*combinations(rest, 1), *combinations(rest[:8], 2))
         fitting = (k for k in keys if profile.repeats(*k) and not profile.repeats(*k, *own))
         if profile.repeats(*own) and (found := tuple(key) or next(fitting, ())):
+            is_plain = bool(label or marked) or is_named(own[0], LABEL_WORDS)
             return [
                 Guess(
-                    LIKELY if score or name in marked or _is_higher_better(name) else POSSIBLE,
+                    LIKELY if is_plain and (score or marked or _high_wins(name)) else POSSIBLE,
                     {"id": found, "label": own, "score": (name,)},
                     lower_is_better=is_named(name, LOW_WINS),
                 )
@@ -254,5 +271,5 @@ def guess_measurements(
     return []
 
 
-def _is_higher_better(name: str) -> bool:
+def _high_wins(name: str) -> bool:
     return is_named(name, _HIGH_WINS) and not is_named(name, LOW_WINS)

@@ -18,9 +18,9 @@ from posetra.readers.rankings import (
     positions,
     sides,
 )
-from posetra.readers.rankings.completing import completed, number_columns
+from posetra.readers.rankings.completing import completed, number_columns, refuse_uncounted
 from posetra.readers.rankings.form import Form
-from posetra.readers.rankings.plain_rankings import plain_rankings
+from posetra.readers.rankings.plain_rankings import place_columns, plain_rankings
 from posetra.readers.rankings.side_names import TIES, TOTALS, is_named, scores_by_name, side_named
 from posetra.readers.scan import values
 from posetra.readers.scan.raw_rows import RawRows
@@ -47,7 +47,8 @@ FORMS = (
 _TAKE_SEVERAL = ("ranks", "ranking", "scores", "sides", "label")
 _MOST_SPELLED_OUT = 20
 _COUNTS = "wins?|won|winner|w|victories|votes?|prefer\\w*|better|chosen|count|n|num"
-_PARTS_OF_A_GAME = "sets?|rounds?|legs?|frames?|maps?|holes?|points?|pts"
+_COUNTS += "|siege|victoires|victorias|vittorie"
+_PARTS_OF_A_GAME = "sets?|rounds?|legs?|frames?|maps?|holes?|points?|pts|scores?|goals?"
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ def find_layout(stream: TableStream, options: ReadingOptions) -> Layout:
         reasons = {o: guessing.REASONS.get(o, "its values fit") for o in found if o not in columns}
         key = key or found.get("id", [])
         columns |= {option: names for option, names in found.items() if option != "id"}
+        if not wanted and not options.weight:
+            refuse_uncounted(stream, found)
     if (form := _form_of(columns)) is None:
         raise _unclear(stream, wanted)
     layout = Layout(stream, form, columns, key, reasons)
@@ -159,6 +162,8 @@ def _unclear(stream: TableStream, named: dict[str, Columns]) -> InputError:
         problem = f"{', '.join(map(flag, named))} is not one whole way to describe rankings"
     elif 0 < len(scores := number_columns(stream, stream.others())) <= _MOST_SPELLED_OUT:
         remedies.append(Remedy(scores=tuple(scores)))
+        if places := place_columns(stream, scores):
+            remedies.insert(0, Remedy(ranks=tuple(places)))
     forms = "\n".join(f"  {form.summary:<40}{form.example}" for form in FORMS)
     text = f"{problem}. Its columns are {listing(stream.columns)}. Give one of:\n{forms}"
     return InputError(text, *remedies)

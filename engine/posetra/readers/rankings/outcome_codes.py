@@ -13,17 +13,13 @@ from posetra.tables.names import words_of
 NO_SIDE, TIE, EMPTY = -1, -2, -3
 """What a cell says where it names no winner. Otherwise it is a side's number, from 0."""
 
-_CODES: tuple[tuple[set[str], set[str]], ...] = (
-    (WINNING | {">"}, LOSING | {"<"}),
-    ({"a", "1", "first"}, {"b", "2", "second"}),
-    ({"h", "home", "host"}, {"a", "away", "guest", "visitor"}),
-    ({"w", "white"}, {"b", "black"}),
-    ({"l", "left"}, {"r", "right"}),
-)
-"""The words for a win of the first side, and for a win of the second."""
+_RESULTS = (WINNING | {">"}, LOSING | {"<"})
+_INITIALS = "vnd", "ved", "gep", "gnp", "vnp", "sun"
+"""Of a win, a tie and a loss in other languages, as of victoire, nul and défaite."""
 _TIES = re.compile(
-    r"(its a |it s a |about the )?(tie\w*|draw\w*|drew|both\w*|neither|equal\w*|same|even|level"
-    r"|remis|unentschieden|empate|nul|no (preference|difference|winner|decision))( .*)?|[dtxu]|none"
+    r"(its a |it s a |about the |match )?(tie\w*|draw\w*|drew|both\w*|neither|equal\w*|same|even"
+    r"|level|remis|unentschieden|empate|pareggio|nul|no (preference|difference|winner|decision))"
+    r"( .*)?|[dtxu]|none"
 )
 _SCORE = r"(\d+(?:[.,]\d+)?½?|½)"
 _SCORES = re.compile(rf"(?i)([wldt]\W+)?{_SCORE}\s*[-–—−:x]\s*{_SCORE}(\s*(\(.*\)|[a-z*][a-z.]*))*")
@@ -63,11 +59,13 @@ def decode(cells: Sequence[str | None], rows: Sequence[int], heading: Heading) -
     if len(sides) == 2 and 2 * numbers.total() > filled:
         readers = [(_number_reader(numbers, name, sides), True)]
 
-    def decided(decoding: Decoding) -> int:
-        return sum(times for side, times in zip(decoding.sides, rows, strict=True) if side >= 0)
+    def fit(decoding: Decoding) -> int:
+        """D is a draw beside W and L, and a loss beside V: a cell that is not understood tells."""
+        worth = (1 if side >= 0 else -3 * (side == NO_SIDE) for side in decoding.sides)
+        return sum(own * times for own, times in zip(worth, rows, strict=True))
 
     each = (Decoding([_read(cell, read) for cell in cells], custom) for read, custom in readers)
-    return max(each, key=decided)
+    return max(each, key=fit)
 
 
 def decode_given(cells: Sequence[str | None], codes: Sequence[str]) -> Decoding:
@@ -169,8 +167,15 @@ def _word_readers(heading: Heading) -> Iterator[tuple[Reader, bool]]:
 
     yield by_score, True
     initials = [{mark[0] for mark in marks} for marks in side_names.marks_of(sides)]
-    for own, other in (_CODES[0], (initials[first], initials[1 - first]), *_CODES[1:]):
+    by_initial = initials[first], initials[1 - first]
+    for own, other in (_RESULTS, by_initial, *side_names.OPPOSITES):
         yield by_code(own - other, other - own), True
+    for letters in _INITIALS if is_named(heading.name, r"r[eé]s\w*|ergebnis|risultato") else ():
+        yield _by_letter(dict(zip(letters, (first, TIE, 1 - first), strict=True))), True
+
+
+def _by_letter(sides: dict[str, int]) -> Reader:
+    return lambda cell: sides.get(cell.casefold(), NO_SIDE)
 
 
 def _number_reader(rows: Counter[float], name: str, sides: Sequence[str]) -> Reader:

@@ -1,5 +1,6 @@
 """The side that each row's cell names as its winner, its best or its worst."""
 
+import re
 import string
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,12 +10,15 @@ import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError, counted, excerpt, listing
-from posetra.numerics.arrays import Ids
+from posetra.numerics.arrays import Ids, Mask
 from posetra.readers.rankings import outcome_codes, side_names
 from posetra.readers.rankings.outcome_codes import EMPTY, NO_SIDE, TIE, Decoding, Heading, number_of
 from posetra.readers.scan import values
 from posetra.remedies import Remedy, flag
 from posetra.tables.origin import Notice
+
+_WON = re.compile(r" (won|wins?|beats?)\b.*")
+"""What may follow the winner's label, as in 'Kent won by 6 runs'."""
 
 
 class NamedSides(NamedTuple):
@@ -50,7 +54,9 @@ def named_sides(
     else:
         decoding = outcome_codes.decode(cells, rows, heading)
     number = {own: index for index, own in enumerate(labels)}
-    as_label = np.array([number.get(own, -1) for own in cells])[cell]
+    folded = {own.casefold(): index for index, own in enumerate(labels)}
+    loosely = (folded.get(_WON.sub("", own.casefold()), -1) if own else -1 for own in cells)
+    as_label = np.array(list(map(number.get, cells, loosely)))[cell]
     is_side = label == as_label[:, None]
     by_label, by_code = is_side.any(1), np.array(decoding.sides)[cell]
     # Labels may themselves be called A or 1. The reading that fits more rows holds for them all.
@@ -93,8 +99,9 @@ def _key_notice(
         yield Notice("outcome_codes", f"{text} To change that, give {flag('outcome_codes')}.")
 
 
-def unreadable(column: pa.ChunkedArray, name: str, sides: Sequence[str], rows: int) -> InputError:
-    """The refusal of a column in which this many rows name neither a side nor a tie."""
+def unreadable(column: pa.Array, name: str, sides: Sequence[str], unclear: Mask) -> InputError:
+    """The refusal of a column whose ``unclear`` rows name neither a side nor a tie."""
+    rows = int(unclear.sum())
     counts = Counter(cell for cell in values.texts(column).to_pylist() if cell is not None)
     text = (
         f"Found {counted(rows, 'row')} in which {excerpt(name)} names neither a side nor a tie. "
@@ -110,8 +117,11 @@ def unreadable(column: pa.ChunkedArray, name: str, sides: Sequence[str], rows: i
     guess = _likely_codes(counts, name)
     if side_names.first_of(sides) == 1:
         guess.reverse()
-    both_ways = (",".join(guess), ",".join(reversed(guess))) if guess else ()
-    return InputError(text, *(Remedy(outcome_codes=codes) for codes in both_ways))
+    offers = [guess, guess[::-1]] if guess else []
+    strange = values.texts(column).filter(pa.array(unclear)).drop_null().unique().to_pylist()
+    if not guess and len(strange) == 1:
+        offers = [[sides[0], *strange, sides[1]]]  # The one cell that is no label may be the tie.
+    return InputError(text, *(Remedy(outcome_codes=",".join(codes)) for codes in offers))
 
 
 def _likely_codes(counts: Counter[str], name: str) -> list[str]:

@@ -37,6 +37,17 @@ def _is_ranking_text(stream: TableStream, name: str) -> bool:
     return 2 * sum(header.kind_of(cell) == "ranking" for cell in marked) > len(cells)
 
 
+def place_columns(stream: TableStream, names: list[str]) -> list[str]:
+    """Those of these columns in which most rows count 1, 2, 3, beside any gaps and zeros."""
+    unranked, counts = {"0", *values.MISSING}, [str(at + 1) for at in range(len(names))]
+    cells = {name: [c.lower().removesuffix(".0") for c in stream.cells(name)] for name in names}
+    small = [name for name in names if set(cells[name]) <= {*counts, *unranked}]
+    rows = zip(*(cells[name] for name in small), strict=True)
+    places = [sorted((cell for cell in row if cell not in unranked), key=int) for row in rows]
+    counting = [len(own) > 1 and own == counts[: len(own)] for own in places]
+    return small if sum(counting) > 0.8 * len(counting) else []
+
+
 def _are_permutations(stream: TableStream, names: list[str]) -> bool:
     try:
         # Most wide tables repeat a value in their first row, and need no closer look.

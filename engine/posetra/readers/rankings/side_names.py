@@ -6,34 +6,32 @@ from itertools import takewhile
 
 from posetra.tables.names import words_of
 
+_WHITE = {"w", "white", "weiss", "blancs", "blancas"}
 OPPOSITES = (
-    ("home", "away"),
-    ("home", "visitor"),
-    ("home", "visiting"),
-    ("home", "road"),
-    ("host", "guest"),
-    ("host", "visitor"),
-    ("white", "black"),
-    ("left", "right"),
-    ("first", "second"),
-    ("red", "blue"),
-    ("one", "two"),
-    ("1", "2"),
-    ("0", "1"),
-    ("a", "b"),
-    ("h", "a"),
-    ("x", "y"),
+    ({"a", "1", "one", "first"}, {"b", "2", "two", "second"}),
+    (
+        {"h", "home", "host", "heim", "thuis", "hemma", "local", "casa", "domicile", "mandante"},
+        {"a", "v", "away", "guest", "visitor", "visiting", "road", "gast", "auswärts", "uit"}
+        | {"borta", "visitante", "fora", "ospite", "trasferta", "extérieur", "exterieur"},
+    ),
+    (_WHITE, {"b", "black", "schwarz", "noirs", "negras"}),
+    ({"l", "left", "links", "gauche"}, {"r", "right", "rechts", "droite"}),
 )
-"""The usual words for the first side and the second."""
+"""The usual words for the first side and the second, in columns' names and in cells."""
+_COLOURS = ("red", "blue")
+"""Neither comes first by custom. A column may have only the initial, as R_fighter does."""
 WINNING = {"w", "win", "wins", "won", "winner", "victory", "victories", "beat", "beats", "better"}
+WINNING |= {"sieg", "victoire", "victoria", "vitória", "vittoria"}
 LOSING = {"l", "loss", "losses", "lost", "lose", "loses", "loser", "defeat", "defeats", "worse"}
+LOSING |= {"niederlage", "défaite", "derrota", "sconfitta"}
 TIES = "ties?|tied|draws?|drawn|equal|both|d|t"
 """The names of a column that counts ties."""
 TOTALS = r"(?i)^\W*((grand )?totals?|sum|summe|gesamt|average|avg|mean|overall)\W*$"
 """The names of a row or column that sums the others up."""
 _OPPONENT = {"opponent", "opp", "oppo", "opposition", "rival", "against", "vs", "versus", "other"}
-_OWN_SCORE = WINNING | {"for", "scored", "gf", "pf", "rs"}
-_OTHERS_SCORE = LOSING | _OPPONENT | {"conceded", "allowed", "ga", "pa", "ra"}
+_OPPONENT |= {"gegner", "adversaire", "adversario", "adversário", "avversario", "tegenstander"}
+_OWN_SCORE = WINNING | {"for", "scored", "gf", "pf", "rs", "favor", "pour"}
+_OTHERS_SCORE = LOSING | _OPPONENT | {"conceded", "allowed", "ga", "pa", "ra", "contra", "contre"}
 
 
 def marks_of(sides: Sequence[str]) -> list[set[str]]:
@@ -71,7 +69,7 @@ def side_named(text: str, sides: Sequence[str]) -> int | None:
 def _means(word: str, mark: str) -> bool:
     """Whether a word is the mark, starts with it ('homegoals'), or shortens it ('opp')."""
     shorter, longer = sorted((word, mark), key=len)
-    return word == mark or (len(shorter) > 2 and longer.startswith(shorter))
+    return word == mark or (longer.startswith(shorter) and (len(shorter) > 2 or word in _COLOURS))
 
 
 def opponent_of(sides: Sequence[str]) -> int | None:
@@ -85,10 +83,10 @@ def first_of(sides: Sequence[str]) -> int | None:
     if (opponent := opponent_of(sides)) is not None:
         return 1 - opponent
     one, other = marks_of(sides)
-    for first, second in OPPOSITES:
-        if first in one and second in other:
+    for first, second in (*OPPOSITES, ({"x", "0"}, {"y", "1"})):
+        if first & one and second & other:
             return 0
-        if first in other and second in one:
+        if first & other and second & one:
             return 1
     return None
 
@@ -102,7 +100,7 @@ def written_first(sides: Sequence[str], header: Sequence[str]) -> int:
     by_custom, in_file = first_of(sides), int(header.index(sides[1]) < header.index(sides[0]))
     if by_custom is None:
         return in_file
-    is_fixed = opponent_of(sides) is not None or "white" in marks_of(sides)[by_custom]
+    is_fixed = opponent_of(sides) is not None or bool(_WHITE & marks_of(sides)[by_custom])
     return by_custom if is_fixed or by_custom == in_file else 0
 
 

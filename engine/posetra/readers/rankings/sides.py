@@ -1,5 +1,6 @@
 """Games: each row names the labels that met, with an outcome, scores, or the best and the worst."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -20,6 +21,7 @@ from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
 
 _ENOUGH_GAMES = 20
+_LOSER = r"(?i)(loser|losing|worse|rejected)[\W_]*(team|side|player|model|name|id)?"
 
 
 def _read_scores(answers: Answers) -> Found:
@@ -104,6 +106,11 @@ def _read_outcome(answers: Answers) -> Found:
     option = "outcome" if "outcome" in answers.columns else "best"
     played = Played.of(answers, answers.columns["sides"])
     winner = _named(played, option, by_position=False)
+    (name,) = answers.columns[option]
+    if len(played.sides) == 2 and re.fullmatch(_LOSER, name) and not answers.options.codes:
+        notice = Notice("outcome_codes", f"Read {excerpt(name)} as naming the side that lost.")
+        side = np.where(winner.side >= 0, 1 - winner.side, winner.side)
+        winner = winner._replace(side=side, notices=[notice])
     # The sides that did not win are not compared with each other.
     places = np.where(np.arange(len(played.sides)) == winner.side[:, None], 1.0, np.inf)
     places[winner.side == TIE] = 1.0
@@ -165,7 +172,7 @@ def _without_unclear(played: Played, unclear: Mask, options: list[str]) -> Playe
     strange = pc.value_counts(values.texts(columns[0]).filter(pa.array(unclear & filled)))
     commonest = pc.max(strange.field("counts")).as_py() or 0
     if 2 * unclear.sum() > played.kept.sum() or commonest > max(played.kept.sum() / 4, 2):
-        raise unreadable(columns[0], names[0], played.sides, int(unclear.sum()))
+        raise unreadable(columns[0], names[0], played.sides, unclear)
     text = (
         f"Dropped {counted(int(unclear.sum()), 'row')} in which {' or '.join(map(excerpt, names))} "
         f"names {'no side of its own' if len(played.sides) > 2 else 'neither a side nor a tie'}, "

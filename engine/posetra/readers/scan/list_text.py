@@ -34,11 +34,17 @@ def are_lists(cells: Iterable[str]) -> bool:
 
 
 def entries(cell: str, column: str) -> list[Any]:
-    """What a printed list holds: names and numbers, or lists and dictionaries of them."""
+    """What a printed list holds: names and numbers, or lists and dictionaries of them.
+
+    Of a whole order such as {"no": 7, "lines": [{"sku": "tea"}]}, it is the one list of objects.
+    """
     try:
-        return _entries(cell)
+        found = _entries(cell)
     except (ValueError, SyntaxError, RecursionError):
         raise _no_list(column, cell) from None
+    order = found[0] if cell.startswith("{") and found and isinstance(found[0], dict) else {}
+    lines = [own for own in order.values() if isinstance(own, list) and any(objects_in(own))]
+    return lines[0] if len(lines) == 1 else found
 
 
 def parse_lists(column: pa.Array, name: str, field: str | None = None) -> pa.ListArray:

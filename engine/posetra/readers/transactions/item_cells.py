@@ -21,7 +21,7 @@ from posetra.tables.columns import ragged
 from posetra.tables.origin import Notice
 from posetra.tables.roles import Roles
 
-_BRACKETED = r"^(?:\[([^\[\]]*)\]|\{([^{}]*)\})$"
+_BRACKETED = r"^(?:\[([^\[\]]*)\]|\{([^{}]*)\}|\((.*)\))$"
 _EXAMINED_ROWS = 300
 
 
@@ -121,7 +121,7 @@ def _lists(rows: pa.Table, source: TableStream, plan: Plan) -> pa.Array:
         return list_text.parse_lists(column, name, plan.field)
     texts = values.texts(column)
     if all(re.match(_BRACKETED, cell) for cell in source.cells(name) if cell):
-        texts = pc.replace_substring_regex(texts, _BRACKETED, r"\1\2")
+        texts = pc.replace_substring_regex(texts, _BRACKETED, r"\1\2\3")
     return pc.split_pattern(texts, separator)
 
 

@@ -12,6 +12,7 @@ from posetra.readers.detect.sample import Sample, Sampler, flat_columns
 from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.transactions.plan import Plan, Request
 from posetra.remedies import Remedy, flag
+from posetra.tables.origin import Notice
 from posetra.tables.roles import ROLE_NAMES, Roles
 
 _MOST_COLUMNS = 300
@@ -94,7 +95,8 @@ def _offers(found: Sequence[Reading], columns: list[str]) -> tuple[Remedy, ...]:
     orders = [name for name in columns if is_named(name, "order")]
     items = [name for name in columns if is_named(name, "item", "item name")]
     if not pairs and (len(columns) == 2 or (orders and items)):
-        pairs = [(tuple(orders[:1] or columns[:1]), (items or columns[1:])[0])]
+        order = next(name for name in (*orders, *columns) if name not in items[:1])
+        pairs = [((order,), next(name for name in (*items, *columns) if name != order))]
     return tuple(Remedy(id=key, item=item) for key, item in pairs)
 
 
@@ -141,6 +143,11 @@ def completed(table: TableStream, request: Request, plan: Plan, sampler: Sampler
         roles = roles.guessing("item_name", (name.column,), name.reason)
     if request.spare_columns and not request.earlier:
         roles = _with_circumstances(sample, sampler, roles)
+    if request.spare_columns and roles.customer in sample.columns:
+        plan = replace(plan, nobody=customers.names_for_nobody(sample, str(roles.customer)))
+    if plan.nobody:
+        text = f"Took the orders of the customer {listing(plan.nobody)} as anonymous."
+        table.notices.append(Notice("anonymous_orders", text))
     return replace(plan, roles=roles)
 
 

@@ -97,7 +97,10 @@ class OrderLines:
         new_order = _changes(key if roles.attributes else key[:0])
         for position, name in enumerate(roles.attributes):
             cells = rows[name] if name in rows.column_names else pa.nulls(len(rows))
-            lines[f"order_{position}"] = _texts_where_new(values.plain(cells), new_order)
+            texts = _texts_where_new(values.plain(cells), new_order)
+            if name == roles.customer and self._plan.nobody:
+                texts = pc.if_else(pc.is_in(texts, pa.array(self._plan.nobody)), None, texts)
+            lines[f"order_{position}"] = texts
         return pa.record_batch(lines | numbers)
 
     def _purchases(self, rows: pa.Table, key: pa.Array, first_row: int) -> Mask:

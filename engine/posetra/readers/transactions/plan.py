@@ -68,6 +68,8 @@ class Plan:
     ids_on_first_lines: bool = False
     unheeded_quantity: str | None = None
     """A column like a quantity that drops no line. The user hears if it has returns."""
+    nobody: tuple[str, ...] = ()
+    """The values of order lines' customer that mean an anonymous order, such as 'Guest'."""
     with_zeros: tuple[str, ...] = ()
     """The one-hot columns in which an empty cell is a gap, since they write absence as 0."""
     keep_id: bool = False

@@ -5,8 +5,13 @@ from dataclasses import replace
 
 from posetra.errors import InputError, counted, excerpt, listing
 from posetra.readers.detect import spare_columns
-from posetra.readers.detect.basket_layout import baskets_are_columns, is_padded, likely_separator
-from posetra.readers.detect.column_names import counted_noun, is_item_of_series, is_named
+from posetra.readers.detect.basket_layout import (
+    FLAGS,
+    baskets_are_columns,
+    is_padded,
+    likely_separator,
+)
+from posetra.readers.detect.column_names import counted_noun, is_code, is_item_of_series, is_named
 from posetra.readers.detect.header import kind_of
 from posetra.readers.detect.sample import Sample, Sampler, flat_columns
 from posetra.readers.scan import values
@@ -72,6 +77,10 @@ def _choose_layout(table: TableStream, request: Request, roles: Roles, sampler: 
     is_open = fitting in (None, "categorical") and not (layout or roles.items or listed)
     if is_open and (series := _series_of_items(table, free)):
         return Plan("baskets", replace(roles, items=series))
+    if (is_open or fitting == "onehot") and not roles.items and (flags := _flags(table, free)):
+        # A first column that names the rows stays their id.
+        named = _as_rows(table, "onehot", roles, free).roles
+        return Plan("onehot", replace(named, items=flags))
     search = line_plans.Search()
     if fitting != "onehot" and not (lists_of_items or request.separator or len(roles.items) > 1):
         search = line_plans.search(table, roles, free, sampler, widely=fitting != "baskets")
@@ -119,6 +128,27 @@ def _series_of_items(table: TableStream, free: list[str]) -> tuple[str, ...]:
     return tuple(series)
 
 
+def _flags(table: TableStream, free: list[str]) -> tuple[str, ...]:
+    """The columns of a one-hot table that also has some of a customer, place, date or total."""
+    cells = {name: table.cells(name) for name in flat_columns(table, free)}
+    others = [name for name in cells if not set(map(str.lower, set(cells[name]))) <= FLAGS]
+    describing = [
+        name
+        for name in others[:10]
+        if is_named(name, "customer", "place")
+        or name.casefold() in ("total", "sum")
+        or kind_of(cells[name][0]) == "date"
+    ]
+    ids = [name for name in others[:10] if is_named(name, "order", "subject") or is_code(name)]
+    flags = tuple(name for name in cells if name not in others)
+    is_onehot = {*describing, *ids} == {*others} and len(flags) > max(len(others), 2)
+    if not (describing and is_onehot):
+        return ()
+    text = f"Took the columns of flags for the items, and not {listing(others)}."
+    table.notices.append(Notice("item_columns", text))
+    return flags
+
+
 def _beside_id(table: TableStream, roles: Roles, free: list[str]) -> Plan | None:
     """The plan for a table of items whose id, new in each row, is not its first column."""
     flat = flat_columns(table, free)
@@ -150,7 +180,7 @@ def _with_separator(plan: Plan, separator: str | None) -> Plan:
         raise InputError(
             f"{flag('separator')} splits the cells of one column. Name that with {flag('item')}."
         )
-    return replace(plan, separator=DELIMITERS.get(separator, separator))
+    return replace(plan, separator=(DELIMITERS | {"newline": "\n"}).get(separator, separator))
 
 
 def _completed_rows(table: TableStream, request: Request, plan: Plan) -> Plan:

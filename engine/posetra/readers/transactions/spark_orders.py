@@ -29,6 +29,10 @@ def grouped_orders(
     cells = {name: _cleaned(frame, position) for position, name in enumerate(columns)}
     keys = [cells[name].alias(f"key{position}") for position, name in enumerate(plan.roles.id)]
     item, *others = plan.columns(with_id=False)
+    if plan.nobody:
+        who = cells[customer := str(plan.roles.customer)]
+        is_nobody = who.cast("string").isin(*plan.nobody, *(f"{n}.0" for n in plan.nobody))
+        cells[customer] = sql.when(~is_nobody, who)
     ends = [
         end(cells.get(name, sql.lit(None).cast("string"))).alias(f"{end.__name__}{position}")
         for position, name in enumerate(others)
