@@ -8,8 +8,7 @@ from posetra.options.boards import BoardOptions, ConsensusOptions
 
 from . import delivery, loading
 from .application import command, rank
-from .inputs.rankings import RankingInput
-from .inputs.source import Input
+from .inputs import Input, RankingInput
 from .options import Data, Output
 
 

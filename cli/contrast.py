@@ -3,12 +3,12 @@
 from dataclasses import asdict
 
 import posetra
+from posetra.options.baskets import OutcomeOptions
 from posetra.options.contrast import ContrastOptions
 
 from . import delivery, loading
 from .application import app, command
-from .inputs.baskets import BasketInput, Outcome
-from .inputs.source import Input
+from .inputs import BasketInput, Input
 from .options import Data, Output
 
 
@@ -16,7 +16,7 @@ from .options import Data, Output
 def contrast(
     *,
     data: Data = None,
-    outcome: Outcome,
+    outcome: OutcomeOptions,
     options: ContrastOptions,
     reading: Input,
     baskets: BasketInput,

@@ -6,8 +6,7 @@ from posetra.options.decompose import DecomposeOptions
 
 from . import delivery, loading
 from .application import app, command
-from .inputs.baskets import BasketInput
-from .inputs.source import Input
+from .inputs import BasketInput, Input
 from .options import Data, Output
 
 

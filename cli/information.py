@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 
 import posetra
+from posetra.options.baskets import OutcomeOptions
 from posetra.options.information import InformationOptions
 
 from . import delivery, loading
 from .application import app, command
-from .inputs.baskets import BasketInput, Outcome
-from .inputs.source import Input
+from .inputs import BasketInput, Input
 from .options import DATA_HELP, Output
 
 _WORDS = f"{DATA_HELP} Then up to 20 items. By default, the ten commonest."
@@ -24,7 +24,7 @@ def information(
         list[str] | None, typer.Argument(metavar="DATA [ITEM...]", help=_WORDS)
     ] = None,
     options: InformationOptions,
-    outcome: Outcome,
+    outcome: OutcomeOptions,
     reading: Input,
     baskets: BasketInput,
     output: Output,

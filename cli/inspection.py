@@ -7,9 +7,7 @@ from posetra.remedies import Remedy
 
 from . import delivery, loading, retrying, terminal
 from .application import app, command
-from .inputs.baskets import BasketInput
-from .inputs.rankings import RankingInput
-from .inputs.source import Input
+from .inputs import BasketInput, Input, RankingInput
 from .options import Data, Output
 
 _OF_THIS_OUTPUT = ("table", "out", "format", "top", "name", "replace")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import posetra
-from posetra.errors import InputError, excerpt
+from posetra.errors import excerpt
 from posetra.options.interactions import (
     ChangesOptions,
     ExplainOptions,
@@ -16,9 +16,7 @@ from posetra.options.interactions import (
 
 from . import delivery, loading
 from .application import app, command
-from .inputs.baskets import BasketInput
-from .inputs.rankings import RankingInput
-from .inputs.source import Input
+from .inputs import BasketInput, Input, RankingInput
 from .options import DATA_HELP, Data, Output
 
 
@@ -116,8 +114,6 @@ def _stored_run(
     """The run of ``interactions`` that DATA names, or None."""
     if loading.stored_kind(data, store) != "interactions":
         return None
-    if flags := loading.given_flags(reading, replace(baskets, customer=None), ranks):
-        raise InputError(
-            f"{excerpt(data)} is a stored run, so {', '.join(flags)} cannot apply. Leave that out."
-        )
+    fixed = loading.given(reading, replace(baskets, customer=None), ranks)
+    loading.refuse_given(fixed, f"{excerpt(data)} is a stored run", "give the data in its place")
     return loading.require_store(store).load(str(data))

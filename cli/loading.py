@@ -1,6 +1,7 @@
 """From DATA and the options that describe it to a data set."""
 
 import os
+from collections.abc import Collection
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -12,9 +13,7 @@ from posetra.remedies import Remedy, flag
 from posetra.tables.rankings import Rankings
 from posetra.tables.transactions import Transactions
 
-from .inputs.baskets import BasketInput
-from .inputs.rankings import RankingInput
-from .inputs.source import Input
+from .inputs import BasketInput, Input, RankingInput
 
 _FOR_STORED_LOGS = (
     "customer",
@@ -51,9 +50,14 @@ def given(*groups: Any) -> dict[str, Any]:
     return {k: v for g in groups for k, v in asdict(g).items() if v != getattr(type(g), k)}
 
 
-def given_flags(*groups: Any) -> list[str]:
-    """The same, as flags."""
-    return [f"--{name.replace('_', '-')}" for name in given(*groups)]
+def refuse_given(names: Collection[str], reason: str, instead: str) -> None:
+    """Refuse these options, if there are any, and offer the same command without them."""
+    if names:
+        raise InputError(
+            f"{reason}, so {', '.join(map(flag, names))} cannot apply. "
+            f"Leave that out, or {instead}.",
+            Remedy(**dict.fromkeys(names)),
+        )
 
 
 def source_of(data: str | None, reading: Input, store: str | None, *layouts: Any) -> Any:
@@ -68,12 +72,8 @@ def source_of(data: str | None, reading: Input, store: str | None, *layouts: Any
             f"{excerpt(data)} is a stored {'model' if kind in _MODELS else 'run'}, not a data set. "
             "Give an imported name."
         )
-    if fixed := [name for name in given(reading, *layouts) if name not in _FOR_STORED_LOGS]:
-        raise InputError(
-            f"{excerpt(data)} was read when it was imported, so {', '.join(map(flag, fixed))} "
-            "cannot apply. Leave that out, or import the file again.",
-            Remedy(**dict.fromkeys(fixed)),
-        )
+    fixed = [name for name in given(reading, *layouts) if name not in _FOR_STORED_LOGS]
+    refuse_given(fixed, f"{excerpt(data)} was read when it was imported", "import the file again")
     return require_store(store).load(str(data))
 
 
@@ -83,14 +83,14 @@ def transactions(
     layout: BasketInput,
     store: str | None,
     *,
-    by: str | tuple[str, ...] | None = None,
+    by: tuple[str, ...] = (),
     source: Any = None,
     **more: Any,
 ) -> Transactions:
     """DATA as transactions. ``by`` names more columns to keep."""
     options = asdict(layout) | more
     if by:
-        options["keep"] = (*layout.keep, *(by.split(",") if isinstance(by, str) else by))
+        options["keep"] = (*layout.keep, *by)
     options |= {"id": reading.id, "weight": reading.weight}
     if not (master := options.pop("spark")):
         source = source_of(data, reading, store, layout) if source is None else source
@@ -124,7 +124,7 @@ def rankings(
     store: str | None,
     source: Any = None,
     *,
-    by: str | None = None,
+    by: tuple[str, ...] | None = None,
 ) -> Rankings:
     """DATA as rankings."""
     from posetra.readers.rankings.read import read_rankings

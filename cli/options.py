@@ -13,11 +13,6 @@ def option(panel: str | None, help: str, *names: str, **details: Any) -> Any:
     return typer.Option(*names, help=help, rich_help_panel=panel, **details)
 
 
-def column(panel: str, help: str) -> Any:
-    """An option that names columns."""
-    return option(panel, help, metavar="COL")
-
-
 _OUTPUT = "Output"
 _STORE = "Store"
 
@@ -27,6 +22,10 @@ StorePath = Annotated[
     str | None, option(_STORE, "The store's folder.", envvar="POSETRA_STORE", metavar="DIR")
 ]
 Quiet = Annotated[bool, option(_OUTPUT, "No progress and no notices.", "--quiet", "-q")]
+Threads = Annotated[int | None, option(RESOURCES, "At most this many. By default, all cores.")]
+MemoryLimit = Annotated[
+    str | None, option(RESOURCES, "For the whole process, such as 1GB.", metavar="SIZE")
+]
 Complete = Annotated[bool, option(None, "State every comparison, sure or not.", "--complete")]
 
 
@@ -44,12 +43,8 @@ class Printing:
     ] = None
     quiet: Quiet = False
     store: StorePath = None
-    threads: Annotated[
-        int | None, option(RESOURCES, "At most this many. By default, all cores.")
-    ] = None
-    memory_limit: Annotated[
-        str | None, option(RESOURCES, "For the whole process, such as 1GB.", metavar="SIZE")
-    ] = None
+    threads: Threads = None
+    memory_limit: MemoryLimit = None
 
 
 @dataclass(frozen=True)

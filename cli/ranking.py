@@ -1,6 +1,6 @@
 """The ``rank`` commands that learn from features."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
@@ -15,12 +15,11 @@ from posetra.options.ranking import (
     RankerOptions,
 )
 from posetra.readers.scan.paths import paths_of
-from posetra.remedies import Remedy, flag
+from posetra.remedies import Remedy
 
 from . import delivery, loading, terminal
 from .application import command, rank
-from .inputs.rankings import RankingInput
-from .inputs.source import Input
+from .inputs import Input, RankingInput
 from .options import DATA_HELP, Complete, Data, Output, option
 
 
@@ -65,13 +64,11 @@ def predict(
         raise InputError("Give TRAIN and QUERIES. --sql may stand in for one of them.")
     delivery.check(output, sources)
     if loading.stored_kind(sources[0], output.store) == "model":
-        layout = [name[2:].replace("-", "_") for name in loading.given_flags(ranks)]
-        if fixed := options.changed(but=("beta", "pick", "cover")) + layout:
-            raise InputError(
-                f"{excerpt(sources[0])} is already fitted, so {', '.join(map(flag, fixed))} cannot "
-                "apply. Only --beta, --pick and --cover can change: leave that out, or fit again.",
-                Remedy(**dict.fromkeys(fixed)),
-            )
+        loading.refuse_given(
+            [*options.changed(but=("beta", "pick", "cover")), *loading.given(ranks)],
+            f"{excerpt(sources[0])} is already fitted",
+            "fit again. Only --beta, --pick and --cover can change",
+        )
         ranker, key = loading.require_store(output.store).load(sources[0]), reading.id
         asked = None if reading.sql else sources[1]
         queries = loading.source_of(asked, replace(reading, id=None), output.store)
@@ -165,9 +162,7 @@ def _subject(
     """A stored model, or rankings."""
     if not reading.sql and loading.stored_kind(name, output.store) == "model":
         return loading.require_store(output.store).load(str(name))
-    source = loading.source_of(name, reading, output.store, ranks)
-    columns: dict[str, Any] = {"id": reading.id, "weight": reading.weight, "by": by}
-    return posetra.read_rankings(source, **columns, **asdict(ranks))
+    return loading.rankings(name, reading, ranks, output.store, by=by)
 
 
 def _subject_and_test(

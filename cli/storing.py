@@ -1,25 +1,31 @@
 """The commands on the store."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any, Literal
 
 import pyarrow as pa
 import typer
 
+import posetra
 from posetra.api.export import export as export_names
 from posetra.api.store import Store
 from posetra.errors import InputError, counted
-from posetra.options.shared import RESOURCES
+from posetra.options.baskets import OutcomeOptions
+from posetra.options.declaring import Options, columns
 from posetra.present import views
+from posetra.remedies import Remedy
 from posetra.tables.rankings import Rankings
 from posetra.user_sql import Query
 
 from . import delivery, loading, terminal
 from .application import app, command
-from .inputs.baskets import BasketInput, Outcome
-from .inputs.rankings import RankingInput
-from .inputs.source import Input
-from .options import Data, Printing, Quiet, StorePath, Storing, option
+from .inputs import BasketInput, Input, RankingInput
+from .options import Data, MemoryLimit, Printing, Quiet, StorePath, Storing, Threads, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Kept(Options):
+    by: Annotated[tuple[str, ...], columns("A column to keep for --by.")] = ()
 
 
 @command(app, "import orders.csv --store analysis --name shop", "import")
@@ -29,7 +35,7 @@ def import_data(
     sequences: Annotated[
         bool, option(None, "Keep the items' order and repeats, for --poset prefix.", "--sequences")
     ] = False,
-    by: Annotated[str | None, option(None, "A column to keep for --by.", metavar="COL")] = None,
+    kept: _Kept,
     append: Annotated[
         bool, option(None, "Add these orders to the log that --name names.", "--append")
     ] = False,
@@ -39,24 +45,30 @@ def import_data(
     ] = "auto",
     reading: Input,
     baskets: BasketInput,
-    outcome: Outcome,
+    outcome: OutcomeOptions,
     ranks: RankingInput,
     output: Storing,
 ) -> None:
     """Read transactions or rankings once, and store them under a name that stands for DATA."""
     store = loading.require_store(output.store)
     if append and (output.name is None or output.replace):
-        raise InputError("--append adds to a stored log. Give its --name, and no --replace.")
+        raise InputError(
+            "--append adds to a stored log. Give its --name, and no --replace.",
+            *([Remedy(replace=None)] if output.name else []),
+        )
     destination = replace(output, replace=True) if append else output
     delivery.check(destination, [data])
     store.check_writable()
-    how = {"by": by, "sequences": sequences, "spare_columns": adjust == "auto", **asdict(outcome)}
+    how: dict[str, Any] = asdict(kept) | asdict(outcome)
+    how |= {"sequences": sequences, "spare_columns": adjust == "auto"}
     name = str(output.name)
     adds_to_log = append and name in store and store.kind(name) == "transactions"
     if adds_to_log and not loading.stored_kind(data, output.store):
         how["roles"] = store.load(name).roles
     found = loading.either(data, reading, baskets, ranks, output.store, **how)
     if isinstance(found, Rankings):
+        # Rankings keep all their features, so this only checks that --by names some of them.
+        posetra.read_rankings(found, by=kept.by)
         sizes = {
             "rows": len(found),
             "labels": len(found.labels),
@@ -90,10 +102,8 @@ def export(
     out: Annotated[str, option(None, "A .duckdb file or an .xlsx workbook.", metavar="FILE")],
     store: StorePath = None,
     quiet: Quiet = False,
-    threads: Annotated[int | None, option(RESOURCES, "By default, all cores.")] = None,
-    memory_limit: Annotated[
-        str | None, option(RESOURCES, "For the whole process, such as 1GB.", metavar="SIZE")
-    ] = None,
+    threads: Threads = None,
+    memory_limit: MemoryLimit = None,
 ) -> None:
     """Write stored names to one file: in DuckDB each is a schema, in a workbook a few sheets."""
     source = loading.require_store(store)

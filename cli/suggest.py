@@ -11,8 +11,7 @@ from posetra.remedies import Remedy, flag
 
 from . import delivery, loading
 from .application import app, command
-from .inputs.baskets import BasketInput
-from .inputs.source import Input
+from .inputs import BasketInput, Input
 from .options import DATA_HELP, Output
 
 
@@ -37,12 +36,8 @@ def suggest(
     data, items = (None, words) if reading.sql or not words else (words[0], words[1:])
     delivery.check(output, [data, wanted.carts])
     if loading.stored_kind(data, output.store) == "suggester":
-        if fixed := loading.given(reading, baskets):
-            raise InputError(
-                f"{excerpt(data)} is a fitted model, so {', '.join(map(flag, fixed))} cannot "
-                "apply. Leave that out, or give the log in its place.",
-                Remedy(**dict.fromkeys(fixed)),
-            )
+        fixed = loading.given(reading, baskets)
+        loading.refuse_given(fixed, f"{excerpt(data)} is a fitted model", "give the log instead")
         suggester = loading.require_store(output.store).load(str(data))
         delivery.deliver(posetra.suggest(suggester, items, **wanted.keywords()), output)
         return

@@ -5,7 +5,7 @@ from posetra.options.variables import VariablesOptions
 
 from . import delivery, loading
 from .application import app, command
-from .inputs.source import Input
+from .inputs import Input
 from .options import Data, Output
 
 

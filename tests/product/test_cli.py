@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from helpers import POSETRA
+from helpers import POSETRA, tries
 
 LINES = "order,item,shop\n" + "".join(
     f"{i},{item},{'ns'[i % 2]}\n"
@@ -119,6 +119,26 @@ def test_bad_input_exits_2_and_writes_nothing(cli, write, arguments, message):
     run = cli(*arguments, code=2)
     assert message in run.stderr and not run.stdout
     assert os.listdir() == ["a.csv"] and Path("a.csv").read_text() == LINES
+
+
+def test_importing_rankings_checks_the_columns_to_keep(cli, write):
+    write("r.csv", "x,g,ranking\n1,u,a>b>c\n2,v,b>a>c\n3,u,a>c>b\n4,v,c>a>b\n")
+    assert "'nope'" in cli("import", "r.csv", "--store", "s", "--by", "g,nope", code=2).stderr
+    cli("import", "r.csv", "--store", "s", "--by", "g,x")
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        ["interactions", "run", "--id", "order"],
+        ["import", "a.csv", *FLAGS, "--name", "log", "--append", "--replace"],
+    ],
+)
+def test_a_flag_that_a_stored_name_rules_out_has_a_remedy(cli, write, slip):
+    write("a.csv", LINES)
+    cli("import", "a.csv", *FLAGS, "--store", "s", "--name", "log")
+    cli("interactions", "log", "--adjust", "none", "--store", "s", "--name", "run")
+    cli(*tries(cli(*slip, "--store", "s", code=2))[0])
 
 
 def test_the_main_paths_import_nothing_heavy():

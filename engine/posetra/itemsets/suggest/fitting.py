@@ -23,6 +23,7 @@ from posetra.itemsets.suggest.links import MOST_LINKED, most_linked
 from posetra.itemsets.suggest.model import SuggestionModel, how_to_read
 from posetra.numerics.arrays import Ids
 from posetra.numerics.blas import single_blas
+from posetra.remedies import flag
 from posetra.runtime import progress, release_memory
 from posetra.tables.columns import to_numpy
 from posetra.tables.levels import Level, levels_of
@@ -55,7 +56,7 @@ def fit_model(data: Transactions, pick: int) -> SuggestionModel:
     if first is None:
         raise InputError(
             f"{data.origin.name} has too few baskets of two or more items to learn from and to "
-            "test on. Give a longer log, and check that --id names the order."
+            f"test on. Give a longer log, and check that {flag('id')} names the order."
         )
     split, catalogue, carts = first
     with single_blas(), progress("Backtesting"):
@@ -153,5 +154,5 @@ def _notices(tested: Backtest, catalogue: Catalogue) -> Iterator[Notice]:
         yield Notice(
             "fewer_links",
             f"Within this memory, only the {catalogue.linked:,} commonest items have links. "
-            "A higher --memory-limit gives more of them links.",
+            f"A higher {flag('memory_limit')} gives more of them links.",
         )
