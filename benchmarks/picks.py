@@ -19,8 +19,8 @@ from sklearn.model_selection import GroupKFold, GroupShuffleSplit
 import posetra
 from common import data_file, show
 from posetra.ranking.folds import units_of
+from posetra.ranking.picker_training import PickerTraining
 from posetra.ranking.picks.chances import couple
-from posetra.ranking.picks.learning import PickerTraining
 from posetra.ranking.settings import Settings
 from posetra.ranking.space import Space
 from posetra.ranking.training import Training

@@ -15,10 +15,10 @@ from posetra.errors import InputError, StoreError
 from posetra.present import views
 from posetra.present.presenter import Presenter
 from posetra.present.registry import presenter_of
+from posetra.result import Result
 from posetra.store import export, workbook
 from posetra.store.folders import numbered
 from posetra.tables.origin import Origin
-from posetra.tables.result import Result
 
 from . import retrying, terminal
 from .options import Output, Printing, Storing

@@ -9,7 +9,7 @@ import numpy as np
 import posetra
 from posetra import files
 from posetra.present.registry import presenter_of
-from posetra.tables.result import Result
+from posetra.result import Result
 
 from . import delivery, terminal
 from .application import app, command

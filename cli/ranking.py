@@ -42,7 +42,7 @@ def fit(
         terminal.note("Note: The model was not kept. --store DIR --name NAME keeps it.", "yellow")
 
 
-@command(rank, "rank predict trials.csv new.csv --id plot --label variety --score yield --pick 2")
+@command(rank, "rank predict trials.csv new.csv --pick 2")
 def predict(
     *,
     sources: Annotated[
@@ -95,7 +95,7 @@ def _queries(name: str, training: Input, output: Output) -> Any:
     return loading.source_of(name, text, output.store)
 
 
-@command(rank, "rank explain trials.csv new.csv --id plot --label variety --score yield")
+@command(rank, "rank explain trials.csv new.csv")
 def explain(
     *,
     sources: Annotated[

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from posetra.errors import InputError, excerpt
-from posetra.tables.result import Result
+from posetra.result import Result
 
 from . import loading, terminal
 from .application import app, command

@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from posetra.errors import PosetraError
+from posetra.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from posetra.api.boards import consensus, leaderboard
@@ -23,11 +24,9 @@ if TYPE_CHECKING:
     from posetra.api.variables import variables
     from posetra.readers.rankings.read import read_rankings
     from posetra.readers.transactions.read import read_transactions
+    from posetra.result import Result
     from posetra.tables.rankings import Rankings
-    from posetra.tables.result import Result
     from posetra.tables.transactions import Transactions
-
-__version__ = "0.1.0"
 
 __all__ = [
     "LabelRanker",
@@ -62,7 +61,7 @@ _HOMES = {
     "LabelRanker": "api.ranker",
     "Poset": "api.poset",
     "Rankings": "tables.rankings",
-    "Result": "tables.result",
+    "Result": "result",
     "Store": "api.store",
     "Suggester": "api.suggest",
     "Transactions": "tables.transactions",

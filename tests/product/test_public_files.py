@@ -15,7 +15,7 @@ CASES = {
         95,
     ),
     "interactions transactions/online_retail_france.csv "
-    "--id InvoiceNo --item Description --min-count 20": (
+    "--id InvoiceNo --item Description --min-count 20 --adjust none": (
         461,
         1_564,
     ),

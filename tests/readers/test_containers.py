@@ -201,8 +201,7 @@ def test_times_of_every_kind_are_text(kind, int96):
     pq.write_table(table, "a.parquet", use_deprecated_int96_timestamps=int96)
     found = baskets_of(read_transactions("a.parquet", keep="at", **LINES))
     assert {basket for basket, _ in found} == set(BASKETS) and len({at for _, at in found}) == 2
-    with pytest.raises(PosetraError, match="not clear"):
-        read_transactions("a.parquet")
+    assert read_transactions("a.parquet").total == 2
 
 
 def test_an_offset_timestamp_keeps_its_local_time():

@@ -142,7 +142,7 @@ def test_damage_is_named_and_stays_local(store, result, pattern, how):
 
 def test_a_newer_format_is_neither_read_nor_touched(store, result):
     record = only("*/record.json")
-    record.write_text(json.dumps(json.loads(record.read_text()) | {"format_version": 3}))
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"format_version": 4}))
     for job in (store.load, store.remove, lambda name: store.save(name, result, replace=True)):
         with pytest.raises(PosetraError, match="Upgrade Posetra"):
             job("run")
@@ -230,6 +230,24 @@ def test_the_rarer_parts_of_format_version_2_predict_as_they_did():
 
 def test_a_model_with_calibrated_losses_predicts_as_it_did():
     assert_predicts_as_it_did(*opened_whole("v2-losses"))
+
+
+def test_format_version_3_opens_whole():
+    store, known = opened_whole("v3")
+    shop = store.load("shop")
+    assert (shop.customer, shop.time, shop.place) == ("customer", "date", "shop")
+    assert store.append("shop", shop) == 0
+    offered = store.load("suggester").suggest(["p3"])["suggestions"]
+    assert offered["item"].to_pylist() == known["suggested"]["item"]
+    assert offered["chance"].to_pylist() == pytest.approx(known["suggested"]["chance"])
+    assert (
+        posetra.interactions(store.load("gaps"), all=True)["interactions"]["count"].to_pylist()
+        == known["gaps"]
+    )
+    assert (
+        posetra.leaderboard(store.load("votes"))["design"].to_pylist()
+        == store.load("board")["design"].to_pylist()
+    )
 
 
 def test_every_part_of_a_model_is_in_a_fixture():

@@ -9,10 +9,10 @@ from posetra.readers.rankings.read import read_rankings
 from posetra.readers.rankings.spare import with_context
 from posetra.readers.source import column_words
 from posetra.remedies import Remedy, flag
+from posetra.result import Result
 from posetra.tables.names import Columns
 from posetra.tables.origin import Notice
 from posetra.tables.rankings import Rankings
-from posetra.tables.result import Result
 
 _ABOUT_FEATURES = ("groups_not_features", "many_categories", "too_many_categories")
 """Notices of reading that matter only to a ranker."""

@@ -9,8 +9,8 @@ from posetra.itemsets.changes.analysis import find_changes
 from posetra.itemsets.levels.changes import changes_at_levels
 from posetra.itemsets.levels.hierarchy import has_levels
 from posetra.options.interactions import ChangesOptions, SearchOptions
+from posetra.result import Result
 from posetra.runtime import using
-from posetra.tables.result import Result
 
 
 def changes(

@@ -17,10 +17,10 @@ from posetra.readers.scan.containers import column_of
 from posetra.readers.transactions.read import read_transactions
 from posetra.readers.transactions.targets import Outcomes, with_outcomes
 from posetra.remedies import flag
+from posetra.result import Result
 from posetra.runtime import using
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
-from posetra.tables.result import Result
 from posetra.tables.transactions import Transactions
 
 

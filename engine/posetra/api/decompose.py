@@ -4,8 +4,8 @@ from posetra.itemsets.decompose.analysis import decompose_log
 from posetra.options.decompose import DecomposeOptions
 from posetra.readers.edges import read_edges
 from posetra.readers.transactions.read import read_transactions
+from posetra.result import Result
 from posetra.runtime import using
-from posetra.tables.result import Result
 
 
 def decompose(

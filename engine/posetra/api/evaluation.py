@@ -21,11 +21,11 @@ from posetra.ranking.space import Space
 from posetra.readers.rankings.features import read_queries
 from posetra.readers.rankings.read import read_rankings
 from posetra.remedies import Remedy, flag
+from posetra.result import Result
 from posetra.runtime import using
 from posetra.tables.columns import free_names
 from posetra.tables.names import Columns
 from posetra.tables.rankings import Rankings
-from posetra.tables.result import Result
 
 Several: TypeAlias = float | Iterable[float] | None
 

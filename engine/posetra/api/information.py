@@ -7,8 +7,8 @@ from posetra.itemsets.information.states import check_item_count
 from posetra.options.information import InformationOptions
 from posetra.readers.scan import values
 from posetra.readers.transactions.read import read_transactions
+from posetra.result import Result
 from posetra.runtime import using
-from posetra.tables.result import Result
 from posetra.tables.transactions import Transactions
 
 

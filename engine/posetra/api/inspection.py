@@ -20,10 +20,11 @@ from posetra.readers.transactions.layouts import read_layout, understand
 from posetra.readers.transactions.plan import Request
 from posetra.readers.transactions.read import checked, product_table, read_transactions
 from posetra.remedies import as_words, flag
+from posetra.result import Result
 from posetra.runtime import using
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.rankings import Rankings
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 from posetra.tables.transactions import Transactions
 
 _SCANNING = [field.name for field in fields(SourceOptions)]

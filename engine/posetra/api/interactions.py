@@ -24,10 +24,10 @@ from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import memory_table
 from posetra.readers.transactions.read import read_transactions
 from posetra.remedies import Remedy, flag
+from posetra.result import Result
 from posetra.runtime import using
 from posetra.tables.origin import Notice
 from posetra.tables.rankings import Rankings
-from posetra.tables.result import Result
 from posetra.tables.transactions import Transactions
 
 _WITH_GAPS = (

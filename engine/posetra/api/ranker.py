@@ -15,19 +15,19 @@ from posetra.ranking.explanation import explain_ranker
 from posetra.ranking.fitting import fit_ranker
 from posetra.ranking.judging import Unseen, mean_measure, with_labels
 from posetra.ranking.model import Model
-from posetra.ranking.picks.shortlist import wish_of, with_shortlist
 from posetra.ranking.settings import Settings
+from posetra.ranking.shortlist import wish_of, with_shortlist
 from posetra.ranking.space import Space
 from posetra.readers.rankings.arrays import as_matrix, rankings_from_arrays, with_row_values
 from posetra.readers.rankings.features import read_queries
 from posetra.readers.rankings.read import read_rankings
 from posetra.readers.source import is_spark
+from posetra.result import Result
 from posetra.runtime import using
 from posetra.tables.names import Columns
 from posetra.tables.origin import Notice
 from posetra.tables.queries import Queries
 from posetra.tables.rankings import Rankings
-from posetra.tables.result import Result
 
 
 class NotFitted(PosetraError, NotFittedError):  # type: ignore[misc]

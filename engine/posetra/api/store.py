@@ -11,17 +11,18 @@ from typing import Any
 
 import pyarrow as pa
 
-from posetra import __version__, database, files
+from posetra import database, files
 from posetra.errors import InputError, StoreError, counted, excerpt
 from posetra.remedies import flag
+from posetra.result import Result
 from posetra.store import views
 from posetra.store.entry import Entry, NewerFormat, Packed
 from posetra.store.folders import Folders, NameTaken
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.rankings import Rankings
-from posetra.tables.result import Result
 from posetra.tables.transactions import Transactions
 from posetra.user_sql import Query
+from posetra.version import __version__
 
 _SEVERAL = "several imports"
 

@@ -14,9 +14,9 @@ from posetra.options.suggest import SuggestOptions
 from posetra.readers.transactions.carts import item_texts, read_carts
 from posetra.readers.transactions.read import read_transactions
 from posetra.remedies import Remedy, flag
+from posetra.result import Result
 from posetra.runtime import using
 from posetra.tables.carts import NamedCarts
-from posetra.tables.result import Result
 from posetra.tables.transactions import Transactions
 
 Items = str | int | Iterable[str | int]

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from posetra.itemsets.variables.analysis import find_links
 from posetra.options.variables import VariablesOptions
 from posetra.readers.variables.read import read_variables
+from posetra.result import Result
 from posetra.runtime import using
 from posetra.tables.names import Columns
-from posetra.tables.result import Result
 
 
 def variables(

@@ -67,7 +67,12 @@ class RankingOptions(Options):
     features: Annotated[str | None, _column("By default, the other columns.")] = None
     """Unlike the other lists, it tells none (``""``) from not given."""
     nominal: Annotated[_Names, _columns("Features whose numbers stand for categories.")] = ()
-    groups: Annotated[_Names, _columns("Rows that share this value depend on each other.")] = ()
+    groups: Annotated[
+        _Names,
+        _columns(
+            "Rows that share a value depend on each other. On a board, each column is a unit."
+        ),
+    ] = ()
     unranked: Annotated[Literal["unknown", "last"], _option("`last` reads top-t lists.")] = (
         "unknown"
     )

@@ -10,7 +10,7 @@ from posetra.present.finding_words import Wording, amount
 from posetra.present.interactions import EXPECTED
 from posetra.present.presenter import Presenter
 from posetra.present.views import Row
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _HEADLINES = 5
 _SIDE_BY_SIDE = 4
@@ -26,7 +26,7 @@ class ChangesPresenter(Presenter):
         "An item that only sells more, or less, changes no θ."
     )
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: ResultTables) -> None:
         super().__init__(result)
         self.wording = Wording(self.facts, result["changes"], self.noun)
         self.between: str = self.facts["between"]

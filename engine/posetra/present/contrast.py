@@ -7,7 +7,7 @@ from posetra.present import views
 from posetra.present.cells import in_words, itemset, p_value, percent
 from posetra.present.finding_words import Wording
 from posetra.present.presenter import Presenter
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _HEADLINES = 3
 
@@ -21,7 +21,7 @@ class ContrastPresenter(Presenter):
         "number by chance. An odds ratio above 1 goes with it, and one below 1 against it."
     )
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: ResultTables) -> None:
         super().__init__(result)
         target = self.facts["target"]
         column = f"column {target}" if target.isdecimal() else target

@@ -10,7 +10,7 @@ from posetra.present import views
 from posetra.present.cells import itemset
 from posetra.present.finding_words import amount
 from posetra.present.presenter import Presenter, significant_of
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _HEADLINES = 3
 _LARGEST_THETA = 30
@@ -30,7 +30,7 @@ class DecomposePresenter(Presenter):
 
     title = "Information decomposition"
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: ResultTables) -> None:
         super().__init__(result)
         self.node, self.parts = _ORDERS[result.parameters["poset"]]
         self.question = f"Which {self.node}s occur more, or less, than {self.parts} suggest?"

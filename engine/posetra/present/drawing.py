@@ -11,7 +11,7 @@ from posetra.present.charts.chart import Choice
 from posetra.present.pictures.catalogue import pictures_of
 from posetra.present.pictures.style import encoded
 from posetra.remedies import flag
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,7 +20,11 @@ _MOST_ROWS = 500
 
 
 def draw(
-    result: Result, kind: str | None, query: object, pair: tuple[str, str] | None, top: int | None
+    result: ResultTables,
+    kind: str | None,
+    query: object,
+    pair: tuple[str, str] | None,
+    top: int | None,
 ) -> "Figure":
     """One of a result's pictures. By default its first, or the pair's if one is chosen."""
     if not (pictures := pictures_of(result)):

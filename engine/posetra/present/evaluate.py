@@ -12,7 +12,7 @@ from posetra.present import views
 from posetra.present.cells import number
 from posetra.present.fit import fixed_list_compares, list_words
 from posetra.present.presenter import Presenter
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 ORDER_KEY = (
     "τ scores the complete ranking, from -1 to 1. Stated is the share of the pairs that it is sure "
@@ -31,7 +31,7 @@ class EvaluatePresenter(Presenter):
         "How often is the ranker right on rows that it has not seen, and how much does it say?"
     )
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: ResultTables) -> None:
         super().__init__(result)
         self._rows: list[dict[str, Any]] = result["evaluation"].to_pylist()
         self._has_lists = self._rows[0].get("hit_rate") is not None

@@ -6,7 +6,7 @@ from posetra.present.cells import itemset
 from posetra.present.finding_words import Wording, lift_disagrees
 from posetra.present.interactions import EXPECTED, measure_columns
 from posetra.present.presenter import Presenter
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _HEADINGS = {
     "cells": "Each mix of the items",
@@ -21,7 +21,7 @@ class ExplainPresenter(Presenter):
 
     title = "One interaction, explained"
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: ResultTables) -> None:
         super().__init__(result)
         self.wording = Wording(self.facts, result["subsets"], self.noun)
         self.own = result["subsets"].slice(0, 1).to_pylist()[0]

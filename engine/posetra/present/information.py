@@ -9,7 +9,7 @@ from posetra.errors import counted
 from posetra.present import views
 from posetra.present.cells import number, p_value, percent
 from posetra.present.presenter import Presenter
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _NAMES = {1: "single items", 2: "pairs", 3: "triples"}
 _HEADINGS = {"levels": "By the size of the sets", "terms": "Each set's own part"}
@@ -38,7 +38,7 @@ class InformationPresenter(Presenter):
 
     title = "Information by order"
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: ResultTables) -> None:
         super().__init__(result)
         items, target = counted(self.facts["items"], "item"), self.facts["target"]
         self.subject = f"the dependence among the {items}"

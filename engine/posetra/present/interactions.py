@@ -11,7 +11,7 @@ from posetra.present.cells import number
 from posetra.present.finding_words import LIFT_DISAGREES, Wording, amount, lift_disagrees
 from posetra.present.presenter import Presenter, significant_of
 from posetra.present.views import Row
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 EXPECTED = views.figures("expected", ",.1f")
 
@@ -47,7 +47,7 @@ class InteractionsPresenter(Presenter):
     title = "Interactions"
     question = "Which items occur together more, or less, than their smaller combinations explain?"
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: ResultTables) -> None:
         super().__init__(result)
         self.table = result["interactions"]
         self.wording = Wording(self.facts, self.table, self.noun)

@@ -13,7 +13,7 @@ from posetra.present import views
 from posetra.present.cells import number
 from posetra.present.presenter import Presenter
 from posetra.tables.context import plural_of
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _NAMED = 4
 _BOARDS_IN_WORDS = 5
@@ -31,7 +31,7 @@ class LeaderboardPresenter(Presenter):
     title = "Leaderboard"
     question = "Which labels are the strongest, and which places do the data settle?"
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: ResultTables) -> None:
         super().__init__(result)
         self.by_mean = self.facts.get("measure") == "mean"
         keys = [] if self.by_mean else [_KEY_OF_WINS]

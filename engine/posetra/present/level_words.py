@@ -6,7 +6,7 @@ from posetra.errors import counted
 from posetra.present import views
 from posetra.present.cells import percent
 from posetra.tables.levels import ITEM_LEVEL
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 KEY = (
     "A link stands at the widest level at which it holds, and then where it stands out. beneath "
@@ -14,7 +14,7 @@ KEY = (
 )
 
 
-def coverage(result: Result) -> list[str]:
+def coverage(result: ResultTables) -> list[str]:
     """For each level, its findings and how much of the log it could test."""
     if "coverage" not in result:
         return []
@@ -32,7 +32,7 @@ def coverage(result: Result) -> list[str]:
     return list(map(sentence, result["coverage"].to_pylist()))
 
 
-def thresholds(result: Result) -> list[str]:
+def thresholds(result: ResultTables) -> list[str]:
     """The counts from which the wider levels were searched."""
     if "coverage" not in result or result["coverage"].num_rows < 2:
         return []

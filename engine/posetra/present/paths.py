@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from posetra.tables.origin import Notice
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _SEPARATOR = r"[/\\]+"
 
 
-def without_folders(result: Result) -> Result:
+def without_folders(result: ResultTables) -> ResultTables:
     """The same result, in whose origin and options each file goes by its name.
 
     The tables stay as they are. No analysis writes a folder into one, and users' own text, such
@@ -25,7 +25,7 @@ def without_folders(result: Result) -> Result:
     )
     parameters = {k: remove(v) if isinstance(v, str) else v for k, v in result.parameters.items()}
     tables = {name: functools.partial(result.__getitem__, name) for name in result}
-    return Result(result.kind, tables, parameters, origin)
+    return ResultTables(result.kind, tables, parameters, origin)
 
 
 def folder_remover(paths: Iterable[str]) -> Callable[[str], str]:

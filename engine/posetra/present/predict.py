@@ -9,7 +9,7 @@ from posetra.present import views
 from posetra.present.cells import in_words
 from posetra.present.fit import held_out_words, setting_words, shortlist_words
 from posetra.present.presenter import Presenter
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 ORDER_KEY = "a > b is stated. Labels in braces are left unordered, except as said after a ';'."
 ORDER_COLUMNS = [
@@ -34,7 +34,7 @@ class PredictPresenter(Presenter):
     title = "Cautious predictions"
     question = "How do the labels rank for each query, as far as the training data can tell?"
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: ResultTables) -> None:
         super().__init__(result)
         self.key = ORDER_KEY
         if "shortlist" in result:

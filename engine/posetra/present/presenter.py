@@ -7,7 +7,7 @@ import pyarrow as pa
 from posetra.errors import counted
 from posetra.present import views
 from posetra.present.cells import cell
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 
 class Presenter:
@@ -21,7 +21,7 @@ class Presenter:
     key = ""
     """How to read the main table."""
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: ResultTables) -> None:
         self.result = result
         self.facts: dict[str, Any] = result.summary
         self.noun: str = result.origin.noun or self.facts.get("unit") or "basket"

@@ -3,7 +3,7 @@
 import importlib
 
 from posetra.present.presenter import Presenter
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 KINDS = {
     "changes": "ChangesPresenter",
@@ -26,7 +26,7 @@ KINDS = {
 """The class in ``present/KIND.py``. A command imports only the one that it needs."""
 
 
-def presenter_of(result: Result) -> Presenter:
+def presenter_of(result: ResultTables) -> Presenter:
     """The presenter of this result."""
     module = importlib.import_module(f"posetra.present.{result.kind}")
     presenter: Presenter = getattr(module, KINDS[result.kind])(result)

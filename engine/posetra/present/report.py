@@ -12,18 +12,18 @@ from posetra.present.pages.shop import shop_page
 from posetra.present.pages.standard import standard_page
 from posetra.present.paths import without_folders
 from posetra.present.registry import presenter_of
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _PAGE_ROWS = 5_000
 _NOTEBOOK_ROWS = 10
 _NOTEBOOK_TABLES = 2
-_RICHER_PAGES: dict[str, Callable[[Result, int, bool], Page]] = {
+_RICHER_PAGES: dict[str, Callable[[ResultTables, int, bool], Page]] = {
     "interactions": shop_page,
     "leaderboard": board_page,
 }
 
 
-def page_of(result: Result, rows: int = _PAGE_ROWS, *, explorable: bool = True) -> Page:
+def page_of(result: ResultTables, rows: int = _PAGE_ROWS, *, explorable: bool = True) -> Page:
     """What a result's page says, with at most this many rows in a table.
 
     A page that is not ``explorable`` does without the search or the pickers, which cost the most.
@@ -34,7 +34,7 @@ def page_of(result: Result, rows: int = _PAGE_ROWS, *, explorable: bool = True) 
     return standard_page(presenter_of(result), rows)
 
 
-def write(result: Result, out: str | os.PathLike[str]) -> None:
+def write(result: ResultTables, out: str | os.PathLike[str]) -> None:
     """Write the page atomically."""
     path = files.check_output(out, (".html", ".htm"), result.origin.inputs)
     content = html.document(page_of(result)).encode()
@@ -42,7 +42,7 @@ def write(result: Result, out: str | os.PathLike[str]) -> None:
         file.write(content)
 
 
-def notebook(result: Result) -> str:
+def notebook(result: ResultTables) -> str:
     """The page's sentences, its first picture, and the top of its first tables."""
     page = page_of(result, _NOTEBOOK_ROWS, explorable=False)
     tables = [table for table in page.tables if table.view.total][:_NOTEBOOK_TABLES]

@@ -13,9 +13,10 @@ from posetra.numerics.pvalues import chi2_log_tail
 from posetra.options.ranking import CompareOptions, EvaluateOptions
 from posetra.ranking.evaluation import Grid, cross_validate
 from posetra.ranking.settings import Settings
+from posetra.result import Result
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.rankings import Rankings
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 
 
 def compare_methods(sets: list[Rankings], names: list[str], asked: CompareOptions) -> Result:

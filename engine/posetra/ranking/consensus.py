@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from posetra import database
 from posetra.errors import listing
@@ -12,14 +11,14 @@ from posetra.numerics.arrays import Counts, Floats, Mask, blocks
 from posetra.numerics.intervals import USUAL_BETA
 from posetra.options.boards import ConsensusOptions
 from posetra.ranking.evidence import PairEvidence
-from posetra.ranking.leaderboard.games import Meetings, games_table, pair_counts
-from posetra.ranking.leaderboard.strengths import fit_strengths
+from posetra.ranking.leaderboard.games import games_table, pair_counts
 from posetra.ranking.verdicts import tables_of, verdict_notices
 from posetra.remedies import Remedy
+from posetra.result import Result
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
 from posetra.tables.rankings import Rankings, check_size, pair_index, pairs
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 
 _MANY_PAIRS = 20
 
@@ -62,20 +61,6 @@ def consensus_of(rankings: Rankings, options: ConsensusOptions) -> Result:
         groups=groups,
     )
     return Result("consensus", tables, options.parameters(), rankings.origin.noting(*notices))
-
-
-def by_strength(pairs_table: pa.Table) -> list[str]:
-    """The labels of a consensus, strongest first by Bradley-Terry.
-
-    Score intervals cannot order them on sparse games, where they mostly show who met whom.
-    """
-    labels = pc.unique(pa.chunked_array(pairs_table["a"].chunks + pairs_table["b"].chunks))
-    a, b = (to_numpy(pc.index_in(pairs_table[end], labels)) for end in "ab")
-    wins, total = to_numpy(pairs_table["wins"]), to_numpy(pairs_table["total"])
-    meetings = Meetings(a, b, wins / np.maximum(total, 1), total, np.empty((len(total), 0)))
-    strengths = fit_strengths(len(labels), [meetings]).parameters
-    names: list[str] = labels.take(np.argsort(-strengths.round(9), kind="stable")).to_pylist()
-    return names
 
 
 def _votes(rankings: Rankings) -> tuple[Floats, Counts]:

@@ -20,18 +20,19 @@ from posetra.ranking.evaluation_tables import Run, Trial, evaluation_tables
 from posetra.ranking.folds import deal, units_of
 from posetra.ranking.judging import Unseen, judge
 from posetra.ranking.model import Model
-from posetra.ranking.picks.learning import PickerTraining
+from posetra.ranking.picker_training import PickerTraining
 from posetra.ranking.picks.picker import Wish
-from posetra.ranking.picks.shortlist import cover_notices, picker_of
 from posetra.ranking.repeats import as_units
 from posetra.ranking.settings import Settings
+from posetra.ranking.shortlist import cover_notices, picker_of
 from posetra.ranking.training import Training
 from posetra.remedies import Remedy, flag
+from posetra.result import Result
 from posetra.runtime import parallel, progress
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.queries import Queries
 from posetra.tables.rankings import Rankings
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 
 
 @dataclass(frozen=True)

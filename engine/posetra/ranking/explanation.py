@@ -15,11 +15,12 @@ from posetra.ranking.repeats import as_units
 from posetra.ranking.settings import Settings
 from posetra.ranking.training import Training
 from posetra.remedies import flag
+from posetra.result import Result
 from posetra.tables.order_text import describe_orders
 from posetra.tables.origin import Notice
 from posetra.tables.queries import Queries
 from posetra.tables.rankings import Rankings, square
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 
 ROWS_PER_QUERY = 10
 _WEIGHTS_AT_ONCE = 1 << 22

@@ -6,10 +6,10 @@ from posetra.numerics.blas import single_blas
 from posetra.ranking.baseline import Baseline
 from posetra.ranking.caution import Caution
 from posetra.ranking.model import Model
-from posetra.ranking.picks.learning import PickerTraining
+from posetra.ranking.picker_training import PickerTraining
 from posetra.ranking.picks.picker import Wish
-from posetra.ranking.picks.shortlist import cover_notices
 from posetra.ranking.settings import Settings
+from posetra.ranking.shortlist import cover_notices
 from posetra.ranking.training import Training
 from posetra.tables.rankings import Rankings
 

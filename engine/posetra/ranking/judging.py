@@ -13,9 +13,9 @@ from posetra.ranking.evidence import order_of, stated_outcomes
 from posetra.ranking.measures import Agreement, weighted_mean
 from posetra.ranking.model import Model
 from posetra.ranking.picks.picker import Wish
-from posetra.ranking.picks.shortlist import outlook_of, picker_of, shortlists, wish_of
 from posetra.ranking.picks.truth import ListScores, Truth
 from posetra.ranking.prediction import evidence_blocks
+from posetra.ranking.shortlist import outlook_of, picker_of, shortlists, wish_of
 from posetra.remedies import flag
 from posetra.tables.origin import Notice
 from posetra.tables.queries import Queries, group_rows

@@ -17,8 +17,9 @@ from posetra.ranking.neighbourhoods import Rows
 from posetra.ranking.picks.picker import Picker
 from posetra.ranking.settings import Settings
 from posetra.ranking.space import Space
+from posetra.result import Result
 from posetra.tables.origin import Origin
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 
 
 @dataclass(frozen=True)

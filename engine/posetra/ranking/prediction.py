@@ -15,11 +15,12 @@ from posetra.numerics.blas import single_blas
 from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.model import Model
 from posetra.ranking.verdicts import TABLES, Judgement, overruled_notices
+from posetra.result import Result
 from posetra.runtime import progress, resources, using
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
 from posetra.tables.queries import Queries
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 
 _MOST_PAIRS_AT_FIRST = 3_000_000
 """Queries × pairs. With more, the two tables of pairs are built only when they are asked for."""

@@ -21,7 +21,7 @@ from posetra.files import RECORD
 from posetra.remedies import flag
 from posetra.scratch import locked
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Tables: TypeAlias = Mapping[str, Iterable[pa.Table]]
 """Each table as one or more pieces. A piece becomes a row group."""

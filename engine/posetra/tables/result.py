@@ -1,8 +1,7 @@
-"""What every analysis returns: named Arrow tables, with the record of how they came about."""
+"""The data of a result: named Arrow tables, with the record of how they came about."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
@@ -11,17 +10,11 @@ from posetra.errors import InputError, excerpt
 from posetra.tables.origin import Notice, Origin
 from posetra.user_sql import Query
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
-
-class Result(Mapping[str, pa.Table]):
+class ResultTables(Mapping[str, pa.Table]):
     """Tables by name. The first is the main one, and the last is the one-row ``summary``.
 
-    Attributes:
-        kind: The analysis: ``interactions``, ``predict``, ``leaderboard`` and so on.
-        parameters: The options as they were given. ``summary`` has the values that were chosen.
-        origin: The inputs, and the line that says how they were read.
+    ``present`` works on this. Analyses return its subclass ``Result``, which can also show itself.
     """
 
     def __init__(
@@ -79,38 +72,6 @@ class Result(Mapping[str, pa.Table]):
     def sql(self, query: str) -> pa.Table:
         """Run a SELECT in which the tables go by their names."""
         return Query(query, lambda: database.connect(self)).table()
-
-    def plot(
-        self,
-        kind: str | None = None,
-        *,
-        out: str | os.PathLike[str] | None = None,
-        query: object = None,
-        pair: tuple[str, str] | None = None,
-        top: int | None = None,
-    ) -> "Figure":
-        """Draw the result, and save the picture if ``out`` names a PNG, SVG or PDF file.
-
-        ``kind`` chooses among a result's pictures, ``query`` and ``pair`` choose a prediction and
-        two of its labels, and ``top`` bounds how much is drawn.
-        """
-        from posetra.present import drawing
-
-        figure = drawing.draw(self, kind, query, pair, top)
-        if out is not None:
-            drawing.save(figure, out, self.origin.inputs)
-        return figure
-
-    def report(self, out: str | os.PathLike[str]) -> None:
-        """Write one self-contained HTML page that says what was asked and found."""
-        from posetra.present import report
-
-        report.write(self, out)
-
-    def _repr_html_(self) -> str:
-        from posetra.present import report
-
-        return report.notebook(self)
 
 
 class UnknownTable(InputError, KeyError):

@@ -27,9 +27,10 @@ from posetra.numerics.arrays import Floats, Ids, LogP
 from posetra.numerics.intervals import level_of
 from posetra.options.interactions import ChangesOptions, SearchOptions
 from posetra.remedies import Remedy, flag
+from posetra.result import Result
 from posetra.tables.columns import floats, to_numpy, whole
 from posetra.tables.origin import Notice
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 
 _BENEFIT = 2.0
 """An itemset is tested in full if its cheap statistic, times this, would be significant."""

@@ -20,10 +20,11 @@ from posetra.numerics.arrays import Mask, owners
 from posetra.numerics.pvalues import LN_10
 from posetra.options.contrast import ContrastOptions
 from posetra.remedies import flag
+from posetra.result import Result
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import floats, whole
 from posetra.tables.origin import Notice
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 
 _AFFORDABLE_SUBSETS = 10**8
 

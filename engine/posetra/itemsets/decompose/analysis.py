@@ -15,11 +15,12 @@ from posetra.numerics import pvalues
 from posetra.numerics.arrays import Counts
 from posetra.options.decompose import DecomposeOptions
 from posetra.remedies import flag
+from posetra.result import Result
 from posetra.runtime import release_memory
 from posetra.tables.columns import floats, to_numpy
 from posetra.tables.edges import Edges
 from posetra.tables.origin import Notice, Origin
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 from posetra.tables.spark import SparkTransactions
 from posetra.tables.transactions import Transactions
 

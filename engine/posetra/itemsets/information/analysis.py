@@ -27,9 +27,10 @@ from posetra.numerics.blas import single_blas
 from posetra.numerics.pvalues import LN_10
 from posetra.options.information import InformationOptions
 from posetra.remedies import Remedy, flag
+from posetra.result import Result
 from posetra.tables.columns import floats
 from posetra.tables.origin import Notice
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 from posetra.tables.spark import SparkTransactions
 from posetra.tables.transactions import Transactions
 

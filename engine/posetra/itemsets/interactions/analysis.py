@@ -24,10 +24,11 @@ from posetra.itemsets.interactions.value import values_of
 from posetra.numerics.arrays import Ids, Mask, owners
 from posetra.options.interactions import InteractionsOptions
 from posetra.remedies import Remedy, flag
+from posetra.result import Result
 from posetra.runtime import resources, using
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import ragged, to_numpy, whole
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 from posetra.tables.transactions import Transactions
 
 _PLAIN_COLUMNS = (

@@ -24,8 +24,9 @@ from posetra.itemsets.interactions.value import values_of
 from posetra.numerics import exact
 from posetra.numerics.arrays import Counts, Ids
 from posetra.options.interactions import ExplainOptions
+from posetra.result import Result
 from posetra.tables.columns import floats, free_names, to_numpy, whole
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 from posetra.tables.transactions import Transactions
 
 

@@ -21,9 +21,10 @@ from posetra.itemsets.interactions.lookup import find_among
 from posetra.itemsets.interactions.ranks import ranked
 from posetra.itemsets.interactions.subjects import Items
 from posetra.numerics.arrays import Counts, Floats, Ids, count_by, owners, row_sums
+from posetra.result import Result
 from posetra.tables.columns import floats, ragged, to_numpy
 from posetra.tables.origin import Notice
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 from posetra.tables.transactions import Transactions
 
 _ABSENT = "No finding of this run holds the item"

@@ -20,10 +20,11 @@ from posetra.itemsets.levels.hierarchy import Hierarchy
 from posetra.numerics.arrays import Ids
 from posetra.options.interactions import InteractionsOptions, SearchOptions
 from posetra.remedies import Remedy
+from posetra.result import Result
 from posetra.runtime import sharing_memory
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice, Origin
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 
 _NOTHING_TESTED = ("no_candidates", "nothing_testable", "nothing_to_compare", "single_items")
 

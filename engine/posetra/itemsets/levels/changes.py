@@ -10,8 +10,9 @@ from posetra.itemsets.levels import merging
 from posetra.itemsets.levels.analysis import merged_origin
 from posetra.itemsets.levels.hierarchy import Hierarchy
 from posetra.options.interactions import ChangesOptions
+from posetra.result import Result
 from posetra.runtime import sharing_memory
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 
 
 def changes_at_levels(items: Items, design: Design, options: ChangesOptions) -> Result:

@@ -23,8 +23,9 @@ from posetra.itemsets.levels.rolling import ITEMS_IN_ALL
 from posetra.numerics.arrays import Ids
 from posetra.options.interactions import ExplainOptions
 from posetra.remedies import Remedy, flag
+from posetra.result import Result
 from posetra.tables.levels import ITEM_LEVEL, level_names
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 from posetra.tables.transactions import Transactions
 
 

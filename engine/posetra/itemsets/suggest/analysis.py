@@ -18,11 +18,12 @@ from posetra.itemsets.suggest.terms import Terms, cart_blocks
 from posetra.numerics.arrays import Ids, blocks
 from posetra.numerics.blas import single_blas
 from posetra.remedies import flag
+from posetra.result import Result
 from posetra.runtime import parallel, progress, resources
 from posetra.tables.carts import NamedCarts
 from posetra.tables.columns import lists, to_numpy, whole
 from posetra.tables.origin import Notice
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 
 _OTHER_REASONS = pa.array(["habit", "popularity"])
 """The words for the reasons -1 and -2."""

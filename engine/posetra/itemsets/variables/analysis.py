@@ -18,9 +18,10 @@ from posetra.numerics.arrays import Mask
 from posetra.numerics.pvalues import LN_10
 from posetra.options.variables import VariablesOptions
 from posetra.remedies import Remedy, flag
+from posetra.result import Result
 from posetra.tables.columns import floats, lists
 from posetra.tables.origin import Notice
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 from posetra.tables.variables import VariableTable
 
 

@@ -8,7 +8,7 @@ from posetra.present.charts.axis import Axis
 from posetra.present.charts.chart import Chart, Choice, Line, Look, Mark
 from posetra.present.charts.rankers import place_range
 from posetra.present.views import Row
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 LOOKS = {
     "best": Look("could be the best", "blue", "circle"),
@@ -21,7 +21,7 @@ _LABELS_OF_EACH = 5
 _BOARDS = 6
 
 
-def boards_of(result: Result) -> dict[str, list[Row]]:
+def boards_of(result: ResultTables) -> dict[str, list[Row]]:
     """Each board's rows from the top down. A single board has the empty name.
 
     Boards of earlier releases lack ``place`` and ``little_known``, which are filled in here.
@@ -33,7 +33,7 @@ def boards_of(result: Result) -> dict[str, list[Row]]:
     }
 
 
-def largest_boards(result: Result) -> tuple[dict[str, list[Row]], str]:
+def largest_boards(result: ResultTables) -> tuple[dict[str, list[Row]], str]:
     """The boards to draw, and a sentence if some are left out."""
     boards = boards_of(result)
     if len(boards) <= _BOARDS:
@@ -52,7 +52,7 @@ def look_of(row: Row) -> Look:
     return LOOKS["unknown" if row["little_known"] else "best" if row["could_be_best"] else "beaten"]
 
 
-def strength_axis(result: Result, rows: list[Row]) -> Axis:
+def strength_axis(result: ResultTables, rows: list[Row]) -> Axis:
     """A very long interval runs off the edge, so that it cannot squeeze the others."""
     facts, strengths = result.summary, [row["strength"] for row in rows]
     title = "Strength"
@@ -64,7 +64,7 @@ def strength_axis(result: Result, rows: list[Row]) -> Axis:
     return Axis.linear(title, [min(strengths) - room, max(strengths) + room])
 
 
-def leaderboard(result: Result, choice: Choice) -> Chart:
+def leaderboard(result: ResultTables, choice: Choice) -> Chart:
     """The strongest labels with their intervals, and the places that each could hold."""
     boards, caption = largest_boards(result)
     top = choice.top or (_LABELS if len(boards) == 1 else _LABELS_OF_EACH)

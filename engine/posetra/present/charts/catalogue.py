@@ -5,9 +5,9 @@ from typing import TypeAlias
 
 from posetra.present.charts import boards, interactions, itemsets, rankers, suggest, variables
 from posetra.present.charts.chart import Choice, Drawing
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
-Charts: TypeAlias = dict[str, Callable[[Result, Choice], Drawing]]
+Charts: TypeAlias = dict[str, Callable[[ResultTables, Choice], Drawing]]
 
 _CHARTS: dict[str, Charts] = {
     "changes": {"levels": itemsets.changes},
@@ -32,7 +32,7 @@ _CHARTS: dict[str, Charts] = {
 }
 
 
-def charts_of(result: Result) -> Charts:
+def charts_of(result: ResultTables) -> Charts:
     """The charts that this result has."""
     charts = _CHARTS.get(result.kind, {})
     if result.kind == "predict" and "shortlist" in result:
@@ -42,5 +42,5 @@ def charts_of(result: Result) -> Charts:
     return charts
 
 
-def _has_hit_rates(result: Result) -> bool:
+def _has_hit_rates(result: ResultTables) -> bool:
     return result["evaluation"].to_pylist()[0].get("hit_rate") is not None

@@ -16,7 +16,7 @@ from posetra.present.charts.chart import Chart, Choice, Drawing, Line, Look, Mar
 from posetra.present.finding_words import amount
 from posetra.present.interactions import InteractionsPresenter
 from posetra.present.views import Row
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 STRENGTH = "Strength: for a pair, the log of the odds ratio"
 
@@ -49,7 +49,7 @@ def interval_words(rows: Sequence[Row]) -> str:
     return words
 
 
-def intervals(result: Result, choice: Choice) -> Chart:
+def intervals(result: ResultTables, choice: Choice) -> Chart:
     """θ with its interval, for the first findings."""
     told, title = InteractionsPresenter(result), "The strength of each finding"
     table = told.leading if told.leading.num_rows else told.rows("interactions")
@@ -69,7 +69,7 @@ def intervals(result: Result, choice: Choice) -> Chart:
     return Chart(title, caption, strength_axis(rows), lines, reference=0)
 
 
-def complements(result: Result, choice: Choice) -> Chart:
+def complements(result: ResultTables, choice: Choice) -> Chart:
     """The pairs that meet more often than expected. With groups, those across groups."""
     told = InteractionsPresenter(result)
     chosen = pc.field("relation") == "complement" if told.grouped else pc.field("theta") > 0
@@ -77,7 +77,7 @@ def complements(result: Result, choice: Choice) -> Chart:
     return _ratios(told, _pairs(told).filter(chosen), choice, title)
 
 
-def substitutes(result: Result, choice: Choice) -> Chart:
+def substitutes(result: ResultTables, choice: Choice) -> Chart:
     """The pairs that meet less often than expected. With groups, those within a group."""
     told = InteractionsPresenter(result)
     chosen = pc.field("relation") == "substitute" if told.grouped else pc.field("theta") < 0
@@ -113,7 +113,7 @@ def _ratios(told: InteractionsPresenter, pairs: pa.Table, choice: Choice, title:
     return Chart(title, caption, axis, lines, reference=1)
 
 
-def network(result: Result, choice: Choice) -> Drawing:
+def network(result: ResultTables, choice: Choice) -> Drawing:
     """The links of the widest level, or else those between the groups, or else the items' own."""
     told = InteractionsPresenter(result)
     pairs, most, among = _pairs(told), choice.top or _LINKS, ""

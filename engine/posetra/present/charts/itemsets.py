@@ -12,7 +12,7 @@ from posetra.present.explain import ExplainPresenter
 from posetra.present.finding_words import amount
 from posetra.present.information import InformationPresenter, is_clear
 from posetra.present.views import Row
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _ROWS = 15
 _CHANGES = 10
@@ -26,7 +26,7 @@ _SERIES = (
 )
 
 
-def cells(result: Result, choice: Choice) -> Chart:
+def cells(result: ResultTables, choice: Choice) -> Chart:
     """Each cell's observed count, against the one expected without the interaction."""
     told, title = ExplainPresenter(result), "Observed and expected"
     known = sorted(result["cells"].drop_null().to_pylist(), key=lambda row: -len(row["items"]))
@@ -55,7 +55,7 @@ def cells(result: Result, choice: Choice) -> Chart:
     return Chart(title, caption, Axis.ratios("Times the expected number", ratios), lines, 1)
 
 
-def ladder(result: Result, _: Choice) -> Chart:
+def ladder(result: ResultTables, _: Choice) -> Chart:
     """From the count that chance gives, through each thing that is held fixed, to the real one."""
     told, title = ExplainPresenter(result), "From lift to link"
     rows = result["ladder"].drop_null().to_pylist() if "ladder" in result else []
@@ -75,7 +75,7 @@ def ladder(result: Result, _: Choice) -> Chart:
     return Chart(title, caption, axis, lines)
 
 
-def changes(result: Result, choice: Choice) -> Chart:
+def changes(result: ResultTables, choice: Choice) -> Chart:
     """Each change's θ at every level. Of many levels, only the highest and lowest are named."""
     told, title = ChangesPresenter(result), "The strength of each link"
     table = told.rows("changes")
@@ -101,7 +101,7 @@ def changes(result: Result, choice: Choice) -> Chart:
     return Chart(title, caption, strength_axis(drawn), lines, reference=0, stacked=True)
 
 
-def patterns(result: Result, choice: Choice) -> Chart:
+def patterns(result: ResultTables, choice: Choice) -> Chart:
     """Each informative pattern's share with the outcome, against that of its peers."""
     told, title = ContrastPresenter(result), "Patterns that go with the outcome, or against it"
     table = told.rows("patterns")
@@ -123,7 +123,7 @@ def patterns(result: Result, choice: Choice) -> Chart:
     return Chart(title, caption, Axis.shares(f"Share with {told.outcome}", shares), lines)
 
 
-def orders(result: Result, choice: Choice) -> Chart:
+def orders(result: ResultTables, choice: Choice) -> Chart:
     """What each size of set adds in the data, beside what it adds on held-out rows."""
     told = InformationPresenter(result)
     steps, total = told.steps[: choice.top], told.facts["information"] or 1
@@ -145,7 +145,7 @@ def orders(result: Result, choice: Choice) -> Chart:
     return Chart("What each size of set adds", caption, axis, lines, reference=0)
 
 
-def scores(result: Result, choice: Choice) -> Chart:
+def scores(result: ResultTables, choice: Choice) -> Chart:
     """The nodes that carry the most information."""
     told, title = DecomposePresenter(result), "What carries the most information"
     table = told.telling()

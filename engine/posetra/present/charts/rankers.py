@@ -10,7 +10,7 @@ from posetra.present.charts.chart import Chart, Choice, Line, Look, Mark, empty
 from posetra.present.evaluate import first_of_each_list, setting_columns
 from posetra.present.fit import fixed_list_compares
 from posetra.present.views import Row
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _ROWS = 20
 _QUERIES = 4
@@ -23,7 +23,7 @@ _RANKER = Look("the ranker", "blue", "bar")
 _PLAIN = Look("ignoring the features", "grey", "bar")
 
 
-def rows_of(result: Result, table: str, query: object) -> list[Row]:
+def rows_of(result: ResultTables, table: str, query: object) -> list[Row]:
     """A table's rows for one query, by default the first."""
     names = result["orders"]["query"].cast(pa.string())
     position = 0 if query is None else pc.index(names, str(query)).as_py()
@@ -43,7 +43,7 @@ def place_range(row: Row) -> str:
     return f"place {best}" if best == worst else f"places {best}–{worst}"
 
 
-def places(result: Result, choice: Choice) -> Chart:
+def places(result: ResultTables, choice: Choice) -> Chart:
     """The places that each label could hold, for one query or in a consensus."""
     query = _telling_query(result) if choice.query is None else choice.query
     scores = rows_of(result, "scores", query)
@@ -67,14 +67,14 @@ def places(result: Result, choice: Choice) -> Chart:
     return Chart(title, caption, Axis.places("Place", len(scores)), lines)
 
 
-def _telling_query(result: Result) -> object:
+def _telling_query(result: ResultTables) -> object:
     """The first query that states something and leaves something out, if there is one."""
     share = pc.field("completeness")
     partial = result["orders"].filter((share > 0) & (share < 1))
     return partial["query"][0].as_py() if partial.num_rows else None
 
 
-def chances(result: Result, choice: Choice) -> Chart:
+def chances(result: ResultTables, choice: Choice) -> Chart:
     """The first queries' shortlists, with each label's chance of being the best."""
     queries = [choice.query]
     if choice.query is None:
@@ -94,7 +94,7 @@ def chances(result: Result, choice: Choice) -> Chart:
     return Chart("What to try", caption, Axis.shares("Chance of being the best", [1]), lines)
 
 
-def hit_rates(result: Result, _: Choice) -> Chart:
+def hit_rates(result: ResultTables, _: Choice) -> Chart:
     """For each kind of list: how often it holds the best label, beside a fixed list."""
     table = result["evaluation"].to_pylist()
     rows = first_of_each_list(table)
@@ -119,7 +119,7 @@ def _beside_plain(row: Row, labels: int) -> list[Mark]:
     return [Mark(look, span=(0, value)) for look, value in values.items() if value is not None]
 
 
-def statements(result: Result, choice: Choice) -> Chart:
+def statements(result: ResultTables, choice: Choice) -> Chart:
     """For each setting: the shares of the pairs that are stated rightly, wrongly, and not."""
     table, title = result["evaluation"], "How much it says, and how much of that is right"
     rows = [row for row in table.to_pylist() if row["completeness"] is not None]
@@ -140,7 +140,7 @@ def statements(result: Result, choice: Choice) -> Chart:
     return Chart(title, caption, Axis.shares("Share of the pairs of labels", [1]), lines)
 
 
-def features(result: Result, choice: Choice) -> Chart:
+def features(result: ResultTables, choice: Choice) -> Chart:
     """Each feature's importance, with its interval."""
     table = result["features"]
     rows = table.slice(0, choice.top or _ROWS).to_pylist()
@@ -161,7 +161,7 @@ def features(result: Result, choice: Choice) -> Chart:
     return Chart("Which features matter?", caption, axis, lines, reference=0)
 
 
-def average_ranks(result: Result, _: Choice) -> Chart:
+def average_ranks(result: ResultTables, _: Choice) -> Chart:
     """Each method's average rank. Two differ by Nemenyi's test where their lines do not meet."""
     rows, half = result["friedman"].to_pylist(), result.summary["critical_difference"] / 2
     look = Look("average rank", "blue", "circle")

@@ -3,10 +3,10 @@
 from posetra.present.cells import percent
 from posetra.present.charts.axis import Axis
 from posetra.present.charts.chart import Chart, Choice, Line, Look, Mark, empty
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 
-def backtest(result: Result, _: Choice) -> Chart:
+def backtest(result: ResultTables, _: Choice) -> Chart:
     """How often the model's list held the hidden item, beside the simple rules' lists."""
     rows = result["backtest"].to_pylist()
     looks = {True: Look("the model", "blue", "bar"), False: Look("a simple rule", "grey", "bar")}
@@ -28,7 +28,7 @@ def backtest(result: Result, _: Choice) -> Chart:
     return Chart(title, "One item at a time was hidden, in data that it had not seen.", axis, lines)
 
 
-def calibration(result: Result, _: Choice) -> Chart:
+def calibration(result: ResultTables, _: Choice) -> Chart:
     """For each band of chances: their mean, beside the share of suggestions that were right."""
     title = "Can the chances be believed?"
     rows = [row for row in result["calibration"].to_pylist() if row["suggestions"]]

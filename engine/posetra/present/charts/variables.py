@@ -10,7 +10,7 @@ from posetra.present.charts import networks
 from posetra.present.charts.axis import Axis
 from posetra.present.charts.chart import Chart, Choice, Drawing, Line, Look, Mark, empty
 from posetra.present.views import Row
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _LINKS = 50
 _ROWS = 15
@@ -20,7 +20,7 @@ _RELATED = Look("related in another way", "green", "circle")
 _TRIPLE = Look("only as part of a triple", "grey", "square")
 
 
-def network(result: Result, choice: Choice) -> Drawing:
+def network(result: ResultTables, choice: Choice) -> Drawing:
     """The direct links, strongest first. A triple joins those of its pairs that have no link."""
     title, table = "The direct links", result["links"]
     direct = table.filter(pc.field("direct"))
@@ -50,7 +50,7 @@ def _look(row: Row) -> Look:
     return _RISING if row["trend_direct"] > 0 else _FALLING
 
 
-def strengths(result: Result, choice: Choice) -> Chart:
+def strengths(result: ResultTables, choice: Choice) -> Chart:
     """The strongest links, direct or not."""
     title, table = "The strongest links", result["links"].filter(pc.field("significant"))
     rows = table.sort_by([("kl", "descending")])[: choice.top or _ROWS].to_pylist()

@@ -25,7 +25,7 @@ from posetra.present.pages.page import Explorer, Page, Table
 from posetra.present.pages.standard import standard_page, table
 from posetra.present.views import Row
 from posetra.tables.context import plural_of
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _MOST_PAIRS = 200_000
 """The pickers hold no more, which keeps the page small. That is one board of 632 labels."""
@@ -40,7 +40,7 @@ _LETTERS = {
 _LITTLE_KNOWN = "Too little is known to place these"
 
 
-def board_page(result: Result, rows: int, explorable: bool) -> Page:
+def board_page(result: ResultTables, rows: int, explorable: bool) -> Page:
     """The board with places in place of tiers, and with the little known set apart."""
     told = LeaderboardPresenter(result)
     page = standard_page(told, rows)

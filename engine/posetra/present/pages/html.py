@@ -10,10 +10,10 @@ from importlib import resources
 import jinja2
 from markupsafe import Markup
 
-from posetra import __version__
 from posetra.present.cells import visible
 from posetra.present.charts.chart import Network
 from posetra.present.pages.page import Page
+from posetra.version import __version__
 
 _STYLES = ("page.css", "pictures.css", "tables.css")
 _SCRIPTS = ("common.js", "tables.js")

@@ -26,7 +26,7 @@ from posetra.present.pages.assortment import Assortment
 from posetra.present.pages.page import Explorer, Page, Table
 from posetra.present.pages.standard import standard_page, table
 from posetra.present.views import Row
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _SECTIONS = {"complement": "complements", "substitute": "substitutes", "variety": "variety"}
 _KINDS = {
@@ -39,7 +39,7 @@ _KINDS = {
 }
 
 
-def shop_page(result: Result, rows: int, explorable: bool) -> Page:
+def shop_page(result: ResultTables, rows: int, explorable: bool) -> Page:
     """The findings and what the design explained away, with one search for both."""
     told = InteractionsPresenter(result)
     found = told.rows("interactions")[:rows].to_pylist()

@@ -10,7 +10,7 @@ from posetra.present.charts.catalogue import charts_of
 from posetra.present.charts.chart import Choice, Drawing
 from posetra.present.pages.page import Page, Table
 from posetra.present.presenter import Presenter
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _SYMBOLS = {"θ": "strength", "τ": "agreement", "β": "caution", "η": "share at or above"}
 """What a page's tables call the columns that the terminal heads with a symbol."""
@@ -64,7 +64,7 @@ def standard_page(told: Presenter, rows: int, pictures: list[Drawing] | None = N
     )
 
 
-def _main_charts(result: Result) -> list[Drawing]:
+def _main_charts(result: ResultTables) -> list[Drawing]:
     """The first chart, and for some kinds the second too. An empty one is left out."""
     most = 2 if result.kind in ("explain", "suggest", "variables") else 1
     drawn = [draw(result, Choice()) for draw in list(charts_of(result).values())[:most]]

@@ -11,12 +11,12 @@ from posetra.present.charts.chart import Choice
 from posetra.present.pictures import style
 from posetra.present.pictures.style import COLOURS, key, label
 from posetra.present.views import Row
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _NAMES_IN_AN_INCH = 4.5
 
 
-def overview(result: Result, choice: Choice) -> Figure:
+def overview(result: ResultTables, choice: Choice) -> Figure:
     """Every label's interval beside the places that it could hold, with a name at even steps."""
     boards, which = largest_boards(result)
     height = 6.5 if len(boards) == 1 else 3.5

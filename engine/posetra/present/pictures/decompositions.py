@@ -12,12 +12,12 @@ from posetra.present.charts.chart import Choice
 from posetra.present.pictures import style
 from posetra.present.pictures.hasse import BOXES, Layout
 from posetra.present.pictures.style import key, label
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _NODES = 16
 
 
-def poset(result: Result, choice: Choice) -> Figure:
+def poset(result: ResultTables, choice: Choice) -> Figure:
     """The most frequent nodes with all that lies below them, from left to right."""
     table = result["nodes"].sort_by([("count", "descending"), ("node", "ascending")])
     below = _choose(table["node"].to_pylist(), result, choice.top or _NODES)
@@ -51,7 +51,7 @@ def poset(result: Result, choice: Choice) -> Figure:
     return picture
 
 
-def _choose(by_count: list[int], result: Result, most: int) -> dict[int, set[int]]:
+def _choose(by_count: list[int], result: ResultTables, most: int) -> dict[int, set[int]]:
     """Some nodes, each with those below it. Joins come first, as they show structure."""
     lower: dict[int, list[int]] = defaultdict(list)
     for below, above in zip(*result["edges"].to_pydict().values(), strict=True):

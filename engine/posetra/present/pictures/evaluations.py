@@ -9,14 +9,14 @@ from posetra.present.charts.chart import Choice
 from posetra.present.evaluate import first_of_each_list
 from posetra.present.pictures import style
 from posetra.present.pictures.style import BLUE, ORANGE, SERIES, key, label
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _MARKERS = "osD^vP"
 _LEAST_STATED = 0.01
 """Where less is stated, an error rate rests on too few pairs to be drawn."""
 
 
-def curves(result: Result, _: Choice) -> Figure:
+def curves(result: ResultTables, _: Choice) -> Figure:
     """A panel for each missing rate, and in it a curve for each radius."""
     rows, baseline = result["evaluation"].to_pylist(), result["baseline"].to_pylist()
     # Each caution has a row for each shortlist, with the same measures of its orders.
@@ -77,7 +77,7 @@ def curves(result: Result, _: Choice) -> Figure:
     return picture
 
 
-def ranks(result: Result, _: Choice) -> Figure:
+def ranks(result: ResultTables, _: Choice) -> Figure:
     """Demšar's critical-difference diagram."""
     rows, facts = result["friedman"].to_pylist(), result.summary
     average, gap, size = (

@@ -16,7 +16,7 @@ from posetra.present.pictures import style
 from posetra.present.pictures.hasse import BOXES, Layout
 from posetra.present.pictures.style import BLUE, GREY, ORANGE, PALE_BLUE, key, label
 from posetra.remedies import flag
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _LABELS = 20
 _WIDTH = 44
@@ -39,12 +39,12 @@ def _box_text(name: str) -> str:
     return "\n".join(label(line, _WIDTH) for line in lines)
 
 
-def _which_query(result: Result, query: object) -> str:
+def _which_query(result: ResultTables, query: object) -> str:
     """A consensus has one query, which needs no name."""
     return f"Query {query}: " if "queries" in result.summary else ""
 
 
-def order(result: Result, choice: Choice, ranking: Sequence[str] = ()) -> Figure:
+def order(result: ResultTables, choice: Choice, ranking: Sequence[str] = ()) -> Figure:
     """The Hasse diagram beside the score intervals. ``ranking`` lists the labels by strength."""
     (prediction,) = rows_of(result, "orders", choice.query)[:1]
     scores = rows_of(result, "scores", choice.query)
@@ -113,7 +113,7 @@ def order(result: Result, choice: Choice, ranking: Sequence[str] = ()) -> Figure
     return picture
 
 
-def pair(result: Result, choice: Choice) -> Figure:
+def pair(result: ResultTables, choice: Choice) -> Figure:
     """The likelihood of P(a ≻ b) with its β-cut. By default, for the closest pair."""
     rows = rows_of(result, "pairs", choice.query)
     if choice.pair is not None:

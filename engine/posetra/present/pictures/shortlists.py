@@ -10,14 +10,14 @@ from posetra.present.charts.chart import Choice
 from posetra.present.charts.rankers import rows_of
 from posetra.present.pictures import style
 from posetra.present.pictures.style import BLUE, PALE_BLUE, label
-from posetra.tables.result import Result
+from posetra.tables.result import ResultTables
 
 _QUERIES = 12
 _LABELS = 25
 _WIDTH = 44
 
 
-def grid(result: Result, choice: Choice) -> Figure:
+def grid(result: ResultTables, choice: Choice) -> Figure:
     """Labels down and queries across. A disc marks a listed label, and shows its position."""
     if choice.query is None:
         first = result["orders"]["query"][: choice.top or _QUERIES].combine_chunks()

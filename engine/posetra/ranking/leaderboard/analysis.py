@@ -13,10 +13,11 @@ from posetra.ranking.leaderboard.cautions import cautions, design_cautions
 from posetra.ranking.leaderboard.design import BoardDesign, choose_design
 from posetra.ranking.leaderboard.preparing import BoardRun
 from posetra.remedies import Remedy, flag
+from posetra.result import Result
 from posetra.runtime import progress
 from posetra.tables.origin import Notice
 from posetra.tables.rankings import Rankings
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 
 _DESIGN = pa.schema(
     {

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from posetra import database
 from posetra.numerics.arrays import Counts, Floats, Ids
+from posetra.numerics.strengths import Meetings
 from posetra.tables.columns import to_numpy
 from posetra.tables.context import TRUE
 from posetra.tables.placings import Games
@@ -60,18 +61,6 @@ def pair_counts(rankings: Rankings) -> PairCounts:
     """The wins and ties of all the rows, counted in SQL."""
     counts = database.run("leaderboard/pair_counts", {"games": games_table(rankings)})
     return PairCounts(*map(to_numpy, counts.columns))
-
-
-class Meetings(NamedTuple):
-    """Games in the form that is fitted. An entry may stand for many alike."""
-
-    first: Ids
-    second: Ids
-    share: Floats
-    """The first label's share of the points, where a tie is half a win."""
-    games: Floats
-    covariates: Floats
-    """(entries, covariates): how far each one favours the first label."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,12 +9,12 @@ from scipy import sparse
 
 from posetra.numerics.arrays import Floats, Ids, Mask
 from posetra.numerics.intervals import logistic
+from posetra.numerics.strengths import Meetings, StrengthFit, fit_strengths, logits_of, net
 from posetra.ranking.leaderboard import statements
-from posetra.ranking.leaderboard.games import Meetings, Schedule
+from posetra.ranking.leaderboard.games import Schedule
 from posetra.ranking.leaderboard.model import Findings, Promise
 from posetra.ranking.leaderboard.next_games import next_games
 from posetra.ranking.leaderboard.pooling import pooled
-from posetra.ranking.leaderboard.strengths import StrengthFit, fit_strengths, logits_of, net
 from posetra.ranking.leaderboard.uncertainty import (
     Errors,
     Uncertainty,

@@ -1,15 +1,27 @@
 """The Bradley-Terry fit: logit P(a beats b) = strength a - strength b + covariates · effects."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from posetra.numerics.arrays import Floats
+from posetra.numerics.arrays import Floats, Ids
 from posetra.numerics.intervals import logistic
-from posetra.ranking.leaderboard.games import Meetings
 
 _MOST_STEPS = 100
 _CLOSE_ENOUGH = 1e-9
+
+
+class Meetings(NamedTuple):
+    """Games in the form that is fitted. An entry may stand for many alike."""
+
+    first: Ids
+    second: Ids
+    share: Floats
+    """The first label's share of the points, where a tie is half a win."""
+    games: Floats
+    covariates: Floats
+    """(entries, covariates): how far each one favours the first label."""
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,10 @@ from posetra.ranking.picks.cover import rows_needed
 from posetra.ranking.picks.picker import Outlook, Picker, Wish
 from posetra.ranking.prediction import evidence_blocks
 from posetra.remedies import Remedy, flag
+from posetra.result import Result
 from posetra.tables.origin import Notice
 from posetra.tables.queries import Queries
-from posetra.tables.result import Result, summary_table
+from posetra.tables.result import summary_table
 
 
 def picker_of(model: Model) -> Picker:
