@@ -40,6 +40,7 @@ bench: .venv/.bench .venv/.spark
 	$(BIN)/python benchmarks/direct.py retina kernel
 	$(BIN)/python benchmarks/suggest.py speed
 	$(BIN)/python benchmarks/levels.py speed
+	$(BIN)/python benchmarks/variables.py networks
 	$(BIN)/python benchmarks/scale.py
 
 bench-accuracy: .venv/.plot .venv/.bench
@@ -52,6 +53,7 @@ bench-errors: .venv/.bench
 	$(BIN)/python benchmarks/recordings.py
 	$(BIN)/python benchmarks/error_control.py
 	$(BIN)/python benchmarks/contrast_errors.py
+	$(BIN)/python benchmarks/contrast_defaults.py
 	$(BIN)/python benchmarks/direct.py trees large_trees triples shops
 	$(BIN)/python benchmarks/changes.py
 	$(BIN)/python benchmarks/levels.py errors planted
