@@ -36,7 +36,7 @@ def by_group(rng: np.random.Generator, groups: int, trips: float, size_effect: f
     return log_of(held, log_odds, group, rng)
 
 
-SIZE, GROUP = {"adjust": "size"}, {"by": "group"}
+SIZE, GROUP = {"adjust": "size"}, {"by": "group", "adjust": "none"}
 CASES = {
     "size, 12 items, closed itemsets": (lambda r: by_size(r, 2000, 12, lambda n: n - 3.0), SIZE),
     "size, 60 items, a rare outcome, pairs": (
@@ -62,7 +62,7 @@ if __name__ == "__main__":
         for run in range(RUNS):
             log = generate(np.random.default_rng([number, run]))
             results = [
-                posetra.contrast(log, max_size=options.get("max_size")),
+                posetra.contrast(log, max_size=options.get("max_size"), adjust="none"),
                 posetra.contrast(log, **options),
                 posetra.contrast(log, method="westfall-young", permutations=200, **options),
             ]
