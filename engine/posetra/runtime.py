@@ -2,7 +2,6 @@
 
 import logging
 import re
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,6 +14,7 @@ import pyarrow as pa
 
 from posetra import machine
 from posetra.errors import InputError, check_whole, excerpt
+from posetra.process_wide import ProcessWide
 from posetra.remedies import flag, for_terminal
 
 T = TypeVar("T")
@@ -89,40 +89,22 @@ def using(
         Resources(_threads_within(threads or now.threads, memory), memory, display or now.display)
     )
     try:
-        with _sparing_allocator.in_use() if memory else nullcontext():
+        with _sparing_allocator() if memory else nullcontext():
             yield
     finally:
         _current.reset(token)
 
 
-class _SparingAllocator:
-    """The system's allocator in place of Arrow's, which holds back 50 to 130 MB that it has freed.
-
-    Arrow has one allocator for the whole process, so the last job to end puts the usual one back.
-    """
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._jobs = 0
-        self._usual = pa.default_memory_pool()
-
-    @contextmanager
-    def in_use(self) -> Iterator[None]:
-        with self._lock:
-            if not self._jobs:
-                self._usual = pa.default_memory_pool()
-                pa.set_memory_pool(pa.system_memory_pool())
-            self._jobs += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._jobs -= 1
-                if not self._jobs:
-                    pa.set_memory_pool(self._usual)
-
-
-_sparing_allocator = _SparingAllocator()
+@ProcessWide
+@contextmanager
+def _sparing_allocator() -> Iterator[None]:
+    """Use the system's allocator, since Arrow's holds back 50 to 130 MB that it has freed."""
+    usual = pa.default_memory_pool()
+    pa.set_memory_pool(pa.system_memory_pool())
+    try:
+        yield
+    finally:
+        pa.set_memory_pool(usual)
 
 
 @contextmanager

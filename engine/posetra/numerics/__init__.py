@@ -1,1 +1,1 @@
-"""The mathematics of partial orders, in pure NumPy. Imports nothing else of Posetra."""
+"""The mathematics of partial orders, in pure NumPy."""
