@@ -1,31 +1,80 @@
-"""The Typer application, and what all its commands share: option groups, resources and errors."""
+"""The program, and the list of its commands."""
 
-import dataclasses
 import functools
 import gc
-import inspect
+import importlib
 import io
-import os
 import sys
-from collections import Counter
-from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any
 
 import pyarrow as pa
 import typer
+from typer.core import TyperGroup
 
 import posetra
 from posetra import database
-from posetra.passwords import without_password
-from posetra.runtime import using
 
-from . import flags, helping, retrying, stopping, terminal
+from . import stopping
 
-Command = TypeVar("Command", bound=Callable[..., None])
+COMMANDS = {
+    "interactions": "interactions.interactions",
+    "explain": "interactions.explain",
+    "changes": "interactions.changes",
+    "suggest": "suggest.suggest",
+    "contrast": "contrast.contrast",
+    "information": "information.information",
+    "variables": "variables.variables",
+    "decompose": "decompose.decompose",
+    "inspect": "inspection.inspect",
+    "report": "showing.report",
+    "plot": "showing.plot",
+    "import": "storing.import_data",
+    "export": "storing.export",
+    "list": "storing.list_names",
+    "remove": "storing.remove",
+    "sql": "storing.sql",
+    "demo": "demo.demo",
+    "rank leaderboard": "boards.leaderboard",
+    "rank consensus": "boards.consensus",
+    "rank fit": "ranking.fit",
+    "rank predict": "ranking.predict",
+    "rank explain": "ranking.explain",
+    "rank evaluate": "ranking.evaluate",
+    "rank compare": "ranking.compare",
+}
+"""Each command's module and function, in the order of ``--help``."""
 
-_BAD_INPUT = 2
-_ONCE = ("method", "k", "metric", "rule")
-"""Options that stand beside repeatable ones, and so might be taken for them."""
+
+@functools.cache
+def _built(path: str) -> Any:
+    module, function = COMMANDS[path].split(".")
+    command = getattr(importlib.import_module(f"{__package__}.{module}"), function)
+    return command.built(path.split()[-1])
+
+
+class _OnDemand(Mapping[str, Any]):
+    """A group's commands. Only the one that runs is imported and built, which saves start-up."""
+
+    def __init__(self, group: str) -> None:
+        self._paths = {p.split()[-1]: p for p in COMMANDS if p.rpartition(" ")[0] == group}
+
+    def __getitem__(self, name: str) -> Any:
+        return _built(self._paths[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+
+class _Group(TyperGroup):
+    def __init__(self, *, name: str, **details: Any) -> None:
+        super().__init__(name=name, **details)
+        own: Any = _OnDemand(name.removeprefix("posetra"))
+        self.commands = ChainMap(self.commands, own)
 
 
 class Program(typer.Typer):
@@ -39,6 +88,7 @@ class Program(typer.Typer):
             finally:
                 if stopping.requested.is_set():
                     stopping.leave()
+                gc.freeze()  # The exit need not search the libraries for garbage.
         except KeyboardInterrupt:  # It came before the watch, or during the way out.
             stopping.leave()
 
@@ -77,6 +127,7 @@ def _keep_pandas_out() -> None:
 
 app = Program(
     name="posetra",
+    cls=_Group,
     help="Say only what the data support: cautious label rankings, and real item interactions.",
     epilog="Start with: posetra demo",
     no_args_is_help=True,
@@ -85,8 +136,12 @@ app = Program(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-rank = typer.Typer(no_args_is_help=True, epilog="Example: `posetra rank evaluate example:wine`")
-app.add_typer(rank, name="rank", help="Rank labels, leaving out the comparisons that are unsure.")
+app.add_typer(
+    typer.Typer(cls=_Group, no_args_is_help=True),
+    name="rank",
+    help="Rank labels, leaving out the comparisons that are unsure.",
+    epilog="Example: `posetra rank evaluate example:wine`",
+)
 
 
 def _print_version(wanted: bool) -> None:
@@ -102,108 +157,3 @@ def _options(
     ] = False,
 ) -> None:
     """Typer takes the program's own options from here."""
-
-
-class _Strict(helping.CommandWithTopics):
-    """Names the remedy for two slips: a flag whose first value would be lost, and a bare glob."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        typed, extra, given = self.make_parser(ctx).parse_args(args=list(args))
-        for flag, times in Counter(given).items():
-            if times > 1 and not flag.multiple and (flag.metavar == "COL" or flag.name in _ONCE):
-                remedy = "Give a comma list." if flag.metavar == "COL" else "Give it once."
-                terminal.fail(f"{flag.opts[0]} is given {times} times. {remedy}")
-                raise typer.Exit(_BAD_INPUT)
-        if extra and all(map(os.path.isfile, extra)):
-            terminal.fail(
-                "There are too many files. To read several as one, quote a glob: '*.csv'."
-            )
-            raise typer.Exit(_BAD_INPUT)
-        if extra != list(map(without_password, extra)):  # Typer would print them as they are.
-            terminal.fail("There are too many arguments. Give the database with --database.")
-            raise typer.Exit(_BAD_INPUT)
-        ctx.obj = _as_typed(ctx, typed, given)
-        return super().parse_args(ctx, args)
-
-    def invoke(self, ctx: Any) -> Any:
-        with retrying.running(ctx.obj):
-            return super().invoke(ctx)
-
-
-def _as_typed(ctx: Any, typed: dict[str, Any], given: list[Any]) -> retrying.Call:
-    """The call that Typer's parser read: its values by name, and its parameters in order."""
-    arguments: list[str] = []
-    for value in (typed.get(p.name) for p in given if p.param_type_name == "argument"):
-        if isinstance(value, str):
-            arguments.append(value)
-        elif isinstance(value, tuple | list):
-            arguments += value
-    options = {p.name: typed[p.name] for p in given if p.param_type_name == "option"}
-    return retrying.Call(ctx, tuple(arguments), options)
-
-
-def command(
-    group: typer.Typer, example: str, name: str | None = None
-) -> Callable[[Command], Command]:
-    """Register a command. A parameter that is a dataclass stands for its fields as options.
-
-    Two dataclasses may share a field, which is then one option.
-    """
-
-    def register(function: Command) -> Command:
-        groups: dict[str, Any] = {}
-        flat: dict[str, inspect.Parameter] = {}
-        wanted = inspect.signature(function).parameters
-        for parameter in wanted.values():
-            if dataclasses.is_dataclass(kind := parameter.annotation) and isinstance(kind, type):
-                groups[parameter.name] = kind
-                flat |= inspect.signature(kind).parameters
-            else:
-                flat[parameter.name] = parameter
-
-        def gathered(given: dict[str, Any]) -> dict[str, Any]:
-            own = {key: given[key] for key in wanted if key not in groups}
-            for key, kind in groups.items():
-                own[key] = kind(**{f.name: given[f.name] for f in dataclasses.fields(kind)})
-            return own
-
-        @functools.wraps(function)
-        def run(**given: Any) -> None:
-            limits = given.get("threads"), given.get("memory_limit")
-            display = None if given.get("quiet") else terminal.progress_display()
-            terminal.print_advice(not given.get("quiet"))
-            _guarded(lambda: function(**gathered(given)), *limits, display)
-
-        parameters = [
-            flags.as_flag(p).replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in flat.values()
-        ]
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = {p.name: p.annotation for p in parameters}
-        epilog = f"Example: `posetra {example}`"
-        group.command(name or function.__name__, cls=_Strict, epilog=epilog)(run)
-        return function
-
-    return register
-
-
-def _guarded(job: Callable[[], None], *resources: Any) -> None:
-    try:
-        with using(*resources):
-            job()
-        sys.stdout.flush()
-    except posetra.PosetraError as error:
-        if stopping.requested.is_set():
-            raise
-        terminal.fail(error.message)
-        if error.remedies and retrying.has_password():
-            terminal.note("The password is left out below. Put it back, or set PGPASSWORD.")
-        terminal.offer(retrying.commands(error.remedies))
-        raise typer.Exit(_BAD_INPUT) from None
-    except MemoryError:
-        terminal.fail("Out of memory. Set --memory-limit to what the machine has, or ask for less.")
-        raise typer.Exit(_BAD_INPUT) from None
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except OSError as error:
-        terminal.fail(f"{error}. Check the disk's free space and the files' permissions.")
-        raise typer.Exit(_BAD_INPUT) from None

@@ -7,12 +7,12 @@ import posetra
 from posetra.options.boards import BoardOptions, ConsensusOptions
 
 from . import delivery, loading
-from .application import command, rank
+from .commands import command
 from .inputs import Input, RankingInput
 from .options import Data, Output
 
 
-@command(rank, "rank leaderboard votes.csv")
+@command("rank leaderboard votes.csv")
 def leaderboard(
     *, data: Data = None, asked: BoardOptions, reading: Input, ranks: RankingInput, output: Output
 ) -> None:
@@ -21,7 +21,7 @@ def leaderboard(
     delivery.deliver(posetra.leaderboard(source, **options | asked.keywords()), output)
 
 
-@command(rank, "rank consensus ballots.toi --unranked last")
+@command("rank consensus ballots.toi --unranked last")
 def consensus(
     *,
     data: Data = None,

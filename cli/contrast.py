@@ -7,12 +7,12 @@ from posetra.options.baskets import OutcomeOptions
 from posetra.options.contrast import ContrastOptions
 
 from . import delivery, loading
-from .application import app, command
+from .commands import command
 from .inputs import BasketInput, Input
 from .options import Data, Output
 
 
-@command(app, "contrast example:titanic --target survived --positive yes")
+@command("contrast example:titanic --target survived --positive yes")
 def contrast(
     *,
     data: Data = None,

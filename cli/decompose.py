@@ -5,12 +5,12 @@ from posetra import database
 from posetra.options.decompose import DecomposeOptions
 
 from . import delivery, loading
-from .application import app, command
+from .commands import command
 from .inputs import BasketInput, Input
 from .options import Data, Output
 
 
-@command(app, "decompose example:ten-baskets --min-support 0.2")
+@command("decompose example:ten-baskets --min-support 0.2")
 def decompose(
     *,
     data: Data = None,

@@ -12,11 +12,11 @@ from posetra.present.registry import presenter_of
 from posetra.result import Result
 
 from . import delivery, terminal
-from .application import app, command
+from .commands import command
 from .options import Output, option
 
 
-@command(app, "demo --out demo")
+@command("demo --out demo")
 def demo(
     *,
     out: Annotated[

@@ -10,14 +10,14 @@ from posetra.options.baskets import OutcomeOptions
 from posetra.options.information import InformationOptions
 
 from . import delivery, loading
-from .application import app, command
+from .commands import command
 from .inputs import BasketInput, Input
 from .options import DATA_HELP, Output
 
 _WORDS = f"{DATA_HELP} Then up to 20 items. By default, the ten commonest."
 
 
-@command(app, "information example:titanic --target survived")
+@command("information example:titanic --target survived")
 def information(
     *,
     words: Annotated[

@@ -6,14 +6,14 @@ import posetra
 from posetra.remedies import Remedy
 
 from . import delivery, loading, retrying, terminal
-from .application import app, command
+from .commands import command
 from .inputs import BasketInput, Input, RankingInput
 from .options import Data, Output
 
 _OF_THIS_OUTPUT = ("table", "out", "format", "top", "name", "replace")
 
 
-@command(app, "inspect orders.csv")
+@command("inspect orders.csv")
 def inspect(
     *, data: Data = None, reading: Input, baskets: BasketInput, ranks: RankingInput, output: Output
 ) -> None:

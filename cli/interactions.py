@@ -15,12 +15,12 @@ from posetra.options.interactions import (
 )
 
 from . import delivery, loading
-from .application import app, command
+from .commands import command
 from .inputs import BasketInput, Input, RankingInput
 from .options import DATA_HELP, Data, Output
 
 
-@command(app, "interactions orders.csv")
+@command("interactions orders.csv")
 def interactions(
     *,
     data: Data = None,
@@ -45,7 +45,7 @@ def interactions(
     delivery.deliver(result, output)
 
 
-@command(app, "explain example:titanic class=3rd sex=female survived=yes")
+@command("explain example:titanic class=3rd sex=female survived=yes")
 def explain(
     *,
     words: Annotated[
@@ -73,7 +73,7 @@ def explain(
     delivery.deliver(posetra.explain(source, items, log=log, **options), output)
 
 
-@command(app, "changes orders.csv --between month")
+@command("changes orders.csv --between month")
 def changes(
     *,
     data: Data = None,

@@ -18,12 +18,12 @@ from posetra.readers.scan.paths import paths_of
 from posetra.remedies import Remedy
 
 from . import delivery, loading, terminal
-from .application import command, rank
+from .commands import command
 from .inputs import Input, RankingInput
 from .options import DATA_HELP, Complete, Data, Output, option
 
 
-@command(rank, "rank fit example:wine --max-error 0.05 --store analysis --name wine")
+@command("rank fit example:wine --max-error 0.05 --store analysis --name wine")
 def fit(
     *,
     data: Data = None,
@@ -42,7 +42,7 @@ def fit(
         terminal.note("Note: The model was not kept. --store DIR --name NAME keeps it.", "yellow")
 
 
-@command(rank, "rank predict trials.csv new.csv --pick 2")
+@command("rank predict trials.csv new.csv --pick 2")
 def predict(
     *,
     sources: Annotated[
@@ -95,7 +95,7 @@ def _queries(name: str, training: Input, output: Output) -> Any:
     return loading.source_of(name, text, output.store)
 
 
-@command(rank, "rank explain trials.csv new.csv")
+@command("rank explain trials.csv new.csv")
 def explain(
     *,
     sources: Annotated[
@@ -125,7 +125,7 @@ def explain(
     delivery.deliver(result, output)
 
 
-@command(rank, "rank evaluate example:wine --beta 1 --beta 0.1 --missing 0 --missing 0.6")
+@command("rank evaluate example:wine --beta 1 --beta 0.1 --missing 0 --missing 0.6")
 def evaluate(
     *,
     data: Data = None,
@@ -191,7 +191,7 @@ def _subject_and_test(
     return _subject(data, *for_data, output), _subject(test, *for_test, output, by)
 
 
-@command(rank, "rank compare 'sets/*.csv' --ranks 'L*' --method lpc --method forest")
+@command("rank compare 'sets/*.csv' --ranks 'L*' --method lpc --method forest")
 def compare(
     *,
     data: Annotated[

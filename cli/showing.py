@@ -8,7 +8,7 @@ from posetra.errors import InputError, excerpt
 from posetra.result import Result
 
 from . import loading, terminal
-from .application import app, command
+from .commands import command
 from .options import Quiet, StorePath, option
 
 Name = Annotated[str, typer.Argument(help="A stored run.")]
@@ -26,7 +26,7 @@ def _run(name: str, store: str | None) -> Result:
     return result
 
 
-@command(app, "plot shop --kind network --out shop.svg --store analysis")
+@command("plot shop --kind network --out shop.svg --store analysis")
 def plot(
     *,
     name: Name,
@@ -53,7 +53,7 @@ def plot(
         terminal.say(f"Wrote {out}.")
 
 
-@command(app, "report shop --out shop.html --store analysis")
+@command("report shop --out shop.html --store analysis")
 def report(
     *,
     name: Name,

@@ -18,7 +18,7 @@ from posetra.tables.rankings import Rankings
 from posetra.user_sql import Query
 
 from . import delivery, loading, terminal
-from .application import app, command
+from .commands import command
 from .inputs import BasketInput, Input, RankingInput
 from .options import Data, MemoryLimit, Printing, Quiet, StorePath, Storing, Threads, option
 
@@ -28,7 +28,7 @@ class _Kept(Options):
     by: Annotated[tuple[str, ...], columns("A column to keep for --by.")] = ()
 
 
-@command(app, "import orders.csv --store analysis --name shop", "import")
+@command("import orders.csv --store analysis --name shop")
 def import_data(
     *,
     data: Data = None,
@@ -95,7 +95,7 @@ def _append(store: Store, found: Any, output: Storing) -> dict[str, int]:
     return {"added": added, "skipped": skipped}
 
 
-@command(app, "export shop pairs --out findings.xlsx --store analysis")
+@command("export shop pairs --out findings.xlsx --store analysis")
 def export(
     *,
     names: Annotated[list[str], typer.Argument(help="Names in the store.", metavar="NAME...")],
@@ -113,7 +113,7 @@ def export(
         terminal.note(f"Wrote {counted(written.num_rows, 'table')} to {out}.")
 
 
-@command(app, "list --store analysis", "list")
+@command("list --store analysis")
 def list_names(*, output: Printing) -> None:
     """List what the store holds."""
     delivery.check(output)
@@ -121,7 +121,7 @@ def list_names(*, output: Printing) -> None:
     _present(catalog, output if output.top is not None else replace(output, top=catalog.num_rows))
 
 
-@command(app, "remove shop --store analysis")
+@command("remove shop --store analysis")
 def remove(
     *,
     name: Annotated[str, typer.Argument(help="A name in the store.")],
@@ -134,7 +134,7 @@ def remove(
         terminal.note(f"Removed {name}.")
 
 
-@command(app, 'sql "SELECT * FROM shop.interactions WHERE size = 3" --store analysis')
+@command('sql "SELECT * FROM shop.interactions WHERE size = 3" --store analysis')
 def sql(
     *,
     query: Annotated[str, typer.Argument(help="A SELECT in DuckDB's dialect.")],

@@ -10,12 +10,12 @@ from posetra.options.suggest import SuggestOptions
 from posetra.remedies import Remedy, flag
 
 from . import delivery, loading
-from .application import app, command
+from .commands import command
 from .inputs import BasketInput, Input
 from .options import DATA_HELP, Output
 
 
-@command(app, 'suggest orders.csv gin "tortilla chips" --for 17')
+@command('suggest orders.csv gin "tortilla chips" --for 17')
 def suggest(
     *,
     words: Annotated[

@@ -4,12 +4,12 @@ import posetra
 from posetra.options.variables import VariablesOptions
 
 from . import delivery, loading
-from .application import app, command
+from .commands import command
 from .inputs import Input
 from .options import Data, Output
 
 
-@command(app, "variables example:titanic")
+@command("variables example:titanic")
 def variables(
     *, data: Data = None, search: VariablesOptions, reading: Input, output: Output
 ) -> None:

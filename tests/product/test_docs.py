@@ -12,14 +12,12 @@ import pytest
 import posetra
 from helpers import ROOT
 from posetra import limits
-from posetra.cli.application import app, rank
+from posetra.cli.application import COMMANDS
 
 PAGES = [
     *(ROOT / f"{name}.md" for name in ("README", "CONTRIBUTING", "CHANGELOG")),
     *sorted((ROOT / "docs").glob("*.md")),
 ]
-COMMANDS = [command.name for command in app.registered_commands]
-COMMANDS += [f"rank {command.name}" for command in rank.registered_commands]
 
 
 def table(name, head, rows):

@@ -164,7 +164,19 @@ def test_a_memory_limit_changes_arrows_allocator_for_the_job_alone():
     assert pa.default_memory_pool().backend_name == usual
 
 
-def test_starting_the_program_loads_no_heavy_library():
-    script = "import posetra.cli, sys; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"duckdb", "matplotlib", "numba", "pandas", "scipy", "sklearn"} & set(loaded)
+def modules_after(*arguments):
+    script = "import posetra.cli, sys; posetra.cli.app(standalone_mode=False); print(*sys.modules)"
+    command = [sys.executable, "-c", script, *arguments]
+    return set(subprocess.check_output(command, text=True).split())
+
+
+def test_building_every_command_loads_no_heavy_library():
+    loaded = modules_after("--help") | modules_after("rank", "--help")
+    assert {"posetra.cli.ranking", "posetra.cli.suggest"} <= loaded
+    assert not {"duckdb", "matplotlib", "numba", "pandas", "scipy", "sklearn"} & loaded
+
+
+def test_a_command_loads_no_other():
+    loaded = modules_after("interactions", "--help")
+    assert "posetra.cli.interactions" in loaded
+    assert not {"posetra.cli.ranking", "posetra.cli.suggest"} & loaded
