@@ -10,8 +10,9 @@ import posetra
 from helpers import HOSTILE, assert_same, tries
 from posetra import limits
 from posetra._datasets.networks import BayesianNetwork, answers, as_table, gaussian_chain
-from posetra.itemsets.variables import counting, loglinear
-from posetra.itemsets.variables.screening import weighted_holm
+from posetra.itemsets.variables import counting, loglinear, screening
+from posetra.options.variables import VariablesOptions
+from posetra.readers.variables.read import read_variables
 
 
 def links_of(table, **options):
@@ -74,7 +75,7 @@ def test_the_trend_is_the_correlation_of_the_levels():
 
 def test_weighted_holm_passes_on_the_shares_of_rejected_tests():
     p, weights = np.array([0.03, 0.001, np.nan, 0.02]), np.array([0.6, 0.2, 0.5, 0.2])
-    adjusted = np.exp(weighted_holm(np.log(p), weights))
+    adjusted = np.exp(screening.weighted_holm(np.log(p), weights))
     assert adjusted == pytest.approx([0.04, 0.005, np.nan, 0.04], nan_ok=True)
 
 
@@ -187,6 +188,21 @@ def test_independent_columns_seldom_give_a_link():
         gaps = (rng.random((rows, 1)) < 0.3) & (np.arange(6) < 3) & (case == "gaps")
         false += bool(links_of(as_table(rng.choice(len(shares), (rows, 6), p=shares), gaps)))
     assert false <= 4
+
+
+def test_no_p_is_below_the_chance_of_the_table_itself():
+    once = [1] + [0] * 999
+    assert links_of({"x0": once, "x1": once})["01"]["p_adjusted"] == pytest.approx(1 / 1_000)
+    assert not links_of({"x0": [1, 2, 3], "x1": [4, 5, 6]})
+
+
+def test_a_trend_in_seven_rows_keeps_its_level():
+    orders = np.array(list(itertools.permutations(range(7))))
+    tables = np.moveaxis(np.eye(7)[orders], 0, -1)[None]
+    table = read_variables({"a": range(7), "b": range(7)}, VariablesOptions(), None, None)
+    block = counting.Block(np.arange(len(orders)), np.tile([0, 1], (len(orders), 1)), (1, 7, 7))
+    p = np.exp(screening._scores(table, block, tables)[3])
+    assert 0.03 < (p <= 0.05).mean() <= 0.05 and (p <= 0.005).mean() <= 0.007
 
 
 def test_the_first_screen_says_what_carries_each_link(cli):

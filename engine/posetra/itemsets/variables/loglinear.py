@@ -79,6 +79,14 @@ def trend(tables: Floats, independent: Floats) -> Trend:
     return Trend(g, _total(tables * u * v) / np.maximum(spread, _TINY))
 
 
+def log_chance(tables: Floats) -> Floats:
+    """For pairs, ln of each table's probability under independence, given its strata's margins."""
+    rows, columns, strata, cells = (
+        _total(log_factorial(_sum(tables, margin))) for margin in ((0, 1), (0, 2), (0,), (0, 1, 2))
+    )
+    return np.minimum(rows + columns - strata - cells, 0)
+
+
 def normal_scores(counts: Floats, axis: int = 0) -> Floats:
     """For ordered values with these counts, the normal quantile of each one's middle row."""
     below = (counts.cumsum(axis) - counts / 2) / np.maximum(counts.sum(axis, keepdims=True), 1)

@@ -17,6 +17,8 @@ _SHARES = {2: 0.8, 3: 0.2}
 """Of α, for the sets of each size. Triples are many, and must not drown out the pairs."""
 _TREND_SHARE = 0.9
 """Of an ordered pair's share. The rest pays for the test of its whole table."""
+_BARTLETT_ROWS = 2.5
+"""Bartlett's correction of a correlation's likelihood ratio: n rows count as n less this."""
 
 
 class TestedSets(NamedTuple):
@@ -77,14 +79,19 @@ def _scores(table: VariableTable, block: Block, tables: Floats) -> Floats:
     for df in np.unique(whole.df[whole.df > 0]):
         alike = whole.df == df
         log_p[alike] = chi2_log_tail((whole.g / whole.inflation)[alike], float(df))
+    is_pair = block.members.shape[1] == 2
     is_chain = np.array([variable.is_chain for variable in table.variables])
     chains = np.flatnonzero(is_chain[block.members].all(1) & (whole.df > 0))
-    if len(chains) and block.members.shape[1] == 2:
+    if is_pair and len(chains):
         trend = loglinear.trend(tables[..., chains], whole.expected[..., chains])
-        by_trend = chi2_log_tail(trend.g / whole.inflation[chains], 1) - math.log(_TREND_SHARE)
+        g = trend.g / whole.inflation[chains] * (1 - _BARTLETT_ROWS / rows[chains]).clip(0)
+        by_trend = chi2_log_tail(g, 1) - math.log(_TREND_SHARE)
         either = np.minimum(by_trend, log_p[chains] - math.log(1 - _TREND_SHARE)).clip(max=0)
         log_p[chains] = np.where(whole.df[chains] > 1, either, log_p[chains])
         is_ordered = np.array([variable.is_ordered for variable in table.variables])
         shown = is_ordered[block.members[chains]].all(1)
         direction[chains[shown]] = trend.correlation[shown]
+    if is_pair:
+        # No exact p is below the chance of the table itself. That of χ² can be, where rows are few.
+        log_p = np.maximum(log_p, loglinear.log_chance(tables))
     return np.stack([rows, whole.g / 2 / np.maximum(rows, 1), direction, log_p])
