@@ -1,8 +1,9 @@
 """Printing. Results go to standard output; progress, notices and errors go to standard error."""
 
+import functools
 import logging
 import sys
-import time
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -13,6 +14,7 @@ from rich.text import Text
 
 from posetra.present.cells import shortened, visible
 from posetra.present.views import View
+from posetra.process_wide import ProcessWide
 from posetra.runtime import Advance, Display
 
 _PIPED_WIDTH = 160
@@ -26,8 +28,19 @@ class _Console(Console):
         raise BrokenPipeError
 
 
+_new_console = functools.partial(_Console, markup=False, highlight=False, emoji=False)
+
+
+@functools.cache
+def _screen() -> Console:
+    """Notes and progress bars share one console, so that a note is printed above the bars."""
+    return _new_console(stderr=True)
+
+
 def _console(stderr: bool = False) -> Console:
-    console = _Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if stderr and sys.stderr.isatty():
+        return _screen()
+    console = _new_console(stderr=stderr)
     if not console.is_terminal:
         console.width = max(console.width, _PIPED_WIDTH)
     return console
@@ -99,27 +112,50 @@ def show(view: View) -> None:
 
 def progress_display() -> Display | None:
     """Progress bars, if a person is watching."""
-    return _bar if sys.stderr.isatty() else None
+    return _Bars().step if sys.stderr.isatty() else None
 
 
-@contextmanager
-def _bar(description: str, total: int | None) -> Iterator[Advance]:
-    from rich import progress
+class _Bars:
+    """A line for each running step that has taken a while, whether or not it counts its work."""
 
-    start, counter = time.monotonic(), "{task.completed:,.0f}"
-    columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn() if total else progress.TextColumn(counter),
-        progress.TimeElapsedColumn(),
-    )
-    bar = progress.Progress(*columns, console=_console(True), transient=True, redirect_stdout=False)
-    task = bar.add_task(visible(shortened(description, 60)), total=total)
-    with ExitStack() as stack:
+    def __init__(self) -> None:
+        from rich import progress
+
+        self._bars = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.TaskProgressColumn(text_format_no_percentage="{task.fields[done]}"),
+            progress.TimeElapsedColumn(),
+            console=_screen(),
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        self._on_screen = ProcessWide(lambda: self._bars)
+
+    @contextmanager
+    def step(self, description: str, total: int | None) -> Iterator[Advance]:
+        """The ``Display`` of one step."""
+        bars, shown, done = self._bars, ExitStack(), 0
+        task = bars.add_task(
+            visible(shortened(description, 60)), total=total, visible=False, done=""
+        )
 
         def advance(amount: int) -> None:
-            bar.advance(task, amount)
-            if not bar.live.is_started and time.monotonic() - start > _PROGRESS_AFTER_SECONDS:
-                stack.enter_context(bar)
+            nonlocal done
+            done += amount
+            bars.update(task, completed=done, done=f"{done:,}")
 
-        yield advance
+        def show() -> None:
+            bars.update(task, visible=True)
+            shown.enter_context(self._on_screen())
+
+        timer = threading.Timer(_PROGRESS_AFTER_SECONDS, show)
+        timer.start()
+        try:
+            yield advance
+        finally:
+            timer.cancel()
+            timer.join()
+            shown.close()
+            bars.remove_task(task)

@@ -15,6 +15,7 @@ from posetra.ranking.leaderboard.games import games_table, pair_counts
 from posetra.ranking.verdicts import tables_of, verdict_notices
 from posetra.remedies import Remedy
 from posetra.result import Result
+from posetra.runtime import progress
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
 from posetra.tables.rankings import Rankings, check_size, pair_index, pairs
@@ -31,7 +32,8 @@ def consensus_of(rankings: Rankings, options: ConsensusOptions) -> Result:
     size, rows = len(rankings.labels), int(rankings.weights.sum())
     units = rankings.units()
     groups = None if units is None else int(units.max()) + 1
-    wins, total = _votes(rankings)
+    with progress("Counting the votes"):
+        wins, total = _votes(rankings)
     compared = np.zeros(size, dtype=bool)
     for side in pairs(size):
         compared[side[total > 0]] = True

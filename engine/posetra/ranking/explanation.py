@@ -16,6 +16,7 @@ from posetra.ranking.settings import Settings
 from posetra.ranking.training import Training
 from posetra.remedies import flag
 from posetra.result import Result
+from posetra.runtime import progress
 from posetra.tables.order_text import describe_orders
 from posetra.tables.origin import Notice
 from posetra.tables.queries import Queries
@@ -43,8 +44,9 @@ def explain_ranker(
         features, facts = feature_importance(rankings, settings)
         tables = {"features": features}
         if queries is not None:
-            training = Training(rankings, settings)
-            tables["rows"], notices = _rows_behind(training, queries)
+            with progress("Finding the rows behind the queries"):
+                training = Training(rankings, settings)
+                tables["rows"], notices = _rows_behind(training, queries)
             notices += training.space.notices(queries.features)
             origin = replace(origin, inputs=origin.inputs + queries.origin.inputs)
             origin = origin.noting(*queries.origin.notices, *notices)

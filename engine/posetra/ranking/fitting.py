@@ -11,6 +11,7 @@ from posetra.ranking.picks.picker import Wish
 from posetra.ranking.settings import Settings
 from posetra.ranking.shortlist import cover_notices
 from posetra.ranking.training import Training
+from posetra.runtime import progress
 from posetra.tables.rankings import Rankings
 
 
@@ -19,13 +20,16 @@ def fit_ranker(rankings: Rankings, settings: Settings) -> Model:
     wish = Wish(settings.pick, settings.cover)
     wish.check(len(rankings.labels))
     with single_blas():
-        training = Training(rankings.with_sorted_labels(), settings)
+        with progress("Fitting the ranker"):
+            training = Training(rankings.with_sorted_labels(), settings)
         asked = Caution(settings.beta, settings.max_error)
-        model = training.model(asked, estimate=settings.beta is None)
+        with progress("Checking it on held-out rows"):
+            model = training.model(asked, estimate=settings.beta is None)
         model = replace(model, baseline=Baseline.of(training.rows))
         if not settings.wants_shortlist:
             return model
-        fit = PickerTraining(training)
-        facts = wish._asdict() | {"score": fit.picker.score_name} | fit.estimates(wish)
+        with progress("Learning the shortlists"):
+            fit = PickerTraining(training)
+            facts = wish._asdict() | {"score": fit.picker.score_name} | fit.estimates(wish)
         origin = model.origin.noting(*fit.notices, *cover_notices(fit.picker, wish))
         return replace(model, picker=fit.picker, summary=model.summary | facts, origin=origin)

@@ -10,6 +10,7 @@ from posetra.readers.rankings.features import feature_texts
 from posetra.readers.rankings.reading import feature_sources, layout_of, rankings_of
 from posetra.readers.source import SourceOptions, open_source
 from posetra.remedies import flag
+from posetra.runtime import progress
 from posetra.tables.names import Columns
 from posetra.tables.rankings import Rankings
 from posetra.tables.transactions import Transactions
@@ -96,7 +97,8 @@ def read_rankings(
     files = feature_sources(feature_file)
     if not isinstance(source, Rankings):
         opened = open_source(source, text)
-        return rankings_of(opened, layout_of(opened, options, files), options, files)
+        with progress(f"Reading {opened.name}"):
+            return rankings_of(opened, layout_of(opened, options, files), options, files)
     if files or options != ReadingOptions(by=options.by) or text != SourceOptions():
         raise InputError(
             "These rankings are already read, so no option can apply. Read their source again."
