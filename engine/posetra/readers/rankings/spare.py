@@ -12,7 +12,7 @@ from posetra.errors import InputError, excerpt, listing
 from posetra.numerics.arrays import Floats
 from posetra.readers.rankings.instances import Instances
 from posetra.readers.scan import values
-from posetra.readers.scan.table_stream import TableStream, memory_table
+from posetra.readers.scan.table_stream import SAMPLE_ROWS, TableStream, memory_table
 from posetra.remedies import Remedy, flag
 from posetra.tables.columns import to_numpy
 from posetra.tables.context import Context, coded, is_named_as_unit
@@ -25,6 +25,10 @@ _MOST_LOOKED_AT = 60
 """Columns of a wide table, besides those that are named as units."""
 _LONGEST_KEY = 200
 """Bytes in a cell, on average. Longer text is an answer or a comment."""
+_LONGEST_ID = 50
+"""The same, for a column in which the sample shows no value twice."""
+_MOSTLY_DISTINCT = 0.95
+"""With a larger share of different values, such a column repeats only by chance, as times do."""
 _NAMED_AS_TIME = {"date", "datetime", "timestamp", "tstamp", "day", "week", "year", "season"}
 
 
@@ -33,6 +37,8 @@ class SpareColumns:
     """The columns to read for the context, as a sample shows them."""
 
     repeating: tuple[str, ...]
+    unsure: tuple[str, ...]
+    """Ids that may repeat beyond the sample, as prompts do in a file that is sorted by model."""
     time: str | None
     time_is_given: bool
 
@@ -44,23 +50,37 @@ class SpareColumns:
         sample = pa.table({name: values.texts(stream.sample[name]) for name in names})
         profile = Profile(sample)
 
-        def may_be_key(name: str) -> bool:
-            short = sample[name].nbytes < _LONGEST_KEY * len(sample)
-            return short and profile.repeats(name) > 0 and profile.kind(name) != "decimal"
+        def may_be_key(name: str, longest: int) -> bool:
+            return sample[name].nbytes < longest * len(sample) and profile.kind(name) != "decimal"
 
-        repeating = tuple(name for name in names if is_named_as_unit(name) or may_be_key(name))
+        repeating, unsure = [], []
+        for name in names:
+            if is_named_as_unit(name) or (profile.repeats(name) and may_be_key(name, _LONGEST_KEY)):
+                repeating.append(name)
+            elif len(sample) >= SAMPLE_ROWS and may_be_key(name, _LONGEST_ID):
+                unsure.append(name)
         dates = (name for name in names if profile.kind(name) == "date")
         numbered = (
             name
             for name in names
             if _NAMED_AS_TIME & set(words_of(name)[-1:]) and values.is_numeric(sample[name])
         )
-        return cls(repeating, next(iter([*time, *dates, *numbered]), None), bool(time))
+        found = next(iter([*time, *dates, *numbered]), None)
+        return cls(tuple(repeating), tuple(unsure), found, bool(time))
 
     @property
     def names(self) -> list[str]:
         """All of them."""
-        return [*self.repeating, *([self.time] if self.time else [])]
+        return [*self.repeating, *self.unsure, *([self.time] if self.time else [])]
+
+    def repeating_in(self, table: pa.Table) -> list[str]:
+        """The columns whose values repeat, now that the whole table is read."""
+
+        def repeats(texts: pa.Array) -> bool:
+            distinct: int = pc.count_distinct(texts).as_py()
+            return bool(distinct < _MOSTLY_DISTINCT * (len(texts) - texts.null_count))
+
+        return [*self.repeating, *(n for n in self.unsure if repeats(values.texts(table[n])))]
 
     def context(self, instances: Instances, groups: Sequence[str]) -> Context:
         """Those that keep one value within each ranking, and the ``groups``."""
@@ -69,7 +89,7 @@ class SpareColumns:
         def constant(name: str) -> bool:
             return own.change(values.texts(own.table[name])) is None
 
-        names = dict.fromkeys([*groups, *filter(constant, self.repeating)])
+        names = dict.fromkeys([*groups, *filter(constant, self.repeating_in(own.table))])
         codes = {name: coded(instances.texts([name])) for name in names}
         context = Context(codes, tuple(groups))
         if self.time is None or not (self.time_is_given or constant(self.time)):
@@ -85,7 +105,7 @@ def with_context(rankings: Rankings, groups: Sequence[str], time: str | None) ->
     if not codes and features.num_columns:
         # Rankings that were built by hand, or stored without a context, have only their features.
         spare = SpareColumns.of(memory_table("features", features), [], [])
-        codes = {name: coded(values.texts(features[name])) for name in spare.repeating}
+        codes = {name: coded(values.texts(features[name])) for name in spare.repeating_in(features)}
         time = time or spare.time
     if rankings.groups is not None and groups:
         raise InputError(
