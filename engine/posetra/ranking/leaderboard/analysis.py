@@ -1,12 +1,14 @@
 """``leaderboard_of``: one design, and a board for all the rows or for each subgroup."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from itertools import compress
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted, excerpt, listing
+from posetra.numerics.blas import single_blas
 from posetra.options.boards import BoardOptions
 from posetra.ranking.leaderboard.board import Board
 from posetra.ranking.leaderboard.cautions import cautions, design_cautions
@@ -14,11 +16,13 @@ from posetra.ranking.leaderboard.design import BoardDesign, choose_design
 from posetra.ranking.leaderboard.preparing import BoardRun
 from posetra.remedies import Remedy, flag
 from posetra.result import Result
-from posetra.runtime import progress
+from posetra.runtime import progress, resources
 from posetra.tables.origin import Notice
 from posetra.tables.rankings import Rankings
 from posetra.tables.result import summary_table
 
+_LABELS_FOR_THREADS = 500
+"""On the matrices of fewer labels, the threads of BLAS only wait for each other."""
 _DESIGN = pa.schema(
     {
         "column": pa.string(),
@@ -32,9 +36,17 @@ _DESIGN = pa.schema(
 
 def leaderboard_of(rankings: Rankings, options: BoardOptions) -> Result:
     """The rankings' context has the possible units, and their ``by`` divides the boards."""
-    run = BoardRun(rankings, options)
-    rankings, design = run.rankings, choose_design(run.profile, run.covariates, options)
-    boards = _Boards()
+    shared = len(rankings.labels) > _LABELS_FOR_THREADS and resources().threads > 1
+    with nullcontext() if shared else single_blas():
+        return _leaderboard(rankings, options)
+
+
+def _leaderboard(rankings: Rankings, options: BoardOptions) -> Result:
+    with progress("Counting the games"):
+        run = BoardRun(rankings, options)
+    with progress("Choosing the design"):
+        design = choose_design(run.profile, run.covariates, options)
+    rankings, boards = run.rankings, _Boards()
     with progress("Fitting boards", len(run.rows)) as advance:
         for name in run.rows:
             board = None

@@ -64,7 +64,7 @@ class Board:
     @cached_property
     def little_known(self) -> Mask:
         """The labels of which the games tell far less than of most, unless their place is sure."""
-        information = self.model.rows.total()[: len(self.labels)]
+        information = self.model.information
         thin = information * _LITTLE_KNOWN < np.median(information[self.ranked])
         sure = (self.here | self.here.T).sum(1) >= self.ranked.sum() - 1
         known_best = self.here.sum(1) >= self.ranked.sum() / 2

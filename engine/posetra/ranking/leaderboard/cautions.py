@@ -8,11 +8,15 @@ from posetra.errors import counted, excerpt, listing
 from posetra.options.boards import BoardOptions
 from posetra.ranking.leaderboard.board import Board
 from posetra.ranking.leaderboard.design import BoardDesign
+from posetra.ranking.leaderboard.games import Schedule
 from posetra.ranking.leaderboard.units import fewest_units
 from posetra.ranking.leaderboard.wins import WinsModel
 from posetra.remedies import Remedy, flag
 from posetra.tables.context import plural_of
 from posetra.tables.origin import Notice
+
+_ENOUGH_COUNTS = 20
+"""With fewer, a common factor may be chance."""
 
 
 def design_cautions(design: BoardDesign, options: BoardOptions) -> Iterator[Notice]:
@@ -30,6 +34,7 @@ def design_cautions(design: BoardDesign, options: BoardOptions) -> Iterator[Noti
 
 def cautions(board: Board, design: BoardDesign, options: BoardOptions) -> Iterator[Notice]:
     """The notices for one board."""
+    yield from _on_the_rows(board.schedule, options)
     names, (wins, ties) = np.array(board.labels, dtype=object), board.schedule.record
     if (apart := board.ranked & (board.schedule.component > 0)).any():
         text = (
@@ -72,3 +77,24 @@ def cautions(board: Board, design: BoardDesign, options: BoardOptions) -> Iterat
             yield Notice("thin_contenders", text, Remedy(min_games=enough))
         else:
             yield Notice("thin_contenders", text)
+
+
+def _on_the_rows(schedule: Schedule, options: BoardOptions) -> Iterator[Notice]:
+    """Signs of a slip in the file: rows that were written twice, or a date far after the rest."""
+    rankings, (_, _, *results) = schedule.rankings, schedule.counts
+    counts = np.concatenate(results)
+    times = int(np.gcd.reduce(counts))
+    many = min(np.count_nonzero(counts), len(rankings) // times) >= _ENOUGH_COUNTS
+    if times > 1 and many and rankings.weights.max() == 1:
+        text = (
+            f"Every pair's wins, ties and losses are multiples of {times}, as if each row were "
+            f"written {times} times. A copy counts as new evidence, so keep only one of each."
+        )
+        yield Notice("copied_rows", text)
+    if (left := float(rankings.weights @ schedule.discount)) < min(len(rankings) / 100, 10):
+        text = (
+            f"Under {flag('half_life', options.half_life)}, all {len(rankings):,} rows together "
+            f"count as only {left:.1f}. Check the latest value of {excerpt(rankings.context.time)}"
+            ", or give a longer span."
+        )
+        yield Notice("little_present", text)

@@ -116,13 +116,13 @@ def _advantages(profile: BoardProfile, given: Sequence[str]) -> Iterator[Allowan
     if profile.by_mean or not rankings.sides:
         return
     if not set(given) & set(rankings.sides):
-        if max(map(profile.share_of_wins, range(len(rankings.sides)))) > _LISTED_FIRST:
-            return
         # Of two sides, one's advantage is the other's handicap.
         sides = rankings.sides if len(rankings.sides) > 2 else rankings.sides[:1]
         evidence = {side: profile.advantage(side, []) for side in sides}
         side = max(sides, key=lambda side: abs(evidence[side]))
         if abs(evidence[side]) < _CLEAR_ADVANTAGE:
+            return
+        if max(map(profile.share_of_wins, range(len(rankings.sides)))) > _LISTED_FIRST:
             return
         added.append(side)
         how = "more" if evidence[side] > 0 else "less"

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from posetra import database
-from posetra.numerics.arrays import Counts, Floats, Ids
+from posetra.numerics.arrays import Counts, Floats, Ids, count_by
 from posetra.numerics.strengths import Meetings
 from posetra.tables.columns import to_numpy
 from posetra.tables.context import TRUE
@@ -63,6 +63,31 @@ def pair_counts(rankings: Rankings) -> PairCounts:
     return PairCounts(*map(to_numpy, counts.columns))
 
 
+def merged_rows(rankings: Rankings, covariates: Sequence[str] = ()) -> Rankings:
+    """Games that agree in their two sides, result and covariates, as one row with their weight.
+
+    A million votes among a few labels become a few thousand rows. Rankings of another kind, and
+    games of which few can be alike, are returned as they are.
+    """
+    size, marks = len(rankings.labels), [n for n in covariates if n not in rankings.sides]
+    kinds = 4 * size**2 * 2 ** len(marks)
+    if len(rankings.sides) != 2 or rankings.placings.tolerance or kinds > len(rankings):
+        return rankings
+    label, place = rankings.placings.label, rankings.placings.place
+    first, second = place[::2], place[1::2]
+    result = (first <= second) + np.int8(2) * (first >= second)
+    kind = (label[::2].astype(np.int64) * size + label[1::2]) * 4 + result
+    for amounts in (_amounts(rankings, name) for name in marks):
+        if not np.isin(amounts, (0, 1)).all():
+            return rankings
+        kind = 2 * kind + (amounts == 1)
+    example = np.full(kinds, -1)
+    example[kind] = np.arange(len(kind))
+    seen = example >= 0
+    weights = count_by(kind, rankings.weights, kinds)
+    return replace(rankings.take(example[seen]), weights=weights[seen])
+
+
 @dataclass(frozen=True, eq=False)
 class Schedule:
     """The rows of one board, as games. Every label has at least one."""
@@ -79,7 +104,7 @@ class Schedule:
         cls, rankings: Rankings, discount: Floats, covariates: Sequence[str] = ()
     ) -> Self | None:
         """The schedule of the labels that played. None if there was no game."""
-        counts = pair_counts(rankings)
+        counts = pair_counts(merged_rows(rankings))
         if not len(counts.a):
             return None
         plays = np.zeros(len(rankings.labels), dtype=bool)
@@ -104,6 +129,16 @@ class Schedule:
     def adding(self, *covariates: str) -> Self:
         """The same games with more covariates."""
         return replace(self, covariates=(*self.covariates, *covariates)) if covariates else self
+
+    @cached_property
+    def merged(self) -> Self:
+        """The same games in the fewest rows, for every sum that needs no units."""
+        if (self.discount < 1).any():
+            return self
+        rankings = merged_rows(self.rankings, self.covariates)
+        if rankings is self.rankings:
+            return self
+        return replace(self, rankings=rankings, discount=np.ones(len(rankings)))
 
     @cached_property
     def record(self) -> tuple[Counts, Counts]:
@@ -147,7 +182,7 @@ class Schedule:
         """Whether no covariate is always 0, or follows from the others."""
         if not self.covariates or not self.scales.all():
             return not self.covariates
-        products = sum(m.covariates.T @ m.covariates for _, m in self.each_game())
+        products = sum(m.covariates.T @ m.covariates for _, m in self.merged.each_game())
         values = np.linalg.eigvalsh(products)
         return bool(values[0] > 1e-10 * values[-1])
 
@@ -174,7 +209,7 @@ class Schedule:
     def meetings(self) -> list[Meetings]:
         """The fewest entries that the fit needs: without covariates, one for each pair."""
         if self.covariates:
-            return [meetings for _, meetings in self.each_game()]
+            return [meetings for _, meetings in self.merged.each_game()]
         a, b, wins, ties, losses = self.counts
         own, other = wins + ties / 2, losses + ties / 2
         if (self.discount < 1).any():

@@ -56,6 +56,11 @@ class MeansModel:
         weights = self.schedule.rankings.weights
         return UnitSums(sparse.csr_array(residual), sparse.csr_array(information), weights)
 
+    @property
+    def information(self) -> Floats:
+        """How much the items tell of each label."""
+        return self.rows.total()
+
     def findings(self, units: Sequence[Ids], tested: Mask, promise: Promise) -> Findings:
         """State a pair if it holds under each kind of unit, with the variance that the rest add."""
         items = self._shares(self.rows)

@@ -6,7 +6,6 @@ from typing import Protocol
 
 from posetra.numerics.arrays import Floats, Ids, Mask
 from posetra.ranking.leaderboard.games import Schedule
-from posetra.ranking.leaderboard.units import UnitSums
 
 
 @dataclass(frozen=True)
@@ -57,8 +56,8 @@ class Model(Protocol):
         """Those of the covariates, each at its typical size."""
 
     @property
-    def rows(self) -> UnitSums:
-        """Each row's residuals and information."""
+    def information(self) -> Floats:
+        """How much the rows tell of each label."""
 
     def findings(self, units: Sequence[Ids], tested: Mask, promise: Promise) -> Findings:
         """Test the pairs [a, b] of ``tested``.

@@ -46,7 +46,7 @@ class BoardRun:
             _check_range(rankings)
         self.rows = _subgroups(rankings)
         _check_memory(rankings, self.rows, by_mean=self.by_mean)
-        self._discount = _discounts(rankings, options.half_life)
+        self._half_lives = _times_in_half_lives(rankings, options.half_life)
         self._bare = replace(rankings, ids=None, by=None, groups=None)
         largest = sorted(self.rows, key=lambda name: -len(self.rows[name]))[:_BOARDS_PROFILED]
         self._profiled = {name: self._counted(name) for name in largest}
@@ -60,11 +60,19 @@ class BoardRun:
     def _counted(self, name: str | None) -> Schedule | None:
         rows = self.rows[name]
         rankings = self._bare if name is None else self._bare.take(rows)
-        schedule = Schedule.of(rankings, self._discount[rows], self.covariates)
+        schedule = Schedule.of(rankings, self._discounts(rows), self.covariates)
         try:
             return schedule and check_distinct(schedule)
         except InputError as error:
             raise error.after("" if name is None else f"On the board {excerpt(name)}: ") from None
+
+    def _discounts(self, rows: Ids) -> Floats:
+        """What each row of a board counts for: 2^(-age / half-life). Its latest has the age 0."""
+        if self._half_lives is None:
+            return np.ones(len(rows))
+        times = self._half_lives[rows]
+        discounts: Floats = np.maximum(0.5 ** (times.max() - times), _LEAST_DISCOUNT)
+        return discounts
 
 
 def _ranks_by_mean(rankings: Rankings, options: BoardOptions) -> bool:
@@ -152,10 +160,10 @@ def _check_memory(rankings: Rankings, boards: dict[str | None, Ids], *, by_mean:
         )
 
 
-def _discounts(rankings: Rankings, half_life: str | None) -> Floats:
-    """What each row counts for: 2^(-age / half-life), where the latest row has the age 0."""
+def _times_in_half_lives(rankings: Rankings, half_life: str | None) -> Floats | None:
+    """When each row took place, with the half-life as the unit of time. None without one."""
     if half_life is None:
-        return np.ones(len(rankings))
+        return None
     time, days = rankings.context.time, rankings.context.days
     if days is None:
         raise InputError(
@@ -167,6 +175,4 @@ def _discounts(rankings: Rankings, half_life: str | None) -> Floats:
             f"Column {excerpt(time)} has no time in {counted(unknown, 'row')}, so their age is "
             f"unknown. Fill them in, or leave them out with {flag('sql')}."
         )
-    halvings = (days.max() - days) / days_of("half_life", half_life)
-    discounts: Floats = np.maximum(0.5**halvings, _LEAST_DISCOUNT)
-    return discounts
+    return days / days_of("half_life", half_life)

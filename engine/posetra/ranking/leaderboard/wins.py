@@ -65,19 +65,12 @@ class WinsModel:
     @cached_property
     def rows(self) -> UnitSums:
         """Each row's residuals and information, summed over its games."""
-        size = len(self.schedule.rankings)
-        start, parts = 0, []
-        for games, meetings in self.schedule.each_game():
-            stop = int(games.row[-1]) + 1
-            once = meetings._replace(games=self.schedule.discount[games.row])
-            parts.append(self._row_sums(once, games.row - start, stop - start))
-            start = stop
-        nothing = sparse.csr_array((size - start, len(self.estimates)))
-        residual, information = (
-            sparse.csr_array(sparse.vstack([*blocks, nothing], format="csr"))
-            for blocks in zip(*parts, strict=True)
-        )
-        return UnitSums(residual, information, self.schedule.rankings.weights)
+        return self._sums(self.schedule)
+
+    @property
+    def information(self) -> Floats:
+        """How much the games tell of each label."""
+        return np.diag(self.fit.information)[: self._size]
 
     @cached_property
     def covariance(self) -> Floats:
@@ -126,7 +119,7 @@ class WinsModel:
         """
         known, slope, variance = len(self.schedule.covariates), 0.0, 0.0
         shared = np.zeros(len(self.estimates))
-        for _, meetings in self.schedule.adding(term).each_game():
+        for _, meetings in self.schedule.adding(term).merged.each_game():
             values, fitted = meetings.covariates[:, -1], meetings.covariates[:, :known]
             chance = logistic(logits_of(self.fit.parameters, meetings._replace(covariates=fitted)))
             weighted = meetings.games * chance * (1 - chance) * values
@@ -157,7 +150,8 @@ class WinsModel:
 
     @cached_property
     def _of_rows(self) -> Uncertainty:
-        uncertainty = self._sandwich(self.rows)
+        merged = self.schedule.merged
+        uncertainty = self._sandwich(self.rows if merged is self.schedule else self._sums(merged))
         if not self.schedule.one_game_in_a_row:
             return uncertainty
         # One game's variance follows from its chance, so the model's floor needs no allowance.
@@ -188,6 +182,21 @@ class WinsModel:
             return z
 
         return chance
+
+    def _sums(self, schedule: Schedule) -> UnitSums:
+        size = len(schedule.rankings)
+        start, parts = 0, []
+        for games, meetings in schedule.each_game():
+            stop = int(games.row[-1]) + 1
+            once = meetings._replace(games=schedule.discount[games.row])
+            parts.append(self._row_sums(once, games.row - start, stop - start))
+            start = stop
+        nothing = sparse.csr_array((size - start, len(self.estimates)))
+        residual, information = (
+            sparse.csr_array(sparse.vstack([*blocks, nothing], format="csr"))
+            for blocks in zip(*parts, strict=True)
+        )
+        return UnitSums(residual, information, schedule.rankings.weights)
 
     def _row_sums(
         self, meetings: Meetings, row: Ids, rows: int
