@@ -64,11 +64,11 @@ def test_dashes_that_recur_are_data(write):
     assert baskets_of(log) == {(): 1, ("tea",): 1, ("jam",): 1}
 
 
-def test_a_total_row_is_pointed_out(write, small_batches):
+def test_a_total_row_is_left_out(write, small_batches):
     content = "who,tea,jam\n" + "ann,1,0\n" * 40
     for last, noted in (("Total,40,0\n\n", True), ("Totnes,1,0\n", False)):
         log = read_transactions(write("a.csv", content + last), layout="onehot", id="who")
-        assert ("If it is a sum" in notes(log)) == noted
+        assert ("1 row of totals" in notes(log), log.total) == (noted, 40 if noted else 41)
 
 
 def test_comments_above_ragged_baskets(write):

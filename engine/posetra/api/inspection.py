@@ -114,6 +114,8 @@ def _of_transactions(source: Source, reading: Mapping[str, Any]) -> Result:
     except InputError as error:
         if not error.remedies:
             raise
+        if error.remedies[0].command == _BOARD and not reading.keys() - _OF_RANKINGS:
+            return _of_rankings(source, dict(reading))
         return _of_unclear(source, Notice("unclear", error.text, *error.remedies))
     tallies = inspection.tallies_of(found.table) if found else {}
     log = checked(read_layout(source, request, found, None), request)

@@ -140,6 +140,20 @@ def leading_cells(rows: list[Row]) -> int:
     return leading if recur else 0
 
 
+def beyond_padding(rows: list[Row]) -> str | None:
+    """A last cell that is no item, as in ``tea,jam,,,checked``, if the rows end in such a column.
+
+    The items fill each row from the left, and none of them is ever in the last column.
+    """
+    if len(rows) < 10 or len(set(map(len, rows))) > 1:
+        return None
+    apart = [row[-1] for row in rows if len(row) > 2 and row[-1] and not row[-2]]
+    if len(apart) < 3 or not all(all(row[: header.used_width(row[:-1])]) for row in rows):
+        return None
+    items = {cell for row in rows for cell in row[:-1] if cell}
+    return apart[-1] if items.isdisjoint(row[-1] for row in rows) else None
+
+
 def _counts_up(numbers: list[int]) -> bool:
     return len(numbers) >= 20 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
 

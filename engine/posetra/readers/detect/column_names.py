@@ -10,6 +10,7 @@ import unicodedata
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
+from posetra.tables.names import words_of
 from posetra.tables.times import MONTH_WORDS, WEEK_WORDS
 
 Meaning: TypeAlias = Literal[
@@ -32,21 +33,21 @@ _ORDER = (
 )
 _SUBJECT = "sample|tumou?r|patient|donor|subject|specimen|participant|respondent|person|case|probe"
 _ITEM = (
-    "item|product|prod|sku|article|stock|upc|ean|gtin|asin|plu|good|gene|symbol|artikel|produktu?"
-    "|ware|gen|produit|producto|articulo|prodotto|articolo|produto|artigo|towar"
+    "item|product|prod|sku|article|stock(?=.)|upc|ean|gtin|asin|plu|good|gene|symbol|artikel|ware"
+    "|produktu?|gen|produit|producto|articulo|prodotto|articolo|produto|artigo|towar"
 )
 _CUSTOMER = (
     "customer|cust|client|household|hshd|hh|member|membership|user|shopper|buyer|visitor|account"
-    "|loyalty|loyaltycard|guest|patron|email|kunden?|haushalt|kaufer|cliente|menage|hogar|klant"
-    "|klienta?|kund"
+    "|loyalty|loyaltycard|card(?=id|n[or]|num)|guest|patron|email(?:address)?|kunden?|haushalt"
+    "|kaufer|cliente|menage|hogar|klant|klienta?|kund|musteri|contact"
 )
 _PLACE = (
     "shop|store|branch|site|outlet|location|restaurant|filiale?|laden|standort|magasin|boutique"
-    "|tienda|sucursal|negozio|loja|winkel|filiaal|sklep|butik"
+    "|tienda|sucursal|negozio|loja|winkel|filiaal|sklep|butik|magaza"
 )
 _QUANTITY = (
     "quantity|quantities|qty|units|pieces|pcs|menge|anzahl|stuck|stuckzahl|quantite|qte|cantidad"
-    "|unidades|quantita|quantidade|aantal|ilosc|antal"
+    "|cant|unidades|quantita|qta|quantidade|qtde?|aantal|ilosc|antal|miktar|adet"
 )
 _DAY = "day|tag|jour|dia|giorno|dag|dzien"
 _OF_SALE = f"{_ORDER}|sale|sales|calendar|fiscal|iso|index|idx|ofyear|ofthe"
@@ -62,7 +63,7 @@ _MEANINGS: dict[Meaning, re.Pattern[str]] = {
     "subject": _named(_SUBJECT, f"{_SUBJECT}|name"),
     "item": _named(_ITEM, f"{_ITEM}|line|order|menu|hugo|purchased|bought|variant"),
     "item name": _named(_NAME, f"{_ITEM}|line|menu|short|long"),
-    "customer": _named(_CUSTOMER, f"{_CUSTOMER}|card|name"),
+    "customer": _named(_CUSTOMER, f"{_CUSTOMER}|card|name|billing|(?:bill|sell|sold)to"),
     "place": _named(_PLACE, f"{_PLACE}|name"),
     "quantity": _named(_QUANTITY, f"{_ITEM}|line|order|ordered|sales|sold|purchased"),
     "week": _named(WEEK_WORDS, _OF_SALE),
@@ -85,9 +86,12 @@ _TRAIT = re.compile(
     "|gender|sex|hour|minute|weekday|dow|season|quarter|year|days|cashier|employee|till|register"
     "|terminal|row|line|seq|sequence|land|pays|pais"
 )
+_OF_STOCK = re.compile(
+    r"stock|inventory|hand|available|remaining|left|reorder|min|max|per|pack|lager\w*|bestand\w*"
+)
 _TILL = re.compile("till|register|terminal|pos|lane|kass[ae](n.*)?|caisse|caja|cassa|caixa")
 _TIME = re.compile("date|time|timestamp|datetime|ts|epoch|at|.*datum|zeit|fecha|data")
-_LATER_TIME = re.compile(r"ship\w*|deliver\w*|due|updated|modified|liefer\w*")
+_LATER_TIME = re.compile(r"ship\w*|deliver\w*|fulfil\w*|sent|paid|due|updated|modified|liefer\w*")
 _OTHER_TIME = re.compile(
     r"birth\w*|dob|signup|joined|registered|since|first|last|expir\w*|cancel\w*|refund\w*"
     r"|launch\w*|export\w*|loaded|geburt\w*"
@@ -96,9 +100,9 @@ _OTHER_TIME = re.compile(
 
 @lru_cache(maxsize=1024)
 def _words(name: str) -> tuple[str, ...]:
-    """'InvoiceNo' as ('invoice', 'no'), without accents."""
+    """'InvoiceNo' as ('invoice', 'no'), without accents and numbers."""
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    return tuple(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", plain).lower()))
+    return tuple(filter(str.isalpha, words_of(plain)))
 
 
 def is_named(name: str, *meanings: Meaning) -> bool:
@@ -133,6 +137,13 @@ def is_measure(name: str) -> bool:
     """Whether a name says that the column holds amounts, as 'order_total' does."""
     measured = any(map(_MEASURE.fullmatch, _words(name))) or is_named(name, "quantity")
     return measured and not is_named(name, "order", "item")
+
+
+def mentions_quantity(name: str) -> bool:
+    """Whether a name may be that of a quantity sold, as 'Qty Dispensed' is. 'Stock Qty' is not."""
+    words = _words(name)
+    counts = is_named(name, "quantity") or any(is_named(word, "quantity") for word in words)
+    return counts and not any(map(_OF_STOCK.fullmatch, words))
 
 
 def is_trait(name: str) -> bool:

@@ -21,8 +21,8 @@ _SHUFFLES = 20
 _BEYOND_CHANCE = 4.0
 """Standard deviations above the mean of the shuffles."""
 _NOBODY = (
-    r"^(#?n/?a|nan|null|none|\\n|[-?]|unknown|anon|anonym(ous)?|guest|gast|walk.?in|laufkunde)"
-    r"( customer)?$"
+    r"^(#?n/?a|nan|null|none|\\n|[-?]|unknown|anon|anonym(ous)?|guest|gast|walk.?in|laufkunde"
+    r"|cash|barverkauf|consumidor final)( customer| sales?)?$"
 )
 
 

@@ -14,7 +14,9 @@ from posetra.readers.scan.list_text import are_lists
 def may_be_item(sample: Sample, name: str) -> bool:
     """An item recurs, and is no time, amount or printed list."""
     if is_named(name, "item", "item name"):
-        return sample.kind(name) != "empty" and not are_lists(sample.examples(name))
+        # 'order_item_id' is new in every line. So may any item be, in a very short file.
+        recurs = sample.repeats(name) > 0 or sample.rows < 40
+        return recurs and sample.kind(name) != "empty" and not are_lists(sample.examples(name))
     if sample.kind(name) not in ("whole", "text") or name in sample.times:
         return False
     recurs = sample.distinct(name) > 2 and sample.repeats(name) >= 0.1 * sample.rows

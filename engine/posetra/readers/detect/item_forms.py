@@ -29,7 +29,7 @@ _TIMES = _with_any_space(
 )
 """Marks that say 'times', and that may be left out for a quantity of 1."""
 _BARE = _with_any_space(
-    rf"^{_COUNT}(?:x|\*| ) *",
+    rf"^{_COUNT}(?:x|\*| ?(?i:pcs?|stk)\.? | ) *",
     rf"^\({_COUNT}\) *",
     rf" *[(\[]{_COUNT}[)\]]$",
     rf" ?[:*] ?{_COUNT}$",
@@ -57,8 +57,11 @@ def quantity_mark(items: Iterable[str]) -> str | None:
         worded = all(re.search(r"[^\W\d]", name) for name in names)
         # Bare numbers are quantities only if 1 is the commonest, unlike sizes or years.
         numbers = Counter(re.findall(r"\d+", re.findall(pattern, i)[0])[0] for i in marked)
-        counting = pattern in _TIMES or 2 * numbers["1"] >= max(numbers.values())
-        if worded and counting and (merged >= 0.5 or (pattern in _TIMES and share > 0.95)):
+        counting = 2 * numbers["1"] >= max(numbers.values())
+        if pattern in _TIMES:
+            # Something is bought singly too, which 'Frame 4 x 6' and 'Frame 4 x 8' never are.
+            counting = "1" in numbers or any(name in common for name in names)
+        if worded and ((counting and merged >= 0.5) or (pattern in _TIMES and share > 0.95)):
             return pattern
     return None
 

@@ -63,8 +63,12 @@ def _starts_again(sample: Sample, key: list[str], partner: str) -> bool:
     """Whether ``partner`` splits the key's rows into what are plainly different orders."""
     is_time = partner in sample.times
     split = sample.distinct(*key, partner)
-    if split < 1.3 * sample.distinct(*key) or sample.rows < 1.2 * split:
+    if sample.rows < 1.2 * split:
         return False
+    if split < 1.3 * sample.distinct(*key):
+        # Beside the date, few numbers are left that two shops have both given out on one day.
+        is_second = len(key) > 1 and is_till(partner) and split > sample.distinct(*key)
+        return is_second and sample.together(*key, partner) == 1
     if is_time and any(sample.within_a_day(key, time) >= 0.9 for time in sample.times):
         return False
     # The lines of each order stand together, and those of each id do not.

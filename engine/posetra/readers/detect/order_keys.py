@@ -28,6 +28,9 @@ def possible_keys(sample: Sample, items: Sequence[str]) -> list[tuple[str, ...]]
     time = next(iter(sample.times), None)
     if time and not any(_fixes_time(sample, key) for key in ids):
         keys += [(time, name) for name in single if name not in sample.times]
+    if time and sample.distinct(time) > 1:
+        # The same time of day comes again on other days.
+        keys = [(time, *key) if [*map(sample.kind, key)] == ["clock"] else key for key in keys]
     keys = [key for key in keys if not _lists_items_by_day(sample, key, ids)]
     named = [key for key in keys if is_named(key[-1], "order", "subject")]
     return [

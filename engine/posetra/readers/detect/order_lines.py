@@ -70,6 +70,12 @@ def is_plain(sample: Sample, found: Sequence[Reading]) -> bool:
     return _is_named_order(best) or not any(map(_is_named_order, rivals))
 
 
+def is_full_grid(sample: Sample, key: Sequence[str], item: str) -> bool:
+    """Whether nearly every order has a row for every item, so that a row is no purchase."""
+    orders, items = sample.distinct(*key), sample.distinct(item)
+    return orders >= 10 and items >= 3 and sample.distinct(*key, item) >= 0.95 * orders * items
+
+
 def _is_named_order(reading: Reading) -> bool:
     return any(is_named(name, "order") for name in reading.order.columns)
 
@@ -106,16 +112,18 @@ def _never_equal(sample: Sample, one: str, other: str) -> bool:
 def _with_code(sample: Sample, reading: Reading, possible: Sequence[str]) -> Reading:
     """Of a code and a text that determine each other, the code is the item.
 
-    The text stays the item if only its name says so, as 'product' does beside 'supplier_ref'.
+    The text stays the item if only its name says so, as 'product' does beside 'supplier_ref', or
+    if one code stands for different texts of one order, as 0 does for all that have no barcode.
     """
-    (text,) = reading.item.columns
+    key, (text,) = reading.order.columns, reading.item.columns
     if sample.has_digits(text):
         return reading
     for code in possible:
         outranked = is_named(text, "item") and not is_named(code, "item")
         if code == text or outranked or not sample.has_digits(code) or sample.missing(code):
             continue
-        if determine_each_other(sample, code, text):
+        merged = sample.distinct(*key, text) - sample.distinct(*key, code)
+        if merged <= sample.rows / 2000 and determine_each_other(sample, code, text):
             marks = (*reading.item.marks, Mark(0, f"is the code of {excerpt(text)}"))
             return reading._replace(item=Choice((code,), marks))
     return reading

@@ -7,7 +7,7 @@ from posetra.errors import counted, excerpt
 from posetra.readers.detect import header
 from posetra.readers.detect.delimiter import detect_delimiter, usual_delimiter
 from posetra.readers.detect.line_formats import with_line_format
-from posetra.readers.detect.remarks import with_markdown
+from posetra.readers.detect.remarks import REMARK, with_markdown
 from posetra.readers.scan.delimited import DELIMITERS, resolve_delimiter
 from posetra.readers.scan.raw_rows import RawRows, Row, TextPlan
 from posetra.readers.scan.table_stream import column_names
@@ -15,8 +15,6 @@ from posetra.readers.scan.text import File
 from posetra.readers.scan.text_table import TablePlan
 from posetra.remedies import flag
 from posetra.tables.origin import Notice
-
-_COMMENT = re.compile(r"# +[^\W\d]")
 
 
 def plan_text(file: File, delimiter: str | None, skip: int) -> TextPlan:
@@ -109,7 +107,7 @@ def _title_notice(rows: Sequence[Row]) -> tuple[Notice, ...]:
 
 def _below_comments(rows: list[Row]) -> int:
     """The first row that is neither blank nor a comment."""
-    return next((i for i, r in enumerate(rows) if any(r) and not _COMMENT.match(" ".join(r))), 0)
+    return next((i for i, r in enumerate(rows) if any(r) and not REMARK.match(" ".join(r))), 0)
 
 
 def _below_title(rows: list[Row]) -> int:

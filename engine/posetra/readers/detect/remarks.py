@@ -13,7 +13,7 @@ from posetra.readers.scan import delimited, values
 from posetra.readers.scan.raw_rows import RawRows, Row, TextPlan
 from posetra.tables.origin import Notice
 
-_REMARK = re.compile(r"# +[^\W\d]")
+REMARK = re.compile(r"# +[^\W\d]")
 """'# Exported today' is one. '#2 pencil' and '# 2 pencil' are items."""
 
 _FENCE = rb"^(?:```|~~~)[\w -]*\n"
@@ -44,7 +44,7 @@ def without_remarks(rows: RawRows, note: Callable[[Notice], None]) -> RawRows:
     table_width = cache(lambda: _table_width(rows))
 
     def is_remark(row: Row) -> bool:
-        return bool(_REMARK.match(rows.delimiter.join(row)))
+        return bool(REMARK.match(rows.delimiter.join(row)))
 
     def chunks() -> Iterator[bytes]:
         in_title = True
@@ -96,6 +96,6 @@ def _has_line(chunk: bytes, start: str) -> bool:
 
 def _table_width(rows: RawRows) -> int | None:
     """The number of columns, if the rows that are no remarks make a table."""
-    data = [row for row in rows.sample if not _REMARK.match(rows.delimiter.join(row))]
+    data = [row for row in rows.sample if not REMARK.match(rows.delimiter.join(row))]
     width, share = usual_width(data)
     return width if share >= 0.9 else None

@@ -26,6 +26,7 @@ from posetra.tables.times import Calendar
 HEAD_ROWS = 20_000
 SPREAD_ROWS = 50_000
 _STALE_DAYS = 90
+_PACKED_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 _SPREAD_OVER = 4_000_000
 """The rows among which a spread sample is drawn. It bounds what that adds to a long run."""
 
@@ -86,6 +87,10 @@ class Sample(Profile):
             return 2 if Calendar.of(name, self.values(name)).dated else 0
         if not self.repeats(name) or not self.has_digits(name):
             return 0
+        examples = self.examples(name)
+        # Ids such as 20250101 and 20250102 would soon run past the month's last day.
+        if all(map(_PACKED_DATE.fullmatch, examples)) and len({day[:6] for day in examples}) > 1:
+            return 6
         if column_names.is_named(name, "week"):
             return 3
         if column_names.is_named(name, "day"):

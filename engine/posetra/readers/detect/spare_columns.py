@@ -68,24 +68,33 @@ def _place(sample: Sample, roles: Roles, free: list[str]) -> Guess | None:
 
 
 def _named_customer(sample: Sample, roles: Roles, free: list[str]) -> Guess | None:
-    """Of several, the one that recurs, is an id and not a name, and is seldom empty."""
+    """Of several, the one that recurs, has many values, is an id, and is seldom empty.
+
+    A 'User' or an 'Account' with far fewer values than another is a cashier or a ledger.
+    """
     named = [
         name for name in free if is_named(name, "customer") and may_be_customer(sample, roles, name)
     ]
-
-    def merit(name: str) -> tuple[bool, bool, bool, int]:
-        recurs = sample.distinct(name) < sample.distinct(*roles.id, name) if roles.id else True
-        return recurs, "unique" in name.lower(), sample.has_digits(name), -sample.missing(name)
-
     if not named:
         return None
+    if roles.id:
+        named = [n for n in named if sample.distinct(n) < sample.distinct(*roles.id, n)] or named
+    most = max(map(sample.distinct, named))
+
+    def merit(name: str) -> tuple[bool, bool, bool, int]:
+        many = 2 * sample.distinct(name) >= most
+        return many, "unique" in name.lower(), sample.has_digits(name), -sample.missing(name)
+
     return Guess(max(named, key=merit), "named as a customer; constant within an order")
 
 
 def likely_quantity(sample: Sample, roles: Roles, spare: Sequence[str]) -> Guess | None:
     """A column of numbers that is named as a quantity, or that shows returns as only one does."""
-    for name in spare:
-        if is_named(name, "quantity") and sample.kind(name) in ("whole", "decimal", "flag"):
+    mentioned = filter(column_names.mentions_quantity, spare)
+    for name in sorted(mentioned, key=lambda name: not is_named(name, "quantity")):
+        # Under a longer name, such as 'Qty Returned', the numbers must show that it is what sold.
+        sold = is_named(name, "quantity") or (sample.numbers(name) > 0).mean() >= 0.9
+        if sold and sample.kind(name) in ("whole", "decimal", "flag"):
             return Guess(name, "named as a quantity")
     nameless = (name for name in spare if not column_names.is_measure(name))
     for name in nameless:

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra import database
-from posetra.errors import InputError, counted, excerpt
+from posetra.errors import InputError, counted, excerpt, listing
 from posetra.numerics.arrays import Floats, Ids, owners, run_starts
 from posetra.readers.transactions.collector import Collector
 from posetra.readers.transactions.plan import Plan
@@ -35,6 +35,8 @@ class Clash(NamedTuple):
 
     column: str
     orders: int
+    scattered: int = 0
+    """How many of them have lines of other orders between their own."""
 
 
 class Grouper:
@@ -97,7 +99,9 @@ class Grouper:
         if not self.plan.is_lenient(name):
             order = found["key"][first]
             raise varies_within_order(self.plan, name, order, least[first], most[first])
-        self.clashes.append(Clash(name, pc.sum(differs).as_py()))
+        spans = pc.subtract(found["most_line"], found["least_line"])
+        scattered = pc.and_(differs, pc.greater_equal(spans, pc.list_value_length(found["lines"])))
+        self.clashes.append(Clash(name, pc.sum(differs).as_py(), pc.sum(scattered).as_py()))
         return least
 
 
@@ -123,6 +127,8 @@ def settle_clashes(
 ) -> Plan:
     """The plan without any guess that the whole log refutes. Each clash goes to ``notices``."""
     roles = plan.roles
+    if may_drop and plan.lines_stand_together:
+        _check_ids_do_not_return(plan, clashes, orders, notices)
     for role in CIRCUMSTANCES:
         name = getattr(roles, role)
         if not (count := sum(clash.orders for clash in clashes if clash.column == name)):
@@ -134,6 +140,31 @@ def settle_clashes(
         else:
             notices.append(Notice("several_values", f"{text}. Took the lowest as their {role}."))
     return replace(plan, roles=roles)
+
+
+def _check_ids_do_not_return(
+    plan: Plan, clashes: list[Clash], orders: int, notices: list[Notice]
+) -> None:
+    """Refuse a guessed id whose numbers start again beyond the sample, as with a new year or shop.
+
+    Of an id that the user gave, this only warns: the time and the place may be wrong guesses.
+    """
+    roles = plan.roles
+    counts = {
+        name: sum(clash.scattered for clash in clashes if clash.column == name)
+        for name in roles.columns("time", "place")
+    }
+    if not (names := [name for name in counts if counts[name] > _MOST_CLASHES * orders]):
+        return
+    text = (
+        f"{counted(max(counts.values()), 'value')} of {listing(roles.id)} come again further down "
+        f"with another {listing(names)}, so one id seems to stand for several orders. Add that to "
+        f"{flag('id')}."
+    )
+    apart = Remedy(id=(*names, *roles.id), item=roles.items)
+    if roles.is_guessed("id"):
+        raise InputError(text, apart, Remedy(id=roles.id, item=roles.items))
+    notices.append(Notice("ids_come_again", text, apart))
 
 
 def _summed(baskets: Baskets, rows: Ids, items: Ids, values: Floats) -> Floats:

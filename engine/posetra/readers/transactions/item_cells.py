@@ -89,6 +89,8 @@ def with_cell_forms(table: TableStream, plan: Plan) -> Plan:
     """The plan, with what to leave out of the items' cells: other fields, and quantities."""
     if plan.layout not in ("lines", "baskets"):
         return plan
+    if plan.layout == "lines" and (plan.roles.quantity or plan.unheeded_quantity):
+        return plan  # Beside a column of quantities, 'Cola x 6' is a product of its own.
     name, *others = plan.roles.items
     rows = table.sample.select(plan.roles.items).slice(0, _EXAMINED_ROWS)
     if plan.layout == "lines":

@@ -16,6 +16,14 @@ from posetra.tables.transactions import Transactions
 _MOST_WAITING = 16
 
 
+def phrases(columns: pa.Table) -> pa.Array:
+    """Each row's filled cells, joined by spaces. Null where there are none."""
+    joined, *more = map(values.texts, columns.columns)
+    for words in more:
+        joined = pc.coalesce(pc.binary_join_element_wise(joined, words, " "), joined, words)
+    return joined
+
+
 class NameTally:
     """Counts how often each item has each name. Any thread may add to it."""
 
@@ -24,12 +32,8 @@ class NameTally:
         self._lock = threading.Lock()
 
     def add(self, items: Ids, columns: pa.Table) -> None:
-        """Count some lines. An item's name is its filled cells in ``columns``, joined by spaces."""
-        phrases, *more = columns.columns
-        for words in map(values.texts, more):
-            phrases = values.texts(phrases)
-            phrases = pc.coalesce(pc.binary_join_element_wise(phrases, words, " "), phrases, words)
-        codes, names = values.encode(phrases)
+        """Count some lines. An item's name is the ``phrases`` of these columns."""
+        codes, names = values.encode(phrases(columns) if columns.num_columns > 1 else columns[0])
         pairs, times = np.unique(items.astype(np.int64) << 32 | codes, return_counts=True)
         found = pa.table(
             {"id": pairs >> 32, "label": names.take(pairs & 0xFFFFFFFF), "times": times}

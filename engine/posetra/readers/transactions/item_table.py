@@ -9,6 +9,7 @@ from posetra import database
 from posetra.errors import InputError, counted, excerpt, listing
 from posetra.readers.scan import values
 from posetra.readers.source import open_source
+from posetra.readers.transactions.item_names import phrases
 from posetra.remedies import Remedy, flag
 from posetra.tables.columns import whole
 from posetra.tables.levels import LEVEL_PREFIX, level_columns, level_names
@@ -49,7 +50,7 @@ class ItemTable:
 
         def look_up(columns: list[str]) -> tuple[pa.Array, pa.ChunkedArray]:
             """Each item's text in these columns, and the items that have more than one."""
-            products = pa.table({"name": keys, "detail": _phrases(rows.select(columns))})
+            products = pa.table({"name": keys, "detail": phrases(rows.select(columns))})
             tables = {"items": data.items.select(["id", "name"]), "products": products}
             found = database.run("orders/item_details", tables)
             return whole(found["detail"]), items["name"].filter(pc.greater(found["versions"], 1))
@@ -85,17 +86,18 @@ class ItemTable:
             f"{self._table.name} has {listing(texts)} as the {excerpt(level)} of the item "
             f"{excerpt(item.as_py())}{more if len(disputed) > 1 else ''}. An item belongs to one "
             "group of each level. Correct the table, or leave that level out.",
-            Remedy(item_levels=tuple(other for other in self._levels if other != level) or None),
+            self._without(level),
         )
+
+    def _without(self, level: str) -> Remedy:
+        return Remedy(item_levels=tuple(other for other in self._levels if other != level) or None)
 
     def _left_out(self, level: str, without: pa.ChunkedArray, items: int) -> list[Notice]:
         if len(without) == items:
             raise InputError(
                 f"Column {excerpt(level)} of {self._table.name} is empty for every item. "
                 f"Leave it out of {flag('item_levels')}.",
-                Remedy(
-                    item_levels=tuple(other for other in self._levels if other != level) or None
-                ),
+                self._without(level),
             )
         if not len(without):
             return []
@@ -160,11 +162,3 @@ def _check_finest_first(items: pa.Table) -> None:
                 f"{excerpt(names[at + 1])} is finer than {excerpt(names[at])}.",
                 Remedy(item_levels=tuple(ordered)),
             )
-
-
-def _phrases(columns: pa.Table) -> pa.Array:
-    """Each row's filled cells, joined by spaces. Null where there are none."""
-    phrases, *more = map(values.texts, columns.columns)
-    for words in more:
-        phrases = pc.coalesce(pc.binary_join_element_wise(phrases, words, " "), phrases, words)
-    return phrases

@@ -12,6 +12,7 @@ from posetra.readers.scan.raw_rows import RawRows, Row
 from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.scan.transposed import transposed
 from posetra.readers.source import Source, column_positions
+from posetra.readers.transactions import report_rows
 from posetra.readers.transactions.basket_lines import read_lines
 from posetra.readers.transactions.basket_tables import read_rows
 from posetra.readers.transactions.collector import Collector
@@ -83,7 +84,7 @@ def _beside_ids(source: Source, rows: list[Row], request: Request) -> Understood
     leading = basket_layout.leading_cells(rows)
     last = basket_layout.leading_cells([row[leading:][::-1] for row in rows]) > 0
     if not leading and not last:
-        return None
+        return _beside_remarks(source, rows, request)
     first = ["first cell" if leading == 1 else f"first {leading} cells"] if leading else []
     which = " and the ".join([*first, "last cell"] if last else first)
     why = (
@@ -93,6 +94,17 @@ def _beside_ids(source: Source, rows: list[Row], request: Request) -> Understood
     return _of_rest(leading_table(source, leading, last), request, Notice("line_id", why))
 
 
+def _beside_remarks(source: Source, rows: list[Row], request: Request) -> Understood | None:
+    """Padded lines of items, if their last column holds something else."""
+    if not (example := basket_layout.beyond_padding(rows)):
+        return None
+    why = (
+        f"Left out the last cell of each line: {excerpt(example)} and the like stand apart from "
+        "the items, in a column of their own."
+    )
+    return _of_rest(leading_table(source, 0, True), request, Notice("last_column", why))
+
+
 def _of_rest(table: TableStream, request: Request, notice: Notice) -> Understood:
     """A ``leading_table`` whose leading cells are no items."""
     table.notices.append(notice)
@@ -100,6 +112,7 @@ def _of_rest(table: TableStream, request: Request, notice: Notice) -> Understood
 
 
 def _planned(table: TableStream, request: Request) -> Understood:
+    table = report_rows.with_dittos_filled(table)
     if request.transpose:
         given = request.columns["id"] or request.columns["items"]
         (names,) = table.find_one(given, flag("id")) or table.columns[:1]
@@ -137,6 +150,10 @@ def _from_table(source: Source, request: Request, table: TableStream, plan: Plan
         table.notices.append(Notice("unused_option", notice))
     collector = Collector(request.sequences, plan.quantity_mark)
     read_with, lines, in_row_order = plan.attributes, None, True
+    item = plan.roles.items[0] if plan.layout == "lines" else None
+    table = report_rows.without_totals(table, plan.roles.id, item)
+    if plan.ids_on_first_lines:
+        table = report_rows.with_ids_filled(table, plan.roles.id)
     if plan.layout == "lines":
         lines = OrderLines(table, plan, collector)
         in_row_order = lines.read()

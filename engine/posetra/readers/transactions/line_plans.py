@@ -134,10 +134,13 @@ def completed(table: TableStream, request: Request, plan: Plan, sampler: Sampler
     # Without the spare columns, a file that was read by flags gives just what those describe.
     describe = not request.earlier and (request.spare_columns or roles.is_guessed("items"))
     if roles.quantity is None and (quantity := spare_columns.likely_quantity(sample, roles, spare)):
-        if describe and (sample.numbers(quantity.column) <= 0).mean() < 0.5:
+        mostly_bought = (sample.numbers(quantity.column) <= 0).mean() < 0.5
+        if describe and (mostly_bought or order_lines.is_full_grid(sample, roles.id, *roles.items)):
             roles = roles.guessing("quantity", *quantity)
         else:
             plan = replace(plan, unheeded_quantity=quantity.column)
+    if roles.is_guessed("items") and not (roles.quantity or request.earlier):
+        _check_no_grid(table, sample, roles, spare)
     unnamed = describe and not (roles.item_name or request.has_product_names)
     if unnamed and (name := spare_columns.likely_item_name(sample, roles, spare)):
         roles = roles.guessing("item_name", (name.column,), name.reason)
@@ -148,7 +151,8 @@ def completed(table: TableStream, request: Request, plan: Plan, sampler: Sampler
     if plan.nobody:
         text = f"Took the orders of the customer {listing(plan.nobody)} as anonymous."
         table.notices.append(Notice("anonymous_orders", text))
-    return replace(plan, roles=roles)
+    in_runs = bool(roles.columns("time", "place")) and sample.together(*roles.id) >= 0.95
+    return replace(plan, roles=roles, lines_stand_together=in_runs)
 
 
 def _shows_few_items(sample: Sample, roles: Roles) -> bool:
@@ -188,6 +192,25 @@ def _check_not_rounded(table: TableStream, sample: Sample, roles: Roles) -> None
             "again as text, or use another that tells them apart.",
             *_offers(found[:1], []),
         )
+
+
+def _check_no_grid(table: TableStream, sample: Sample, roles: Roles, spare: list[str]) -> None:
+    (item,) = roles.items
+    if not order_lines.is_full_grid(sample, roles.id, item):
+        return
+    numeric = [name for name in spare if sample.kind(name) in ("flag", "whole", "decimal")]
+    varying = [name for name in numeric if not sample.fixes(roles.id, name)]
+    counts = [
+        n for n in varying if sample.kind(n) == "flag" or (sample.numbers(n) == 0).mean() > 0.2
+    ]
+    raise InputError(
+        f"{table.name} has a row for nearly every {excerpt(item)} with every {listing(roles.id)}, "
+        f"so its baskets would all be alike. If a column says what was bought, give it as "
+        f"{flag('quantity')}. If the rows are measurements, use `rank leaderboard`.",
+        *(Remedy(quantity=name) for name in counts[:2]),
+        *[Remedy("rank leaderboard")] * bool(varying),
+        Remedy(id=roles.id, item=item),
+    )
 
 
 def _check_no_restart(table: TableStream, sample: Sample, roles: Roles) -> None:

@@ -1,13 +1,13 @@
 """The layout with one item of one order in each row, in any order and of any size."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.errors import InputError, counted, excerpt, listing
+from posetra.errors import InputError, counted, excerpt
 from posetra.numerics.arrays import Floats, Mask
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import TableStream
@@ -45,8 +45,7 @@ class OrderLines:
         columns = [
             name for name in self._table.columns if name in (*wanted, plan.unheeded_quantity)
         ]
-        rows = numbered_batches(self._table, columns)
-        batches = parallel(self._encode, self._filled(rows) if plan.ids_on_first_lines else rows)
+        batches = parallel(self._encode, numbered_batches(self._table, columns))
         head, fits = buckets.take_while_fitting(batches)
         found: Iterator[Orders] = iter(())
         if not fits:
@@ -58,20 +57,6 @@ class OrderLines:
         if returns := sum(self._unheeded_returns):
             collector.notices.append(returns_notice(returns, str(plan.unheeded_quantity)))
         return fits
-
-    def _filled(self, batches: Iterable[tuple[pa.Table, int]]) -> Iterator[tuple[pa.Table, int]]:
-        """The batches, with each empty id taken from the line above."""
-        ids = self._plan.roles.id
-        above = {name: pa.nulls(1, pa.string()) for name in ids}
-        for rows, first_row in batches:
-            for name in ids:
-                cells = pa.concat_arrays([above[name], values.texts(rows[name])])
-                cells = pc.fill_null_forward(cells)
-                rows = rows.set_column(rows.column_names.index(name), name, cells[1:])
-                above[name] = cells[-1:]
-            yield rows, first_row
-        text = f"Carried each {listing(ids)} down to the lines below it, where that is empty."
-        self._collector.notices.append(Notice("ids_carried_down", text))
 
     def _encode(self, numbered: tuple[pa.Table, int]) -> pa.RecordBatch:
         """A batch's purchases, as the lines that ``Grouper`` takes.
@@ -128,7 +113,7 @@ class OrderLines:
         """Each line's order. Integer ids stay integers, which group faster than text does."""
         names = self._plan.roles.id
         integers = pa.types.is_signed_integer(self._table.sample[names[0]].type)
-        if len(names) > 1 or not integers or self._plan.ids_on_first_lines:
+        if len(names) > 1 or not integers:
             return values.joined(rows.select(names).columns)
         key = whole(rows[names[0]])
         try:

@@ -66,6 +66,8 @@ class Plan:
     quantity_mark: str | None = None
     """A pattern for the quantity that stands beside each item's name, as in '2× Mug'."""
     ids_on_first_lines: bool = False
+    lines_stand_together: bool = False
+    """Whether each order's lines were next to each other in the sample."""
     unheeded_quantity: str | None = None
     """A column like a quantity that drops no line. The user hears if it has returns."""
     nobody: tuple[str, ...] = ()
