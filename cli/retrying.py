@@ -1,7 +1,7 @@
 """The ``Try:`` lines: the command that was given, with a remedy's changes."""
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -37,11 +37,18 @@ class Call:
         if any(name not in known and value is not None for name, value in changes.items()):
             return None
         options = self.options | changes
-        arguments = list(map(without_password, arguments))
-        if options.get("database"):
-            options["database"] = without_password(options["database"])
-        flags = [as_words(k, v) for k, v in options.items() if k in known and v is not None]
-        return shlex.join(["posetra", *path, *arguments, *(w for words in flags for w in words)])
+        given = {k: v for k, v in options.items() if k in known and v is not None}
+        return shlex.join(["posetra", *path, *_words(arguments, given, without_password)])
+
+
+def _words(
+    arguments: Iterable[str], options: dict[str, Any], shown: Callable[[str], str]
+) -> list[str]:
+    """A command's words. Any may be an address, and so goes through ``shown``, but for a query."""
+    words = list(map(shown, arguments))
+    for name, value in options.items():
+        words += map(str if name == "sql" else shown, as_words(name, value))
+    return words
 
 
 _current: ContextVar[Call | None] = ContextVar("call", default=None)
@@ -59,9 +66,10 @@ def running(call: Call) -> Iterator[None]:
 
 def has_password() -> bool:
     """Whether a database's address was typed with its password, which ``commands`` leaves out."""
-    call = _current.get()
-    addresses = [*call.arguments, call.options.get("database", "")] if call else []
-    return any(without_password(address) != address for address in addresses)
+    if (call := _current.get()) is None:
+        return False
+    typed = call.arguments, call.options
+    return _words(*typed, without_password) != _words(*typed, str)
 
 
 def commands(remedies: Iterable[Remedy]) -> list[str]:

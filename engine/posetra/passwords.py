@@ -4,21 +4,23 @@ import re
 from urllib.parse import quote, unquote_to_bytes
 
 _IN_AUTHORITY = re.compile(
-    r"""(?xs) (?P<user> ://[^:/?]* ) :
+    r"""(?xs) (?P<user> ://?[^:/?]* ) :  # A Path has made one slash of the two.
     (?! \d+ (/[^@]*)? \?\w+= )  # A port, before parameters that hold an @.
     (?P<password> [^@]* (@ ((?!\?\w+=)[^@])* )* ) @  # People leave @ and / unescaped in it.
     """
 )
-_IN_PARAMETER = re.compile(r"(?i)(?<=[?&])(?P<key>\w*password=)(?P<password>[^&]*)(?P<next>&?)")
+_IN_PARAMETER = re.compile(
+    r"""(?xi) (?<=[?&]) (?P<key> (\w*password|pwd)= )
+    (?P<password> [^&]* (& (?!\w+=) [^&]+)* ) (?P<next> &? )  # And & too.
+    """
+)
 _IN_KEYWORDS = re.compile(r"(?i)(^|[\s;])(password|pwd)\s*=\s*('(\\.|[^'])*'|[^\s;]*)")
 
 
 def without_password(address: str) -> str:
     """An address that is safe to show and to store. Other text passes unchanged."""
-    if "://" not in address:
-        return _IN_KEYWORDS.sub("", address)
     shown, found = _IN_PARAMETER.subn("", _IN_AUTHORITY.sub(r"\g<user>@", address, count=1))
-    return shown.rstrip("?&") if found else shown
+    return _IN_KEYWORDS.sub("", shown.rstrip("?&") if found else shown)
 
 
 def with_escaped_password(uri: str) -> str:

@@ -291,12 +291,24 @@ def test_no_password_is_in_a_refusal_or_its_traceback(postgres, port, cli):
         f"postgresql://{USER}:s3cr@[127.0.0.1",
         f"mysql://{USER}:s3cr@{place}",
         f"host=127.0.0.1 port={port} password=s3cr",
+        f"postgresql://{place}?user={USER}&password=a&s3cr",
+        f"postgresql://{place}?user={USER}&pwd=s3cr",
+        f"postgresql:/{USER}:s3cr@{place}",
+        f"jdbc:sqlserver://127.0.0.1:{port};user={USER};password=s3cr",
     ]:
         for source in ({"source": uri}, {"database": uri}):
             with pytest.raises(PosetraError, match=r"127\.0\.0\.1") as refusal:
                 read_transactions(**source)
             assert "s3cr" not in "".join(traceback.format_exception(refusal.value))
         assert "s3cr" not in cli("interactions", "--database", uri, code=2).output
+    assert "s3cr" not in cli("interactions", "--database", f"{USER}:s3cr@{place}", code=2).output
+
+
+def test_no_password_of_a_side_table_is_in_a_try_line(postgres, write, cli):
+    save(postgres, tasks=pa.table({"id": [1], "size": [3]}))
+    flags = ["--id", "id", "--cutoff", "3", "--feature-file", postgres]
+    run = cli("rank", "leaderboard", write("a.csv", "id,r\n1,a>b\n"), *flags, code=2)
+    assert "s3cr" not in run.output and without_password(postgres) in tries(run)[0]
 
 
 @pytest.mark.parametrize(

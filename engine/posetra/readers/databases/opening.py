@@ -60,8 +60,10 @@ def require_database(address: str) -> Database:
     """The database that the option ``database`` names."""
     if found := database_at(address):
         return found
+    # An address that lacks its scheme may still start with a user and a password.
+    shown = re.sub(r"^(\w+):(?![/\\]).*@", r"\1@", address)
     raise InputError(
-        f"{flag('database')} is {excerpt(address, 200)}, and no database can be "
+        f"{flag('database')} is {excerpt(shown, 200)}, and no database can be "
         "read there. Give a DuckDB or SQLite file, or a URI that starts with postgresql://."
     )
 
