@@ -1,287 +1,29 @@
 """Games as people really save them: each gives the true record, at once or by a Try line."""
 
-import csv
-import json
 import shlex
-from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
+from game_files import (
+    ARDEN,
+    BOTH_WAYS,
+    GAMES,
+    MORE_FLAGS,
+    OTTER,
+    OWN,
+    SAVED,
+    SAVED_FLAGS,
+    TEAMS,
+    board,
+    coded,
+    named,
+    points,
+    records,
+    save,
+)
 
 import posetra
-from helpers import tries
 from posetra import PosetraError
-from posetra.cli import app
-
-SAVED = Path(__file__).with_name("games")
-ARDEN = {"Arden": (22, 2, 6), "Belmar": (17, 3, 10), "Corvo": (13, 2, 15), "Dunlin": (4, 1, 25)}
-SAVED_FLAGS = {
-    "glob_order": "--sides home,away --scores *_goals",
-    "win_matrix": "--scores Arden,Belmar,Corvo,Dunlin",
-    "second_won": "--sides first,second --best second_won",
-    "team_points": "--sides team,opponent --scores pts,opp_pts",
-    "win_counts": "--sides a,b --scores wins_a,wins_b",
-    "bye": "--sides player1,player2 --outcome winner",
-    "both_bad": "--sides model_a,model_b --outcome winner",
-    "team_log": "--sides team,opponent --outcome result",
-    "chess": "--sides white,black --outcome result",
-    "home_draw_away": "--sides HomeTeam,AwayTeam --outcome Result",
-    "score_text": "--sides 'Team 1,Team 2' --scores Score",
-    "one_two_zero": "--sides player1,player2 --outcome winner",
-    "soft": "--sides model_a,model_b --outcome p_a_wins",
-}
-MORE_FLAGS = [
-    ("second_won", "--sides first,second --outcome second_won"),
-    ("team_points", "--sides team,opponent --scores pts,opp_pts --id game_id"),
-    ("team_log", "--sides opponent,team --outcome result"),
-    ("bye", "--sides player1,player2 --outcome winner --na-values BYE"),
-    ("chess", "--sides black,white --outcome result"),
-    ("home_draw_away", "--sides AwayTeam,HomeTeam --outcome Result"),
-    ("score_text", "--sides 'Team 1,Team 2' --outcome Score"),
-    ("one_two_zero", "--sides player1,player2 --best winner"),
-    ("one_two_zero", "--sides player1,player2 --outcome winner --outcome-codes 1,0,2"),
-    ("glob_order", "--sides home,away"),
-]
-
-TEAMS = ["Otter", "Heron", "Lynx", "Marten", "Stoat"]
-
-
-def _play():
-    """(number, date, first, second, the first's goals, the second's) for 80 games."""
-    rng = np.random.default_rng(5)
-    for number in range(80):
-        a, b = rng.permutation(5)[:2]
-        goals = rng.poisson([3.2 - 0.5 * a, 3.2 - 0.5 * b]).tolist()
-        yield (
-            number + 500,
-            str(np.datetime64("2023-01-01") + number // 3),
-            TEAMS[a],
-            TEAMS[b],
-            *goals,
-        )
-
-
-GAMES = list(_play())
-BEAT = Counter((a, b) if x > y else (b, a) for *_, a, b, x, y in GAMES if x != y)
-DREW = Counter(frozenset((a, b)) for *_, a, b, x, y in GAMES if x == y)
-OTTER = {
-    team: (
-        sum(BEAT[team, other] for other in TEAMS),
-        sum(n for pair, n in DREW.items() if team in pair),
-        sum(BEAT[other, team] for other in TEAMS),
-    )
-    for team in TEAMS
-}
-BOTH_WAYS = [row for n, d, a, b, x, y in GAMES for row in ((n, d, a, b, x, y), (n, d, b, a, y, x))]
-PAIRS = [(a, b) for a in TEAMS for b in TEAMS if a < b]
-
-
-def coded(win, tie, loss, games=GAMES):
-    return [[a, b, win if x > y else tie if x == y else loss] for *_, a, b, x, y in games]
-
-
-def named(games=GAMES):
-    return [[a, b, a if x > y else "draw" if x == y else b] for *_, a, b, x, y in games]
-
-
-def points(a, b):
-    return BEAT[a, b] + DREW[frozenset((a, b))] / 2
-
-
-# Each file has a header, its rows, and the flags that its owner would try.
-OWN = {
-    "scores before their sides": (
-        "visitor_pts,host,visitor,host_pts",
-        [[y, a, b, x] for *_, a, b, x, y in GAMES],
-        "--sides host,visitor --scores *_pts",
-    ),
-    "numbered scores, reversed": (
-        "Score2,Team1,Team2,Score1",
-        [[y, a, b, x] for *_, a, b, x, y in GAMES],
-        "--sides Team1,Team2 --scores Score*",
-    ),
-    "scores by initials": (
-        "HomeTeam,AwayTeam,FTAG,FTHG",
-        [[a, b, y, x] for *_, a, b, x, y in GAMES],
-        "--sides HomeTeam,AwayTeam --scores FT*",
-    ),
-    "the second side's win as a truth": (
-        "away_win,home,away",
-        [[c, a, b] for a, b, c in coded(0, 0.5, 1)],
-        "--sides home,away --outcome away_win",
-    ),
-    "the first side's loss": (
-        "red,blue,red_lost",
-        coded("no", "tie", "yes"),
-        "--sides red,blue --best red_lost",
-    ),
-    "both rows, shuffled, with dates": (
-        "Opp,Date,Tm,GF,GA",
-        [[b, d, a, x, y] for _, d, a, b, x, y in sorted(BOTH_WAYS, key=lambda r: r[4:] + r[2:4])],
-        "--sides Tm,Opp --scores GF,GA",
-    ),
-    "both rows, by team, without a key": (
-        "club,rival,scored,conceded",
-        sorted([a, b, x, y] for *_, a, b, x, y in BOTH_WAYS),
-        "--sides club,rival --scores scored,conceded",
-    ),
-    "both rows, but for one team's": (
-        "match,side,against,outcome",
-        [
-            [row[0], *coded("Won", "Drew", "Lost", [row])[0]]
-            for row in BOTH_WAYS
-            if row[2] != "Lynx"
-        ],
-        "--sides side,against --outcome outcome",
-    ),
-    "both rows, with a venue": (
-        "wl,player,opponent,venue",
-        [[c, a, b, "HA"[n % 2]] for n, (a, b, c) in enumerate(coded("w", "t", "l", BOTH_WAYS))],
-        "--sides player,opponent --outcome wl",
-    ),
-    "a record for each opponent": (
-        "Player,Opponent,W,D,L",
-        [
-            [a, b, BEAT[a, b], DREW[frozenset((a, b))], BEAT[b, a]]
-            for a in TEAMS
-            for b in TEAMS
-            if a != b
-        ],
-        "--sides Player,Opponent --scores W,L",
-    ),
-    "votes for each side": (
-        "draws,right_votes,left_votes,left,right",
-        [[DREW[frozenset((a, b))], BEAT[b, a], BEAT[a, b], a, b] for a, b in PAIRS],
-        "--sides left,right --scores *_votes",
-    ),
-    "byes in brackets, on either side": (
-        "p1,p2,won_by",
-        [*named(), ["(bye)", "Lynx", "Lynx"], ["Otter", "(bye)", "Otter"]],
-        "--sides p1,p2 --outcome won_by",
-    ),
-    "byes without an opponent": (
-        "home,away,home_score,away_score",
-        [["Lynx", "", 3, 0], *(row[2:] for row in GAMES), ["Stoat", "", "", ""]],
-        "--sides home,away --scores home_score,away_score",
-    ),
-    "a label that only forfeits": (
-        "home,away,home_score,away_score",
-        [*(row[2:] for row in GAMES), *([team, "Vrij", 3, 0] for team in TEAMS)],
-        "--sides home,away --scores home_score,away_score",
-    ),
-    "a last row of totals": (
-        "date,home,away,home_score,away_score",
-        [*(row[1:] for row in GAMES), ["Total", "", "", 170, 165]],
-        "--sides home,away --scores home_score,away_score",
-    ),
-    "neither is good": (
-        "system_a,system_b,preference",
-        coded("A", "Neither", "B"),
-        "--sides system_a,system_b --outcome preference",
-    ),
-    "sentences": (
-        "left_model,right_model,vote",
-        coded("Left is better", "Both are good", "Right is better"),
-        "--sides left_model,right_model --outcome vote",
-    ),
-    "chess as in PGN": (
-        "Result,Black,White",
-        [[c, b, a] for a, b, c in coded("1-0", "1/2-1/2", "0-1")],
-        "--sides White,Black --outcome Result",
-    ),
-    "chess with colons": (
-        "weiss,schwarz,ergebnis",
-        coded("1:0", "0.5:0.5", "0:1"),
-        "--sides weiss,schwarz --outcome ergebnis",
-    ),
-    "the pools' 1X2": (
-        "guest,host,tip",
-        [[b, a, c] for a, b, c in coded("1", "X", "2")],
-        "--sides guest,host --outcome tip",
-    ),
-    "home win": (
-        "Away Team,Home Team,FTR",
-        [[b, a, c] for a, b, c in coded("Home win", "Draw", "Away win")],
-        "--sides 'Away Team,Home Team' --outcome FTR",
-    ),
-    "scores with an en dash and remarks": (
-        "Home,FT,Away",
-        [[a, f"{x} – {y}" + " (aet)" * (n % 9 == 0), b] for n, _, a, b, x, y in GAMES],
-        "--sides Home,Away --scores FT",
-    ),
-    "scores after a letter": (
-        "team,opponent,result",
-        [
-            [a, b, f"{'W' if x > y else 'T' if x == y else 'L'} {max(x, y)}:{min(x, y)}"]
-            for *_, a, b, x, y in GAMES
-        ],
-        "--sides team,opponent --outcome result",
-    ),
-    "scores between the sides, away first": (
-        "Away,Score,Home",
-        [[b, f"{y}-{x}", a] for *_, a, b, x, y in GAMES],
-        "--sides Away,Home --scores Score",
-    ),
-    "counts under other names": (
-        "sys1,sys2,sys1_better,equal,sys2_better",
-        [[a, b, BEAT[a, b], DREW[frozenset((a, b))], BEAT[b, a]] for a, b in PAIRS],
-        "--sides sys1,sys2 --scores *_better",
-    ),
-    "a bye for half a point": (
-        "white,black,result",
-        [*coded("1-0", "½-½", "0-1"), ["Lynx", "BYE", "½-½"]],
-        "--sides white,black --outcome result",
-    ),
-    "letters and a zero": ("x,y,choice", coded("A", 0, "B"), "--sides x,y --outcome choice"),
-    "signs": ("x,y,result", coded(1, 0, -1), "--sides x,y --outcome result"),
-    "a judge's verdicts": (
-        "answer_a,answer_b,verdict",
-        coded("A>>B", "A=B", "B>A"),
-        "--sides answer_a,answer_b --outcome verdict",
-    ),
-    "the second side's chance": (
-        "prob_b,model_a,model_b",
-        [[0.5 + (y - x) / 25, a, b] for *_, a, b, x, y in GAMES],
-        "--sides model_a,model_b --outcome prob_b",
-    ),
-    "a chance in per cent": (
-        "left,right,left_win_pct",
-        [[a, b, 50 + 4 * (x - y)] for *_, a, b, x, y in GAMES],
-        "--sides left,right --outcome left_win_pct",
-    ),
-    "a column for each result": (
-        "model_a,model_b,winner_model_a,winner_model_b,winner_tie",
-        [[a, b, int(x > y), int(x < y), int(x == y)] for *_, a, b, x, y in GAMES],
-        "--sides model_a,model_b --scores winner_model_*",
-    ),
-}
-
-
-def save(head, rows, name="games.csv"):
-    with open(name, "w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([head.split(","), *rows])
-    return name
-
-
-@pytest.fixture
-def board(cli):
-    """The board's rows, by the first Try line if the command is refused."""
-
-    def board(path, flags=""):
-        words = ["rank", "leaderboard", str(path), *shlex.split(flags), "--format", "json"]
-        run = CliRunner().invoke(app, words, catch_exceptions=False)
-        if run.exit_code:
-            assert tries(run), run.stderr
-            run = cli(*tries(run)[0])
-        return json.loads(run.stdout)
-
-    return board
-
-
-def records(rows):
-    return {row["label"]: (row["wins"], row["ties"], row["losses"]) for row in rows}
 
 
 def codes(source, **options):
@@ -289,7 +31,7 @@ def codes(source, **options):
 
 
 @pytest.mark.parametrize(("name", "flags"), [*SAVED_FLAGS.items(), *MORE_FLAGS])
-def test_saved_games_with_their_natural_flags(board, name, flags):
+def test_saved_games_with_their_natural_flags(name, flags):
     assert records(board(SAVED / f"{name}.csv", flags)) == ARDEN
 
 
@@ -299,7 +41,7 @@ def test_saved_games_need_no_flags(name):
 
 
 @pytest.mark.parametrize("name", OWN)
-def test_other_files_of_the_same_kinds(board, name):
+def test_other_files_of_the_same_kinds(name):
     head, rows, flags = OWN[name]
     assert records(board(save(head, rows), flags)) == OTTER
     assert records(board("games.csv")) == OTTER
@@ -309,7 +51,7 @@ def test_other_files_of_the_same_kinds(board, name):
     ("corner", "diagonal", "cell"),
     [("", 0, points), ("loser \\ winner", "-", lambda a, b: points(b, a)), ("Team", "X", points)],
 )
-def test_matrices_of_wins(board, corner, diagonal, cell):
+def test_matrices_of_wins(corner, diagonal, cell):
     rows = [[a, *(diagonal if a == b else cell(a, b) for b in TEAMS)] for a in sorted(TEAMS)]
     save(",".join([corner, *TEAMS]), rows)
     for flags in ("", f"--scores {','.join(TEAMS)}"):
@@ -341,7 +83,7 @@ SCORES = [
         ("solver,a1,a2,a3,a4,a5,a6,a7,a8", ""),
     ],
 )
-def test_labels_in_rows(board, head, flags):
+def test_labels_in_rows(head, flags):
     assert [row["label"] for row in board(save(head, SCORES), flags)] == TEAMS
 
 
@@ -351,7 +93,7 @@ def test_averages_are_neither_labels_nor_tests():
     assert found.labels == tuple(TEAMS) and len(found) == 8
 
 
-def test_the_saved_models_in_rows_can_be_read_either_way(board):
+def test_the_saved_models_in_rows_can_be_read_either_way():
     path = SAVED / "models_in_rows.csv"
     assert [row["label"] for row in board(path, "--scores test_*")] == list(ARDEN)
     assert len(board(path, "--scores test_* --no-transpose")) == 10
@@ -391,7 +133,7 @@ def test_teams_are_refused(cli, head, flags):
     assert "Teams are not supported" in " ".join(said.split())
 
 
-def test_the_saved_best_and_worst_of_each_set(board):
+def test_the_saved_best_and_worst_of_each_set():
     wanted = {"Arden": (23, 0, 5), "Belmar": (25, 0, 13), "Corvo": (8, 0, 16), "Dunlin": (4, 0, 26)}
     flags = "--id respondent,set --label item --score choice"
     assert records(board(SAVED / "maxdiff.csv", flags)) == wanted
@@ -399,7 +141,7 @@ def test_the_saved_best_and_worst_of_each_set(board):
 
 
 @pytest.mark.parametrize("marks", [("Most", "", "", "Least"), ("B", "-", "-", "W"), (1, 0, 0, -1)])
-def test_best_and_worst_by_other_marks(board, marks):
+def test_best_and_worst_by_other_marks(marks):
     rows = [[marks[n], TEAMS[n], screen] for screen in range(6) for n in (2, 0, 3, 1)]
     found = records(
         board(save("pick,brand,screen", rows), "--id screen --label brand --score pick")
@@ -419,7 +161,7 @@ def test_a_misspelt_mark_is_refused():
         posetra.read_rankings(marks, id="set", label="item", score="pick")
 
 
-def test_measurements_find_their_id_and_are_asked_for_their_direction(board):
+def test_measurements_find_their_id_and_are_asked_for_their_direction():
     runs = [[task, team, 5 + n + task % 3] for task in range(8) for n, team in enumerate(TEAMS)]
     save("task,solver,runtime", runs)
     for flags in ("", "--label solver --score runtime --lower-is-better"):
@@ -432,7 +174,7 @@ def test_an_id_is_no_side():
         posetra.read_rankings("games.csv")
 
 
-def test_unknown_codes_stop_and_can_be_given(cli, board):
+def test_unknown_codes_stop_and_can_be_given(cli):
     save("u,v,ausgang", coded("vorn", "offen", "hinten"))
     flags = "--sides u,v --outcome ausgang"
     assert (
@@ -470,7 +212,7 @@ def test_games_that_are_all_ties():
     assert "unranked" not in str(refusal.value)
 
 
-def test_zero_for_unranked(board):
+def test_zero_for_unranked():
     rows = [[1, 2, 0, 0], [1, 0, 2, 0], [0, 1, 2, 0], [1, 2, 3, 0]]
     save("fig,kiwi,lime,plum", rows)
     assert records(board("games.csv", "--ranks *"))["fig"] == (4, 0, 0)
@@ -483,7 +225,7 @@ def test_a_glob_takes_a_numbered_family_in_any_case():
     assert posetra.read_rankings(table, ranking="rank*").ranks.tolist() == [[1, 2, 3]]
 
 
-def test_scores_without_their_sides_find_them(board):
+def test_scores_without_their_sides_find_them():
     assert records(board(SAVED / "glob_order.csv", "--scores *_goals")) == ARDEN
 
 

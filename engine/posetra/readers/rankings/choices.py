@@ -7,14 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted, excerpt, listing
-from posetra.numerics.arrays import (
-    Offsets,
-    offsets_of,
-    owners,
-)
+from posetra.numerics.arrays import Offsets, offsets_of, owners
 from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.rankings.text import read_text
 from posetra.readers.scan import values
+from posetra.readers.scan.delimited import rows_of
 from posetra.readers.scan.list_text import are_lists, parse_lists
 from posetra.remedies import Remedy, flag
 from posetra.tables.columns import ragged, to_numpy
@@ -56,9 +53,7 @@ def _side_by_side(columns: list[pa.Array]) -> tuple[Offsets, pa.Array]:
     # R pads short lists with NA. It is a label only if it is some row's first choice.
     if not pc.any(pc.equal(columns[0], "NA")).as_py():
         columns = [pc.if_else(pc.equal(cells, "NA"), None, cells) for cells in columns]
-    width, height = len(columns), len(columns[0])
-    by_row = np.arange(width * height).reshape(width, height).T.ravel()
-    return np.arange(height + 1) * width, pa.concat_arrays(columns).take(by_row)
+    return ragged(rows_of(columns))
 
 
 def _refuse_lists(cells: pa.Array, name: str) -> None:

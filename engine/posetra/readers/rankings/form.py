@@ -20,8 +20,11 @@ from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
 from posetra.tables.rankings import check_size, natural_order
 
-LOW_WINS = "(rank|place|position|(run)?time|error|loss|cost|latency|duration)s?"
-"""The names of scores of which the lowest is the best."""
+_LOW_WINS = (
+    "(rank|place|position|(run)?time|error|cost|latency|duration|stroke)s?|loss(es)?|seconds|ms"
+    "|elapsed|r?mse|mae|s?mape|[wc]er|perplexity|brier|logloss|regret|penalty|conceded|allowed"
+    "|against"
+)
 
 
 @dataclass(frozen=True)
@@ -105,11 +108,17 @@ def number_labels(
     return ordered.to_pylist(), np.column_stack(numbers)
 
 
+def lowest_wins(name: str) -> bool:
+    """Whether a column is named as a score of which the lowest is the best."""
+    is_stage = is_named(name, "time") and is_named(name, "full|half|extra|regular")
+    return is_named(name, _LOW_WINS) and not is_stage  # As in full_time_goals.
+
+
 def direction_notices(names: Sequence[str], scores: Placings) -> list[Notice]:
     """A warning, for scores whose highest wins, if their names or values suggest the opposite."""
     sample = np.sort(scores.take(np.arange(min(len(scores), 200))).by_label(), axis=1)
     in_place = (sample == np.arange(1, scores.labels + 1)) | np.isnan(sample)
-    if not (in_place.all(1).mean() > 0.8 or all(is_named(name, LOW_WINS) for name in names)):
+    if not (in_place.all(1).mean() > 0.8 or all(map(lowest_wins, names))):
         return []
     text = (
         f"The highest score wins, but {excerpt(names[0])} looks like a place, a time or a "

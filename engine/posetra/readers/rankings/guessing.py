@@ -1,4 +1,4 @@
-"""The roles of the columns of games and measurements, from the structure of a sample.
+"""The roles of the columns of games, from the structure of a sample.
 
 Sides share their labels, and differ within a row. A result names one of a row's sides, or is a
 number for each of them. Names only choose among the columns that fit.
@@ -15,9 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.readers.rankings import side_names
-from posetra.readers.rankings.form import LOW_WINS, number_labels
-from posetra.readers.rankings.matrix import LABEL_WORDS
-from posetra.readers.rankings.measurements import marks_in
+from posetra.readers.rankings.form import lowest_wins, number_labels
 from posetra.readers.rankings.outcome_codes import EMPTY, NO_SIDE, TIE, Heading, scores_in
 from posetra.readers.rankings.outcomes import named_sides
 from posetra.readers.rankings.side_names import is_named
@@ -30,16 +28,21 @@ _MOST_COLUMNS = 60
 _RESULT = (
     "winner|result|outcome|verdict|vote|preference|preferred|choice|won|win|wins|lost|ftr|wl|res"
     "|ergebnis|r[eé]sultat|resultado|risultato|uitslag|sieger|judge?ment|decision"
-    "|victor|winning( team| side)?"
+    "|victor|winning( team| side)?|won by"
 )
 _SCORE = (
     r"\w*(scores?|goals?)|points?|pts|runs|wins?|won|winner|votes|better|scored|sets|tore|(ft)?[ha]g"
     r"|g[fa]|p[fa]|[wl]|\w+tore|punkte|gol(es|s)?|puntos|placar|buts|reti|doelpunten"
     "|conceded|allowed|against|loss(es)?|lost|defeats|siege"
 )
-_HIGH_WINS = "score|accuracy|acc|yield|f|auc|rating|points|reward|quality|correct"
+_NO_RESULT = (
+    r"toss|predict\w*|pred|expected|forecast|favou?rite|favou?red|underdog|odds|spread|venue"
+    "|location|country|city|kickoff|server?"
+)
+"""Such a column may name a side of its row, but is known before the game."""
+_COUNT = "counts?|n|num|freq(uency)?|times|games|matches|wins|votes|voters|ballots|weight|anzahl"
 _CHANCE = "p|prob|probability|chance"
-_ENDS = {"best": "best|most", "worst": "worst|least"}
+ENDS = {"best": "best|most", "worst": "worst|least"}
 _WINNERS = {"winner": "winner|winning|chosen|won", "loser": "loser|losing|rejected|lost"}
 
 SURE, LIKELY, POSSIBLE = 3, 2, 1
@@ -99,12 +102,18 @@ class Sample:
 
 def names_a_result(name: str) -> bool:
     """Whether a column is named as a result. Without one, no guess of games is more than likely."""
-    return is_named(name, "|".join([_RESULT, _SCORE, _CHANCE, *_ENDS.values(), *_WINNERS.values()]))
+    return is_named(name, "|".join([_RESULT, _SCORE, _CHANCE, *ENDS.values(), *_WINNERS.values()]))
+
+
+def names_a_count(name: str) -> bool:
+    """Whether a column is named as a number of games or of votes, as n_games is."""
+    words = [word for word in words_of(name) if word not in ("number", "of", "total")]
+    return bool(words) and all(re.fullmatch(_COUNT, word) for word in words)
 
 
 def guess_games(sample: Sample, sides: Sequence[str] = ()) -> list[Guess]:
     """The ways to read games, the likeliest first. Any ``sides`` are the user's."""
-    candidates = [tuple(sides)] if sides else list(_possible_sides(sample))
+    candidates = [tuple(sides)] if sides else list(possible_sides(sample))
     for own in candidates:
         found = [*_winner_and_loser(own)] if not sides else []
         results = found or _results(sample, own)
@@ -123,8 +132,9 @@ def _by_place(sample: Sample, sides: tuple[str, ...]) -> list[Guess]:
     if len(sides) != 2 or not {*sides} <= {*sample.having("text")}:
         return []
     in_file = tuple(sorted(sides, key=profile.columns.index))
-    pairs = combinations(sample.having("whole", "decimal", "flag"), 2)
-    alike = [pair for pair in pairs if profile.overlap(*pair) >= 0.3]
+    numbers = [n for n in sample.having("whole", "decimal", "flag") if not names_a_count(n)]
+    pairs = list(combinations(numbers, 2))
+    alike = [pair for pair in pairs if profile.overlap(*pair) >= 0.3 or len(pairs) == 1]
     alike.sort(key=lambda pair: -profile.overlap(*pair))
     return [Guess(POSSIBLE, {"sides": in_file, "scores": pair}) for pair in alike]
 
@@ -141,13 +151,13 @@ def _could_run_either_way(sample: Sample, guesses: list[Guess]) -> bool:
     return by_order and any(map(scores_in, cells))
 
 
-def _possible_sides(sample: Sample) -> Iterator[tuple[str, ...]]:
+def possible_sides(sample: Sample) -> Iterator[tuple[str, ...]]:
     """Sets of columns that may be the sides: words before numbers, and the better named first."""
     profile = sample.profile
     names = [
         name
         for name in sample.having("text", "whole")
-        if 2 * profile.missing(name) < profile.rows and not is_named(name, "|".join(_ENDS.values()))
+        if 2 * profile.missing(name) < profile.rows and not is_named(name, "|".join(ENDS.values()))
     ]
     pairs = []
     for pair in combinations(names, 2):
@@ -182,6 +192,7 @@ def _winner_and_loser(sides: Sequence[str]) -> Iterator[Guess]:
 def _results(sample: Sample, sides: tuple[str, ...]) -> Iterator[Guess]:
     """The columns that could say how these sides' games ended."""
     others = [name for name in sample.profile.columns if name not in sides]
+    others = [name for name in others if not is_named(name, _NO_RESULT)]
     numbers = [name for name in sample.having("whole", "decimal", "flag") if name in others]
     labels = {side: sample.table[side].combine_chunks().fill_null("") for side in sides}
     played = number_labels(labels, most=len(sides) * sample.profile.rows)
@@ -198,16 +209,18 @@ def _results(sample: Sample, sides: tuple[str, ...]) -> Iterator[Guess]:
         return LIKELY if both_win and telling and name not in numbers else POSSIBLE
 
     ends: dict[str, tuple[str, ...]] = {}
-    for option, words in _ENDS.items():
+    for option, words in ENDS.items():
         named = [name for name in others if is_named(name, words) and fits(name, by_position=True)]
         ends |= {option: (named[0],)} if named else {}
     if ends:
         yield Guess(SURE + 1, ends)
-    pairs = list(_score_pairs(sides, numbers))
+    pairs = list(score_pairs(sides, numbers))
     yield from pairs
     paired = {name for guess in pairs for name in guess.options["scores"]}
     for name in (name for name in others if name not in paired):
-        if re.fullmatch(f"((final|match|game|human) )?({_RESULT})", " ".join(words_of(name))):
+        if re.fullmatch(
+            f"((final|match|game|human|overall) )?({_RESULT})", " ".join(words_of(name))
+        ):
             # If its codes are unknown, reading it says how to give them.
             yield Guess(SURE + (0.5 if fits(name) else -0.5), {"outcome": (name,)})
         elif strength := fits(name):
@@ -218,17 +231,21 @@ def _results(sample: Sample, sides: tuple[str, ...]) -> Iterator[Guess]:
                 yield Guess(strength, {"outcome": (name,)})
 
 
-def _score_pairs(sides: tuple[str, ...], numbers: list[str]) -> Iterator[Guess]:
-    """Two columns of numbers whose names say which side's each one is."""
+def score_pairs(sides: tuple[str, ...], numbers: list[str]) -> Iterator[Guess]:
+    """Two columns of numbers whose names say which side's each one is, the plainest names first."""
     numbers = [name for name in numbers if not is_named(name, side_names.TIES)]
-    for pair in combinations(numbers, 2) if len(sides) == 2 else ():
-        if _are_alike(pair) and (scores := side_names.scores_by_name(sides, pair)):
-            # Of home_score and home_ht_score, the plainer is the final score.
-            strength = SURE - len(words_of(" ".join(pair))) / 100
-            named = any(is_named(name, _SCORE) for name in pair)
-            low_wins = is_named(pair[0], LOW_WINS)
-            strength = strength if named and not low_wins else POSSIBLE
-            yield Guess(strength, {"scores": tuple(scores)}, low_wins)
+    pairs = filter(_are_alike, combinations(numbers, 2) if len(sides) == 2 else ())
+    plainer: list[set[str]] = []
+    for pair in sorted(pairs, key=lambda pair: len(words_of(" ".join(pair)))):
+        if not (scores := side_names.scores_by_name(sides, pair)):
+            continue
+        words, low_wins = set(words_of(" ".join(pair))), all(map(lowest_wins, pair))
+        strength: float = POSSIBLE
+        if any(is_named(name, _SCORE) for name in pair) and not low_wins:
+            # Beside home_score, home_ht_score is a part of it, but home_points is a rival.
+            strength = SURE - (0.2 if any(own < words for own in plainer) else 0.1)
+            plainer.append(words)
+        yield Guess(strength, {"scores": tuple(scores)}, low_wins)
 
 
 def _are_alike(pair: tuple[str, str]) -> bool:
@@ -238,38 +255,3 @@ def _are_alike(pair: tuple[str, str]) -> bool:
         len(one[0]) == len(other[0]) or all(is_named(name, _SCORE) for name in pair)
     )
     return glued or (len(set(one) ^ set(other)) <= 2 and bool(set(one) & set(other)))
-
-
-def guess_measurements(
-    sample: Sample, label: Sequence[str], score: Sequence[str], key: Sequence[str]
-) -> list[Guess]:
-    """The ways to read one measurement in each row. Any of the three roles may be the user's."""
-    profile = sample.profile
-    free = [name for name in profile.columns if name not in (*label, *score, *key)]
-    marked = [name for name in free if marks_in(pc.unique(sample.table[name]).to_pylist())]
-    measured = [n for n in sample.having("decimal", "whole", "flag") if n in free]
-    named = [n for n in measured if is_named(n, f"{_HIGH_WINS}|goals|{LOW_WINS}")]
-    scores = score or marked or named or [n for n in measured if profile.kind(n) == "decimal"]
-    free = [name for name in free if name not in scores and profile.kind(name) != "decimal"]
-    labels = [(name,) for name in free if is_named(name, LABEL_WORDS)]
-    if marked or len(scores) == 1:
-        labels += [(name,) for name in reversed(free) if profile.kind(name) == "text"]
-    for own in [tuple(label)] if label else labels:
-        rest = [name for name in free if name not in own]
-        keys = (*combinations(rest, 1), *combinations(rest[:8], 2))
-        fitting = (k for k in keys if profile.repeats(*k) and not profile.repeats(*k, *own))
-        if profile.repeats(*own) and (found := tuple(key) or next(fitting, ())):
-            is_plain = bool(label or marked) or is_named(own[0], LABEL_WORDS)
-            return [
-                Guess(
-                    LIKELY if is_plain and (score or marked or _high_wins(name)) else POSSIBLE,
-                    {"id": found, "label": own, "score": (name,)},
-                    lower_is_better=is_named(name, LOW_WINS),
-                )
-                for name in scores
-            ]
-    return []
-
-
-def _high_wins(name: str) -> bool:
-    return is_named(name, _HIGH_WINS) and not is_named(name, LOW_WINS)

@@ -10,7 +10,7 @@ from posetra.tables.columns import free_names
 from posetra.tables.rankings import Rankings
 
 _ROLES = {"sides": "side", "scores": "score", "ranks": "position", "names": "label"}
-_BESIDE = {"ties": "it counts the ties", "names": "it has the names of the columns"}
+_BESIDE = {"ties": "it is named as the ties", "names": "it has the names of the columns"}
 
 
 def parts_of(

@@ -11,6 +11,7 @@ from posetra.readers.detect import header
 from posetra.readers.detect.basket_layout import is_basket_lines
 from posetra.readers.rankings import (
     choices,
+    doubts,
     guessing,
     matrix,
     measurements,
@@ -18,7 +19,7 @@ from posetra.readers.rankings import (
     positions,
     sides,
 )
-from posetra.readers.rankings.completing import completed, number_columns, refuse_uncounted
+from posetra.readers.rankings.completing import completed, number_columns
 from posetra.readers.rankings.form import Form
 from posetra.readers.rankings.plain_rankings import place_columns, plain_rankings
 from posetra.readers.rankings.side_names import TIES, TOTALS, is_named, scores_by_name, side_named
@@ -36,6 +37,7 @@ FORMS = (
     positions.SCORES,
     choices.CHOICES,
     measurements.MEASUREMENTS,
+    measurements.TICKED,
     pairs.PAIRS,
     sides.OUTCOMES,
     sides.SIDE_SCORES,
@@ -82,8 +84,10 @@ def find_layout(stream: TableStream, options: ReadingOptions) -> Layout:
         reasons = {o: guessing.REASONS.get(o, "its values fit") for o in found if o not in columns}
         key = key or found.get("id", [])
         columns |= {option: names for option, names in found.items() if option != "id"}
+        if not wanted and not key:
+            doubts.refuse_level_winners(stream, found)
         if not wanted and not options.weight:
-            refuse_uncounted(stream, found)
+            doubts.refuse_uncounted(stream, found)
     if (form := _form_of(columns)) is None:
         raise _unclear(stream, wanted)
     layout = Layout(stream, form, columns, key, reasons)
@@ -94,6 +98,8 @@ def find_layout(stream: TableStream, options: ReadingOptions) -> Layout:
             f"{flag('transpose', True)} turns a table of {flag('scores')} or {flag('ranks')}.",
             Remedy(transpose=None),
         )
+    if form is pairs.PAIRS and (ties := pairs.tie_columns(stream)):
+        return replace(layout, columns=columns | {"ties": ties[:1]})
     return _with_paired_scores(layout, options) if form is sides.SIDE_SCORES else layout
 
 
@@ -162,7 +168,7 @@ def _unclear(stream: TableStream, named: dict[str, Columns]) -> InputError:
         problem = f"{', '.join(map(flag, named))} is not one whole way to describe rankings"
     elif 0 < len(scores := number_columns(stream, stream.others())) <= _MOST_SPELLED_OUT:
         remedies.append(Remedy(scores=tuple(scores)))
-        if places := place_columns(stream, scores):
+        if places := place_columns(stream, stream.others()):
             remedies.insert(0, Remedy(ranks=tuple(places)))
     forms = "\n".join(f"  {form.summary:<40}{form.example}" for form in FORMS)
     text = f"{problem}. Its columns are {listing(stream.columns)}. Give one of:\n{forms}"

@@ -18,10 +18,10 @@ from posetra.tables.origin import Notice
 LABEL_WORDS = (
     "(model|llm|system|solver|algorithm|algo|method|classifier|learner|optimi[sz]er|agent|engine"
     "|variet(y|ie)|cultivar|genotype|candidate|contestant|competitor|athlete|team|submission"
-    "|approach|variant|treatment)s?"
+    "|approach|variant|treatment|driver|rider|horse)s?"
 )
 """What people call the things that they rank."""
-_ITEM_WORDS = (
+ITEM_WORDS = (
     "(test|task|q|question|item|prompt|problem|instance|data|dataset|set|bench|benchmark|fold|split"
     "|seed|run|trial|round|judge|rater|voter|respondent|subject|user|site|plot|location|env|id)s?"
 )
@@ -63,11 +63,11 @@ def labels_on_both_edges(stream: TableStream) -> list[str]:
 
 def has_labels_in_rows(stream: TableStream, names: str, scores: Sequence[str]) -> bool | None:
     """Whether the rows are what is to be ranked. None if the header does not show it."""
-    if is_named(names, _ITEM_WORDS) and not is_named(names, LABEL_WORDS):
+    if is_named(names, ITEM_WORDS) and not is_named(names, LABEL_WORDS):
         return False
     if all(is_named(name, LABEL_WORDS) for name in scores):
         return False
-    if is_named(names, LABEL_WORDS) or all(is_named(name, _ITEM_WORDS) for name in scores):
+    if is_named(names, LABEL_WORDS) or all(is_named(name, ITEM_WORDS) for name in scores):
         return True
     return None
 

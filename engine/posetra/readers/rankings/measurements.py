@@ -35,6 +35,8 @@ def _read(answers: Answers) -> Found:
     names = answers.columns["label"]
     joined = values.joined([answers.table[name] for name in names])
     labels, label = number_labels({", ".join(names): joined})
+    if "best" in answers.columns:
+        return _of_marks(answers, labels, label[:, 0], _ticked_places(answers), ties=False)
     if marks := _marks(answers):
         return _of_marks(answers, labels, label[:, 0], *marks)
     scores, notices = _penalised(answers, answers.numbers(answers.columns["score"][0]))
@@ -82,6 +84,20 @@ def _marks(answers: Answers) -> tuple[Floats, bool] | None:
     place = np.array([marks.get((own or "").casefold(), 2.0) for own in distinct.to_pylist()])[cell]
     each_once = all((np.bincount(answers.instance, place == end) == 1).all() for end in (1, 3))
     return None if "-1" in marks and not each_once else (place, "lost" in marks)
+
+
+def _ticked_places(answers: Answers) -> Floats:
+    """Each row's place, from a column that ticks the best and one that ticks the worst."""
+    (best,), (worst,) = answers.columns["best"], answers.columns["worst"]
+    is_best, is_worst = (
+        values.numbers(answers.table[name], name, ticks=True) for name in (best, worst)
+    )
+    if (faulty := (is_best > 1) | (is_worst > 1) | (is_best + is_worst == 2)).any():
+        raise InputError(
+            f"In data row {faulty.argmax() + 1}, {listing([best, worst])} are both ticked, or hold "
+            "more than a tick. Write 1 for the label that was chosen, and 0 for the others."
+        )
+    return np.where(is_best == 1, 1.0, np.where(is_worst == 1, 3.0, 2.0))
 
 
 def _of_marks(answers: Answers, labels: list[str], label: Ids, place: Floats, ties: bool) -> Found:
@@ -148,5 +164,11 @@ MEASUREMENTS = Form(
     {"label": "COLUMN", "score": "COLUMN"},
     _read,
     allows=("status",),
+    long=True,
+)
+TICKED = Form(
+    "ticks for the best and worst, with an id",
+    {"label": "COLUMN", "best": "COLUMN", "worst": "COLUMN"},
+    _read,
     long=True,
 )

@@ -13,7 +13,8 @@ from posetra.tables.names import words_of
 NO_SIDE, TIE, EMPTY = -1, -2, -3
 """What a cell says where it names no winner. Otherwise it is a side's number, from 0."""
 
-_RESULTS = (WINNING | {">"}, LOSING | {"<"})
+_RESULTS = (WINNING | {">", "otw"}, LOSING | {"<", "otl"})
+"""With a win and a loss in overtime."""
 _INITIALS = "vnd", "ved", "gep", "gnp", "vnp", "sun"
 """Of a win, a tie and a loss in other languages, as of victoire, nul and défaite."""
 _TIES = re.compile(
@@ -153,14 +154,14 @@ def _word_readers(heading: Heading) -> Iterator[tuple[Reader, bool]]:
             return NO_SIDE
         return TIE if scores[0] == scores[1] else left if scores[0] > scores[1] else 1 - left
 
-    def by_code(own: set[str], other: set[str]) -> Reader:
+    def by_code(own: set[str], other: set[str], side: int) -> Reader:
         def side_of(cell: str) -> int:
             words = words_of(cell) or [cell]
             if _is_tie_in_words(words) or "=" in cell or cell == "0":
                 return TIE
             if scores_in(cell):
                 return NO_SIDE
-            named = (first if word in own else 1 - first for word in words if word in own | other)
+            named = (side if word in own else 1 - side for word in words if word in own | other)
             return next(named, NO_SIDE)
 
         return side_of
@@ -168,8 +169,9 @@ def _word_readers(heading: Heading) -> Iterator[tuple[Reader, bool]]:
     yield by_score, True
     initials = [{mark[0] for mark in marks} for marks in side_names.marks_of(sides)]
     by_initial = initials[first], initials[1 - first]
-    for own, other in (_RESULTS, by_initial, *side_names.OPPOSITES):
-        yield by_code(own - other, other - own), True
+    yield by_code(*_RESULTS, side_names.reporting_side(sides)), True
+    for own, other in (by_initial, *side_names.OPPOSITES):
+        yield by_code(own - other, other - own, first), True
     for letters in _INITIALS if is_named(heading.name, r"r[eé]s\w*|ergebnis|risultato") else ():
         yield _by_letter(dict(zip(letters, (first, TIE, 1 - first), strict=True))), True
 
@@ -189,6 +191,8 @@ def _number_reader(rows: Counter[float], name: str, sides: Sequence[str]) -> Rea
     if numbers <= {0, 1, 2, 3} and 1 in numbers and len(numbers) <= 3 and max(numbers) > 1:
         if is_named(name, "points?|pts") or (side_names.side_named(name, sides) is not None):
             middle = 1.0
+        elif rows[2] < min(rows[1], rows[3]) and not is_named(name, "winner|result|outcome"):
+            return _by_table({})  # Ties are the rarest, so this may be a scale around 2.
         elif 2 in numbers and rows[0] <= 2 * rows[2]:
             return _by_table({1: first, 2: 1 - first, 0: TIE, 3: TIE})
     elif numbers == {2}:
@@ -229,5 +233,5 @@ def _subject(name: str, sides: Sequence[str]) -> int | None:
     if side is None and (
         (words & (WINNING | LOSING)) - {"winner", "loser"} or is_named(name, _OWN_RESULT)
     ):
-        side = side_names.first_of(sides) or 0
+        side = side_names.reporting_side(sides)
     return 1 - side if side is not None and words & LOSING else side

@@ -109,7 +109,8 @@ def unreadable(column: pa.Array, name: str, sides: Sequence[str], unclear: Mask)
         f"{listing((cell for cell, _ in counts.most_common()), 6) or 'only empty cells'}."
     )
     if len(sides) > 2:
-        return InputError(f"{text} Write the label there, or its column: {listing(sides)}.")
+        teams = " Teams are not supported: each side is one label." * (len(counts) <= 3)
+        return InputError(f"{text} Write the label there, or its column: {listing(sides)}.{teams}")
     text += (
         f" Give {flag('outcome_codes')} the codes for a win of {excerpt(sides[0])}, a tie, and a "
         f"win of {excerpt(sides[1])}. Where each side has a number, use {flag('scores')}."
@@ -127,16 +128,18 @@ def unreadable(column: pa.Array, name: str, sides: Sequence[str], unclear: Mask)
 def _likely_codes(counts: Counter[str], name: str) -> list[str]:
     """A guess at the first side's code, the tie's and the second side's. Ties are the rarest."""
     numbers = {cell: number for cell in counts if (number := number_of(cell)) is not None}
+    # A winner's number counts the sides. Under other names, the higher number is mostly a win.
+    low_is_first = side_names.is_named(name, r"winner|choice|chosen|best|vote|pick|side|prefer\w*")
     if len(counts) > 3 and len(numbers) == len(counts):
         low, high = min(numbers.values()), max(numbers.values())
-        low, high = (0, 1) if low >= 0 and high <= 1 else (low, high)
+        if low >= 0 and high <= 1:
+            return ["1", "0.5", "0"]  # The first side's chance.
         middle = 0 if low < 0 < high else (low + high) / 2
-        return [f"{number:g}" for number in (high, middle, low)]
+        return [f"{n:g}" for n in sorted((low, middle, high), reverse=not low_is_first)]
     if len(counts) not in (2, 3) or any("," in cell for cell in counts):
         return []
     first, second, *tie = (cell for cell, _ in counts.most_common())
-    # A winner's number counts the sides. Under other names, the higher number is mostly a win.
     first, second = sorted((first, second), key=lambda cell: (numbers.get(cell, 0), cell))
-    if numbers and not side_names.is_named(name, "winner|choice|chosen|best|vote|pick|side"):
+    if numbers and not low_is_first:
         first, second = second, first
     return [first, "".join(tie), second]

@@ -1,5 +1,7 @@
 """Pairs: each row names a winner and a loser. Rows with one id make one partial order."""
 
+import re
+
 import numpy as np
 
 from posetra import limits
@@ -7,6 +9,8 @@ from posetra.errors import InputError, counted, excerpt
 from posetra.numerics.arrays import Ids
 from posetra.readers.rankings.form import Answers, Form, Found, number_labels
 from posetra.readers.rankings.played import Played, check_distinct
+from posetra.readers.scan.table_stream import TableStream
+from posetra.readers.scan.values import TRUTH
 from posetra.remedies import Remedy, flag
 from posetra.tables.origin import Notice
 from posetra.tables.placings import Placings
@@ -14,11 +18,16 @@ from posetra.tables.placings import Placings
 _WORDS = "winner and loser pairs"
 
 
+def tie_columns(stream: TableStream) -> list[str]:
+    """The columns that are named as ties, and are true or false."""
+    named = filter(re.compile(r"(?i)(is[\W_]?)?(tied?|drawn?)").fullmatch, stream.columns)
+    return [n for n in named if {*map(str.lower, stream.cells(n))} <= {*TRUTH, "0", "1", ""}]
+
+
 def _read(answers: Answers) -> Found:
     sides = [*dict.fromkeys(answers.columns["winner"] + answers.columns["loser"])]
     if answers.rows == answers.table.num_rows:
-        places = np.tile([1.0, 2.0], (answers.rows, 1))
-        return Played.of(answers, sides).without_byes(-places).found(places, _WORDS)
+        return _as_games(Played.of(answers, sides))
     labels, label = number_labels(
         answers.labels("winner") | answers.labels("loser"), limits.BOARD_LABELS
     )
@@ -47,6 +56,17 @@ def _read(answers: Answers) -> Found:
     winner, loser = label[first].T
     placings = Placings.of_pairs(len(labels), answers.rows, answers.instance[first], winner, loser)
     return Found(labels, placings, _WORDS, notices)
+
+
+def _as_games(played: Played) -> Found:
+    """Each row is a game of its own, which a column of ``ties`` may mark as drawn."""
+    places = np.tile([1.0, 2.0], (len(played.kept), 1))
+    for name in played.answers.columns.get("ties", ()):
+        drawn = played.numbers(name) == 1
+        places[drawn] = 1.0
+        text = f"Read {counted(int(drawn.sum()), 'game')} as tied, by {excerpt(name)}."
+        played = played.noting(Notice("marked_ties", text))
+    return played.without_byes(-places).found(places, _WORDS)
 
 
 def _behind_cycles(edges: Ids) -> Ids:

@@ -1,6 +1,7 @@
 """Rankings that a sample shows beyond doubt: text such as a>b, winners and losers, or positions."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -37,8 +38,10 @@ def _is_ranking_text(stream: TableStream, name: str) -> bool:
     return 2 * sum(header.kind_of(cell) == "ranking" for cell in marked) > len(cells)
 
 
-def place_columns(stream: TableStream, names: list[str]) -> list[str]:
+def place_columns(stream: TableStream, among: Sequence[str]) -> list[str]:
     """Those of these columns in which most rows count 1, 2, 3, beside any gaps and zeros."""
+    names = [name for name in among if values.is_numeric(stream.sample[name])]
+    names = [name for name in names if any(stream.cells(name))]
     unranked, counts = {"0", *values.MISSING}, [str(at + 1) for at in range(len(names))]
     cells = {name: [c.lower().removesuffix(".0") for c in stream.cells(name)] for name in names}
     small = [name for name in names if set(cells[name]) <= {*counts, *unranked}]

@@ -30,6 +30,7 @@ TOTALS = r"(?i)^\W*((grand )?totals?|sum|summe|gesamt|average|avg|mean|overall)\
 """The names of a row or column that sums the others up."""
 _OPPONENT = {"opponent", "opp", "oppo", "opposition", "rival", "against", "vs", "versus", "other"}
 _OPPONENT |= {"gegner", "adversaire", "adversario", "adversário", "avversario", "tegenstander"}
+_BASELINE = {"baseline", "base", "control", "reference", "ref", "old"}
 _OWN_SCORE = WINNING | {"for", "scored", "gf", "pf", "rs", "favor", "pour"}
 _OTHERS_SCORE = LOSING | _OPPONENT | {"conceded", "allowed", "ga", "pa", "ra", "contra", "contre"}
 
@@ -91,6 +92,19 @@ def first_of(sides: Sequence[str]) -> int | None:
     return None
 
 
+def reporting_side(sides: Sequence[str]) -> int:
+    """Of two sides, the one that a result such as 'won' or 'better' speaks of."""
+    baselines = [at for at, marks in enumerate(marks_of(sides)) if marks & _BASELINE]
+    return 1 - baselines[0] if len(baselines) == 1 else first_of(sides) or 0
+
+
+def names_the_loser(name: str) -> bool:
+    """Whether a column of labels is named as the losers, as who_lost is and lost_to is not."""
+    words = set(words_of(name))
+    losing = LOSING | {"losing", "rejected", "eliminated", "defeated", "verlierer", "perdant"}
+    return bool(words & losing) and not words & (WINNING | {"to", "by", "against"})
+
+
 def written_first(sides: Sequence[str], header: Sequence[str]) -> int:
     """Of two sides, the one whose score comes first in text such as 8-6.
 
@@ -106,6 +120,8 @@ def written_first(sides: Sequence[str], header: Sequence[str]) -> int:
 
 def scores_by_name(sides: Sequence[str], scores: Sequence[str]) -> list[str] | None:
     """The score columns in the order of their sides. None if the names do not say."""
+    if _is_renamed_twin(scores) and not _is_renamed_twin(sides):
+        return None
     owners = [side_named(score, sides) for score in scores]
     if len(sides) == 2 and owners.count(None) == 2:
         owners = _by_initial(sides, scores) or _for_and_against(sides, scores)
@@ -113,6 +129,12 @@ def scores_by_name(sides: Sequence[str], scores: Sequence[str]) -> list[str] | N
     if len(unowned) == owners.count(None) == 1:
         owners[owners.index(None)] = unowned.pop()
     return None if unowned else [scores[owners.index(side)] for side in range(len(sides))]
+
+
+def _is_renamed_twin(names: Sequence[str]) -> bool:
+    """Whether names are as Score and Score.1, which programs make of one name that came twice."""
+    shorter, longer = min(names, key=len), max(names, key=len)
+    return longer in (f"{shorter}.1", f"{shorter}_1", f"{shorter}:1")
 
 
 def _by_initial(sides: Sequence[str], scores: Sequence[str]) -> list[int | None]:

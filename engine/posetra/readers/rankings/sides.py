@@ -27,7 +27,7 @@ _LOSER = r"(?i)(loser|losing|worse|rejected)[\W_]*(team|side|player|model|name|i
 def _read_scores(answers: Answers) -> Found:
     sides, scores = answers.columns["sides"], answers.columns["scores"]
     if len(scores) == 2 and side_names.teams_of(sides):
-        raise _no_teams(sides)
+        raise no_teams(sides)
     if len(scores) != len(sides) and (len(scores), len(sides)) != (1, 2):
         raise InputError(
             f"{flag('sides')} names {listing(sides)}, and {flag('scores')} {listing(scores)}. "
@@ -107,14 +107,19 @@ def _read_outcome(answers: Answers) -> Found:
     played = Played.of(answers, answers.columns["sides"])
     winner = _named(played, option, by_position=False)
     (name,) = answers.columns[option]
-    if len(played.sides) == 2 and re.fullmatch(_LOSER, name) and not answers.options.codes:
+    # Codes such as 1 and 0 under red_lost have been read by that name already.
+    lost = re.fullmatch(_LOSER, name) or (side_names.names_the_loser(name) and not winner.notices)
+    if len(played.sides) == 2 and lost and not answers.options.codes:
         notice = Notice("outcome_codes", f"Read {excerpt(name)} as naming the side that lost.")
         side = np.where(winner.side >= 0, 1 - winner.side, winner.side)
         winner = winner._replace(side=side, notices=[notice])
     # The sides that did not win are not compared with each other.
     places = np.where(np.arange(len(played.sides)) == winner.side[:, None], 1.0, np.inf)
     places[winner.side == TIE] = 1.0
-    played = _without_unclear(played, np.isin(winner.side, (NO_SIDE, EMPTY)), [option])
+    # Where only one side ever wins, an empty cell may be the code of the other.
+    empty = (winner.side == EMPTY) & (len(np.unique(winner.side[winner.side >= 0])) > 1)
+    unclear = np.isin(winner.side, (NO_SIDE, EMPTY)) & ~empty
+    played = _without_unclear(played, unclear, empty, [option])
     return played.noting(*winner.notices).checked(-places).found(places, "games")
 
 
@@ -128,9 +133,11 @@ def _read_best_and_worst(answers: Answers) -> Found:
     for option, side in zip(options, named, strict=True):
         places[np.arange(len(played.sides)) == side[:, None]] = 1.0 if option == "best" else 3.0
     unclear = np.any([side == NO_SIDE for side in named], axis=0)
+    empty = np.zeros_like(unclear)
     if len(named) == 2:
-        unclear |= named[0] == named[1]
-    played = _without_unclear(played, unclear, options)
+        empty = (named[0] == EMPTY) & (named[1] == EMPTY)
+        unclear |= (named[0] == named[1]) & ~empty
+    played = _without_unclear(played, unclear, empty, options)
     found = played.found(places, "trials with their " + " and ".join(options))
     return replace(found, placings=replace(found.placings, equal_is_tie=False))
 
@@ -149,36 +156,40 @@ def _named(played: Played, option: str, *, by_position: bool) -> NamedSides:
     winners = found.side[found.side >= 0]
     two_win = len(sides) in (4, 6) and len(winners) >= _ENOUGH_GAMES and set(winners) == {0, 1}
     if not found.by_label and (two_win or (side_names.teams_of(sides) and len(set(winners)) <= 2)):
-        raise _no_teams(sides)
+        raise no_teams(sides)
     return found
 
 
-def _no_teams(sides: Sequence[str]) -> InputError:
+def no_teams(sides: Sequence[str]) -> InputError:
+    """The refusal of games between teams of several players."""
     return InputError(
         f"The columns {listing(sides)} are the players of two teams. Teams are not supported: each "
         f"side is one label. To rank the partnerships, join each team's names with {flag('sql')}."
     )
 
 
-def _without_unclear(played: Played, unclear: Mask, options: list[str]) -> Played:
-    """The games less those whose cells name no side, which must be the fewer."""
-    unclear = unclear & played.kept
-    if not unclear.any():
+def _without_unclear(played: Played, unclear: Mask, empty: Mask, options: list[str]) -> Played:
+    """The games less the ``unclear`` ones, which must be few, and any number of ``empty`` ones."""
+    unclear, dropped = unclear & played.kept, (unclear | empty) & played.kept
+    if not dropped.any():
         return played
-    names, row = [played.answers.columns[option][0] for option in options], int(unclear.argmax())
+    names, row = [played.answers.columns[option][0] for option in options], int(dropped.argmax())
     columns = [played.column(name) for name in names]
     # A whole code that is not understood would take one side's wins away, or all the ties.
-    filled = pc.is_valid(values.texts(columns[0])).to_numpy(zero_copy_only=False)
-    strange = pc.value_counts(values.texts(columns[0]).filter(pa.array(unclear & filled)))
-    commonest = pc.max(strange.field("counts")).as_py() or 0
-    if 2 * unclear.sum() > played.kept.sum() or commonest > max(played.kept.sum() / 4, 2):
+    strange = pc.value_counts(values.texts(columns[0]).filter(pa.array(unclear)))
+    commonest, games = pc.max(strange.field("counts")).as_py() or 0, (played.kept & ~empty).sum()
+    if 2 * unclear.sum() > games or commonest > max(games / 4, 2):
         raise unreadable(columns[0], names[0], played.sides, unclear)
     text = (
-        f"Dropped {counted(int(unclear.sum()), 'row')} in which {' or '.join(map(excerpt, names))} "
+        f"Dropped {counted(int(dropped.sum()), 'row')} in which {' or '.join(map(excerpt, names))} "
         f"names {'no side of its own' if len(played.sides) > 2 else 'neither a side nor a tie'}, "
         f"such as {listing(column[row].as_py() or '' for column in columns)} in data row {row + 1}."
     )
-    return played.without(unclear, Notice("unclear_outcomes", text))
+    if len(played.sides) == 2 and len(options) == 1 and (empty & played.kept).any():
+        text += (
+            f" If an empty cell is a tie, leave the tie's code empty in {flag('outcome_codes')}."
+        )
+    return played.without(dropped, Notice("unclear_outcomes", text))
 
 
 OUTCOMES = Form(

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from posetra.errors import InputError, excerpt
 from posetra.numerics.arrays import offsets_of, owners
+from posetra.readers.scan.list_text import QUOTED
 from posetra.readers.scan.table_stream import (
     SAMPLE_ROWS,
     TableStream,
@@ -18,12 +19,11 @@ from posetra.readers.scan.table_stream import (
 from posetra.readers.scan.text import File, damaged
 from posetra.tables.columns import free_names
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_COMMENT = re.compile(rf"({_QUOTED})|(?:^|(?<=[\s}}]))%.*")
-_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
-_CELL = re.compile(rf"\s*({_QUOTED}|[^,\t]*)\s*[,\t]")
-_WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
-_ENTRY = re.compile(rf"([0-9]{{1,9}})\s+({_QUOTED}|[^\s,]+)")
+_COMMENT = re.compile(rf"({QUOTED})|(?:^|(?<=[\s}}]))%.*")
+_ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
+_CELL = re.compile(rf"\s*({QUOTED}|[^,\t]*)\s*[,\t]")
+_WORD = re.compile(rf"{QUOTED}|[^\s,]+")
+_ENTRY = re.compile(rf"([0-9]{{1,9}})\s+({QUOTED}|[^\s,]+)")
 _WEIGHT = re.compile(r"[,\s]\{\s*([0-9.eE+-]+)\s*\}$")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
@@ -116,6 +116,6 @@ def _cells(line: str) -> list[str | None]:
 
 
 def _unquote(cell: str) -> str | None:
-    if cell.startswith(("'", '"')) and re.fullmatch(_QUOTED, cell):
+    if cell.startswith(("'", '"')) and re.fullmatch(QUOTED, cell):
         return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), cell[1:-1])
     return None if cell == "?" else cell

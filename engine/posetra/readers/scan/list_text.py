@@ -13,8 +13,8 @@ from posetra.errors import InputError, excerpt
 from posetra.readers.scan import values
 
 _LIST = re.compile(r"(?s)\[(.*)\]|\{(.*)\}|c?\((.*)\)|frozenset\(\{(.*)\}\)")
-_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_ITEM = re.compile(rf"\s*(?:np\.\w+\(({_QUOTED}|[^()]*)\)|({_QUOTED})(?=[\s,]|$)|([^,]+))[\s,]*")
+QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_ITEM = re.compile(rf"\s*(?:np\.\w+\(({QUOTED}|[^()]*)\)|({QUOTED})(?=[\s,]|$)|([^,]+))[\s,]*")
 _INNERMOST = re.compile(r"[\[{][^\[\]{}]*[\]}]")
 _SPACED_NUMBERS = re.compile(r"[\d\s.-]+")
 _EMPTY = ("", "character(0)", "set()", "frozenset()")
@@ -113,14 +113,14 @@ def _entries(cell: str) -> list[Any]:
             raise ValueError(cell)
         return [cell]
     inner = "".join(filter(None, match.groups()))
-    is_object = cell.startswith("{") and re.match(rf"\s*({_QUOTED}|\d+)\s*: ?", inner)
+    is_object = cell.startswith("{") and re.match(rf"\s*({QUOTED}|\d+)\s*: ?", inner)
     whole = f"[{cell}]" if is_object else f"[{inner}]"
     with suppress(ValueError):
         return list(json.loads(whole))
     if is_object or re.match(r"\s*[\[{(]", inner):
         with suppress(ValueError, SyntaxError, TypeError):
             return list(ast.literal_eval(whole))
-        if re.match(rf"\[?\{{\s*({_QUOTED})\s*:", cell):
+        if re.match(rf"\[?\{{\s*({QUOTED})\s*:", cell):
             raise ValueError(cell)
         if not _INNERMOST.sub("", inner).strip("[]{}, \n"):
             return [_with_numbers(_entries(part)) for part in _INNERMOST.findall(inner)]
@@ -147,6 +147,6 @@ def _words(inner: str) -> list[Any]:
 
 
 def _unquoted(word: str) -> str:
-    if not re.fullmatch(_QUOTED, word):
+    if not re.fullmatch(QUOTED, word):
         return word
     return str(ast.literal_eval(word)) if "\\" in word else word[1:-1]

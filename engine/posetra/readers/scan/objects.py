@@ -10,11 +10,7 @@ from posetra.errors import InputError
 from posetra.readers.scan.containers import column_of, records_table
 from posetra.readers.scan.raw_rows import RawRows, memory_rows
 from posetra.readers.scan.streams import streamed_table
-from posetra.readers.scan.table_stream import (
-    TableStream,
-    memory_table,
-    rows_per_batch,
-)
+from posetra.readers.scan.table_stream import TableStream, memory_table, rows_per_batch
 
 
 def open_object(source: Any) -> RawRows | TableStream:

@@ -17,7 +17,10 @@ def with_plain_marks(cells: pa.StringArray, name: str, delimiter: str) -> pa.Str
 
 
 def _with_plain_signs(cells: pa.StringArray) -> pa.StringArray:
-    """Drop a column's one currency sign, and read (5) and 5- as accountants do."""
+    """Drop a column's one currency or per cent sign, and read (5) and 5- as accountants do."""
+    # Beside 12%, a bare 0.5 could be a share.
+    if not _any_match(cells, "[1-9][^%]*$"):
+        cells = pc.replace_substring_regex(cells, f"([0-9]){_SPACES}?%$", r"\1")
     currencies = [sign for sign in "$€£" if _any_match(cells, f"[{sign}]")]
     if len(currencies) == 1:
         sign = f"[{currencies[0]}]"

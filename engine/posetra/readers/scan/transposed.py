@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-import numpy as np
 import pyarrow as pa
 
 from posetra.errors import InputError, excerpt
 from posetra.readers.scan import values
+from posetra.readers.scan.delimited import rows_of
 from posetra.readers.scan.table_stream import TableStream, memory_table
 from posetra.remedies import Remedy, flag
 from posetra.tables.columns import free_names
@@ -34,9 +34,7 @@ def transposed(table: TableStream, names: str, columns: list[str] | None = None)
             f"give each row a name of its own, but it has {found}. Correct that, or name another "
             f"column with {flag('id')}."
         )
-    cells = pa.concat_arrays([values.texts(rows[name]) for name in columns])
-    by_row = cells.take(np.arange(len(cells)).reshape(len(columns), -1).T.ravel())
-    turned = [by_row.slice(row * len(columns), len(columns)) for row in range(len(header))]
+    turned = [row.values for row in rows_of([values.texts(rows[name]) for name in columns])]
     return memory_table(
         table.name,
         pa.table([pa.array(columns), *turned], [*free_names([names], header), *header]),

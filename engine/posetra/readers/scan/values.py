@@ -16,7 +16,7 @@ from posetra.readers.scan.separators import with_plain_marks
 from posetra.remedies import flag
 from posetra.tables.columns import to_numpy, whole
 
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", ".", "\\n"})
+MISSING = frozenset({"", "na", "<na>", "n/a", "#n/a", "nan", "null", "none", "?", "-", ".", "\\n"})
 """What stands for no value among numbers. Among names, only the empty cell does."""
 
 _NOT_AVAILABLE = ("NA", "NaN", "nan")

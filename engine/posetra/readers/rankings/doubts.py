@@ -1,0 +1,119 @@
+"""Checks of a reading that was guessed. Each stops where the table shows a likely other meaning."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+from posetra.errors import InputError, excerpt, listing
+from posetra.readers.rankings import guessing
+from posetra.readers.rankings.form import lowest_wins
+from posetra.readers.rankings.outcome_codes import number_of
+from posetra.readers.scan.table_stream import TableStream
+from posetra.remedies import Remedy, flag
+from posetra.tables.names import words_of
+
+Guessed: TypeAlias = Mapping[str, Sequence[str]]
+"""Columns, by the option that would name them."""
+
+_MANY_RESULTS = 6
+"""Of single games, so many meetings again with never the same result have a chance below 2%."""
+
+
+def refuse_uncounted(stream: TableStream, found: Guessed) -> None:
+    """Stop if no row comes twice, and a spare column may say how often each occurred."""
+    if not found.keys() & {"winner", "outcome", "ranking", "ranks"}:
+        return
+    used = [name for names in found.values() for name in names]
+    rows = list(zip(*(_cells(stream, name) for name in used), strict=True))
+    if len(set(rows)) < len(rows):
+        return
+    spare = stream.others(used)
+    whole = [name for name in spare if all(map(str.isdecimal, _cells(stream, name)))]
+    counts = [name for name in whole if guessing.names_a_count(name)]
+    if found.keys() & {"ranking", "ranks"}:
+        # Long rankings differ anyway, and the columns beside them may be features.
+        counts = counts if len(spare) == 1 else []
+    elif len(rows) - _meetings(stream, found) >= _MANY_RESULTS:
+        counts += [name for name in whole if len(set(stream.cells(name))) not in (1, len(rows))]
+    if not counts:
+        return
+    text = f"Column {excerpt(counts[0])} of {stream.name} may say how many times each row occurred."
+    outcome = found.get("outcome", ())
+    if outcome and len({*map(number_of, stream.cells(outcome[0]))}) > 4:
+        raise InputError(
+            f"{text} If {excerpt(outcome[0])} sums up those games, use {flag('sql')} to give each "
+            f"side its number of wins, such as wins_a and wins_b. If each row is one game, name "
+            f"its {flag('sides')} and its {flag('outcome')}."
+        )
+    raise InputError(
+        f"{text} If so, give it as {flag('weight')}.", Remedy(weight=counts[0]), _as_found(found)
+    )
+
+
+def _cells(stream: TableStream, name: str) -> list[str]:
+    """The sample of a column as text, also where it holds lists."""
+    return [str(cell).strip() for cell in stream.sample[name].to_pylist()]
+
+
+def _meetings(stream: TableStream, found: Guessed) -> int:
+    """The number of different games in the sample, whatever their results."""
+    if "sides" in found:
+        return len({*zip(*map(stream.cells, found["sides"]), strict=True)})
+    pairs = zip(stream.cells(found["winner"][0]), stream.cells(found["loser"][0]), strict=True)
+    return len({*map(frozenset, pairs)})
+
+
+def _as_found(found: Guessed) -> Remedy:
+    return Remedy(**{option: tuple(names) for option, names in found.items()})
+
+
+def refuse_level_winners(stream: TableStream, found: Guessed) -> None:
+    """Stop if a winner and a loser have scores that are sometimes equal, as in a drawn game."""
+    if "winner" not in found:
+        return
+    sides = (*found["winner"], *found["loser"])
+    sample = guessing.Sample.of(stream, stream.others(sides))
+    for guess in guessing.score_pairs(sides, sample.having("whole", "decimal")):
+        scores = guess.options["scores"]
+        lead = sample.profile.numbers(scores[0]) - sample.profile.numbers(scores[1])
+        if guess.strength >= guessing.LIKELY and (lead == 0).any() and not (lead < 0).any():
+            raise InputError(
+                f"In data row {(lead == 0).argmax() + 1} of {stream.name}, {listing(scores)} are "
+                f"equal. If that is a tie, give them as {flag('scores')}. If "
+                f"{excerpt(sides[0])} won all the same, give it as {flag('winner')}.",
+                Remedy(sides=sides, scores=scores),
+                _as_found(found),
+            )
+
+
+def refuse_choices_as_ranks(names: Sequence[str]) -> None:
+    """Stop if columns of positions are named as choices, whose numbers would be labels."""
+    if names and is_first_choice(names[0]):
+        raise InputError(
+            f"The columns {listing(names)} could hold positions or choices. If the first one holds "
+            f"the best label's number, give {flag('ranking')}. If each column is a label, give "
+            f"{flag('ranks')}.",
+            Remedy(ranking=tuple(names)),
+            Remedy(ranks=tuple(names)),
+        )
+
+
+def is_first_choice(name: str) -> bool:
+    """Whether a column is named like 'Choice 1' or 'first'."""
+    numbered = "(choice|pref|preference|pick|rank|place|wahl|choix) 1$"
+    return bool(re.match(f"{numbered}|first|1 st", " ".join(words_of(name))))
+
+
+def refuse_low_scores(scores: Sequence[str]) -> None:
+    """Stop if the highest score is to win, though some columns are named as errors or costs."""
+    low = tuple(filter(lowest_wins, scores))
+    high = tuple(name for name in scores if name not in low)
+    if low:
+        raise InputError(
+            f"By its name, the lowest value of {listing(low, 6)} is the best. Choose "
+            f"{flag('scores')} that run one way, with {flag('lower_is_better', True)} if the "
+            "lowest wins.",
+            *([Remedy(scores=high)] if len(high) > 1 else []),
+            *([Remedy(scores=low, lower_is_better=True)] if len(low) > 1 else []),
+            Remedy(scores=tuple(scores)),
+        )
