@@ -84,7 +84,7 @@ def _on_the_rows(schedule: Schedule, options: BoardOptions) -> Iterator[Notice]:
     rankings, (_, _, *results) = schedule.rankings, schedule.counts
     counts = np.concatenate(results)
     times = int(np.gcd.reduce(counts))
-    many = min(np.count_nonzero(counts), len(rankings) // times) >= _ENOUGH_COUNTS
+    many = min(int(np.count_nonzero(counts)), len(rankings) // times) >= _ENOUGH_COUNTS
     if times > 1 and many and rankings.weights.max() == 1:
         text = (
             f"Every pair's wins, ties and losses are multiples of {times}, as if each row were "
