@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 from test_board_design import design, votes
-from test_leaderboard import GAMES, codes, season, stated
+from test_board_means import measured, scores_of
+from test_leaderboard import GAMES, codes, duels, season, stated
 
 import posetra
 from helpers import assert_same
+from posetra.present.registry import presenter_of
 from posetra.ranking.leaderboard import games
 
 
@@ -59,3 +61,16 @@ def test_a_date_far_after_the_rest_is_pointed_out():
     assert "little_present" not in codes(posetra.leaderboard(table, **options))
     table["year"][7] = 2204
     assert "little_present" in codes(posetra.leaderboard(table, **options))
+
+
+def test_a_label_does_not_lead_by_its_name():
+    board = posetra.leaderboard(duels(("a", "b", 5), ("b", "c", 5), ("c", "a", 5)))
+    assert presenter_of(board).headlines()[0].startswith("a is level at the top with b, c,")
+
+
+def test_scores_below_zero_need_no_flags():
+    scores = scores_of(0, [0, 1, 2], 40).round(3)
+    board = posetra.leaderboard(measured(scores))
+    assert board["leaderboard"]["strength"].to_pylist() == pytest.approx(scores.mean(0)[::-1])
+    with pytest.raises(posetra.PosetraError, match="no column looks like dates"):
+        posetra.leaderboard(season(), half_life="1y", **GAMES)

@@ -201,9 +201,12 @@ class LeaderboardPresenter(Presenter):
             leader += f", with a mean {self.facts['score'] or 'score'} of {mean},"
         if beaten == len(rows) - 1:
             return [f"{leader} is the strongest: the data put it above every other label."]
-        lead = f"{leader} leads, but the data do not put it surely above any other label."
+        level = [row["label"] for row in others if row.get("place", 0) == first.get("place")]
+        leads = f"is level at the top with {_some(level)}" if level else "leads"
+        lead = f"{leader} {leads}, but the data do not put it surely above any other label."
         if beaten:
-            lead = f"{leader} leads, and is surely above {beaten:,} of the other {len(rows) - 1:,}."
+            above = f"{beaten:,} of the other {len(rows) - 1:,}"
+            lead = f"{leader} {leads}, and is surely above {above}."
         sentences = [lead]
         if (here := len(rows) - first.get("worst_rank_here", len(rows))) > beaten:
             sentences.append(f"For just these {self._units}, it is above {here:,}.")

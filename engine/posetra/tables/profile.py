@@ -150,7 +150,7 @@ def _kind_of(examples: list[str]) -> Kind:
         return "whole"
     if mostly(_CLOCK):
         return "clock"
-    if mostly(r".*\d\d.*") and not mostly(r"\d+[.,]?\d*"):
+    if mostly(r".*\d\d.*") and not mostly(r"-?\d+[.,]?\d*"):
         texts = pa.array(examples)
         if np.isfinite(Calendar.of("", texts).days(texts)).mean() >= 0.9:
             return "date"
