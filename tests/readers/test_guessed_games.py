@@ -68,6 +68,22 @@ def test_a_share_of_many_games_is_not_weighted_as_one_result():
     assert not refusal.value.remedies
 
 
+def test_a_round_beside_results_that_all_differ_is_no_count():
+    rows = [[n % 7, a, b, f"{n + x}-{n + y}"] for n, (a, b, x, y) in enumerate(GOALS)]
+    assert len(posetra.read_rankings(save("round,home,away,result", rows))) == len(GOALS)
+
+
+def test_dates_with_points_are_no_numbers():
+    rows = [[f"{n % 3 + 1:02}.01.2024", *game] for n, game in enumerate(named())]
+    assert len(posetra.read_rankings(save("Datum,Heim,Gast,Sieger", rows))) == len(GOALS)
+
+
+def test_a_word_among_the_scores_is_named():
+    rows = [*GOALS, ["Otter", "Lynx", "P", "P"]]
+    with pytest.raises(PosetraError, match="'home_goals' has 'P' in data row 81"):
+        posetra.read_rankings(save("home,away,home_goals,away_goals", rows))
+
+
 def test_counted_ballots():
     found = records(board(save("ranking,count", [["u>v>w", 30], ["w>v>u", 2]])))
     assert found["u"] == (60, 0, 4)
@@ -126,3 +142,12 @@ def test_costs_and_sizes_are_not_averaged_with_accuracies():
     assert (
         labels("model,rmse_a,rmse_b", [[team, n, n + 1] for n, team in enumerate(TEAMS)]) == TEAMS
     )
+
+
+@pytest.mark.parametrize("options", [{}, {"scores": TEAMS}])
+def test_a_frame_of_wins_with_the_names_as_its_index(options):
+    import pandas as pd
+
+    frame = pd.DataFrame([[BEAT[a, b] for b in TEAMS] for a in TEAMS], TEAMS, TEAMS)
+    found = records(posetra.leaderboard(frame, **options)["leaderboard"].to_pylist())
+    assert found == {team: (wins, 0, losses) for team, (wins, _, losses) in OTTER.items()}

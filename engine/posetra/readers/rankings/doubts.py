@@ -15,8 +15,8 @@ from posetra.tables.names import words_of
 Guessed: TypeAlias = Mapping[str, Sequence[str]]
 """Columns, by the option that would name them."""
 
-_MANY_RESULTS = 6
-"""Of single games, so many meetings again with never the same result have a chance below 2%."""
+_MANY_MEETINGS = 10
+"""Of single games, so many return matches that never repeat a result have a chance below 2%."""
 
 
 def refuse_uncounted(stream: TableStream, found: Guessed) -> None:
@@ -28,13 +28,15 @@ def refuse_uncounted(stream: TableStream, found: Guessed) -> None:
     if len(set(rows)) < len(rows):
         return
     spare = stream.others(used)
-    whole = [name for name in spare if all(map(str.isdecimal, _cells(stream, name)))]
+    cells = {name: _cells(stream, name) for name in spare}
+    whole = {n: list(map(int, own)) for n, own in cells.items() if all(map(str.isdecimal, own))}
     counts = [name for name in whole if guessing.names_a_count(name)]
     if found.keys() & {"ranking", "ranks"}:
         # Long rankings differ anyway, and the columns beside them may be features.
         counts = counts if len(spare) == 1 else []
-    elif len(rows) - _meetings(stream, found) >= _MANY_RESULTS:
-        counts += [name for name in whole if len(set(stream.cells(name))) not in (1, len(rows))]
+    elif _is_tally(stream, found):
+        # A column that only rises numbers the rounds, and one that never repeats numbers the rows.
+        counts += [n for n, own in whole.items() if own != sorted(own) and len({*own}) < len(own)]
     if not counts:
         return
     text = f"Column {excerpt(counts[0])} of {stream.name} may say how many times each row occurred."
@@ -55,12 +57,15 @@ def _cells(stream: TableStream, name: str) -> list[str]:
     return [str(cell).strip() for cell in stream.sample[name].to_pylist()]
 
 
-def _meetings(stream: TableStream, found: Guessed) -> int:
-    """The number of different games in the sample, whatever their results."""
-    if "sides" in found:
-        return len({*zip(*map(stream.cells, found["sides"]), strict=True)})
-    pairs = zip(stream.cells(found["winner"][0]), stream.cells(found["loser"][0]), strict=True)
-    return len({*map(frozenset, pairs)})
+def _is_tally(stream: TableStream, found: Guessed) -> bool:
+    """Whether rows that all differ have too many return matches for that to be chance."""
+    sides = found.get("sides") or (*found["winner"], *found["loser"])
+    meetings = list(zip(*map(stream.cells, sides), strict=True))
+    if "outcome" not in found:
+        return len(meetings) - len({*map(frozenset, meetings)}) >= _MANY_MEETINGS
+    # Results such as 8-6 are so many that they seldom repeat anyway.
+    codes = {*stream.cells(found["outcome"][0])}.difference(*meetings)
+    return len(codes) <= 3 and len(meetings) - len({*meetings}) >= _MANY_MEETINGS
 
 
 def _as_found(found: Guessed) -> Remedy:

@@ -214,7 +214,11 @@ def _results(sample: Sample, sides: tuple[str, ...]) -> Iterator[Guess]:
         ends |= {option: (named[0],)} if named else {}
     if ends:
         yield Guess(SURE + 1, ends)
-    pairs = list(score_pairs(sides, numbers))
+    # A word among the scores, such as P for postponed, is for the reading to point out.
+    spoilt = [
+        n for n in sample.having("text") if n in others and values.is_numeric(sample.table[n])
+    ]
+    pairs = list(score_pairs(sides, numbers + spoilt))
     yield from pairs
     paired = {name for guess in pairs for name in guess.options["scores"]}
     for name in (name for name in others if name not in paired):

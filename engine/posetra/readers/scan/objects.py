@@ -11,14 +11,14 @@ from posetra.readers.scan.containers import column_of, records_table
 from posetra.readers.scan.raw_rows import RawRows, memory_rows
 from posetra.readers.scan.streams import streamed_table
 from posetra.readers.scan.table_stream import TableStream, memory_table, rows_per_batch
+from posetra.tables.columns import free_names
 
 
 def open_object(source: Any) -> RawRows | TableStream:
     """The content of a Python object."""
     module = type(source).__module__.split(".")[0]
     if module == "pandas" and hasattr(source, "columns"):
-        columns = [column_of(source.iloc[:, i]) for i in range(source.shape[1])]
-        return memory_table("the frame", pa.table(columns, list(map(str, source.columns))))
+        return _frame_table(source)
     if module == "polars" and hasattr(source, "collect"):
         source = source.collect()
     if isinstance(source, pa.Table | pa.RecordBatch):
@@ -50,6 +50,18 @@ def open_object(source: Any) -> RawRows | TableStream:
         f"Posetra cannot read a {type(source).__name__}. Give a path, an Arrow table or stream, a "
         "pandas or Polars frame, a DuckDB relation, a matrix or a list of baskets."
     )
+
+
+def _frame_table(frame: Any) -> TableStream:
+    """A pandas frame. Its index is left out, unless it has the columns' names, as a matrix does."""
+    columns = [column_of(frame.iloc[:, i]) for i in range(frame.shape[1])]
+    table = pa.table(columns, list(map(str, frame.columns)))
+    is_square = len(frame) == len(columns) > 1 and set(frame.index) == set(frame.columns)
+    if not is_square or not all(isinstance(name, str) for name in frame.index):
+        return memory_table("the frame", table)
+    (corner,) = free_names([str(frame.index.name or "index").strip()], table.column_names)
+    table = table.append_column(corner, column_of(list(frame.index)))
+    return memory_table("the frame", table, unnamed=(corner,))
 
 
 def _open_rows(rows: list[Any]) -> RawRows | TableStream:

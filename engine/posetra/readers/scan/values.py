@@ -31,6 +31,7 @@ _NUMBER_LIKE = re.compile(
     r"\(?[-+−]?[$€£]?\s?([.,]?\d[\d.,'\s]*([eE][-+]?\d+)?|inf|infinity)\s?[%$€£]?\)?-?",
     re.IGNORECASE,
 )
+_DOTTED_DATE = re.compile(r"(\d\d?|\d{4})\.\d\d?\.\d")
 
 
 def text_of(value: object) -> str | None:
@@ -164,7 +165,8 @@ def is_numeric(column: pa.Array | pa.ChunkedArray) -> bool:
     present = [cell for cell in map(str.lower, some.to_pylist()) if cell not in MISSING]
     if set(present) <= {"true", "false"}:
         return True
-    return 2 * sum(map(looks_numeric, present)) >= len(present)
+    numeric = (looks_numeric(cell) and not _DOTTED_DATE.match(cell) for cell in present)
+    return 2 * sum(numeric) >= len(present)
 
 
 def _is_quantity(kind: pa.DataType) -> bool:
