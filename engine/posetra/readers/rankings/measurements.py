@@ -167,7 +167,7 @@ MEASUREMENTS = Form(
     long=True,
 )
 TICKED = Form(
-    "ticks for the best and worst, with an id",
+    "ticks for best and worst, with an id",
     {"label": "COLUMN", "best": "COLUMN", "worst": "COLUMN"},
     _read,
     long=True,
