@@ -31,7 +31,7 @@ def test_demo_runs_each_job_and_leaves_reports(cli, write):
 def test_results_go_to_stdout_and_the_rest_to_stderr(cli, write):
     run = cli("interactions", write("a.csv", LINES), *FLAGS, "--format", "json")
     assert {row["theta"] for row in json.loads(run.stdout)} == {"Infinity", "-Infinity"}
-    assert "as order lines" in run.stderr and "60 baskets, 3 items" in run.stderr
+    assert "as order lines" in run.stderr and "60 orders, 3 items" in run.stderr
     assert not cli("interactions", "a.csv", *FLAGS, "--quiet").stderr
 
 

@@ -209,7 +209,7 @@ def test_the_command_tells_what_it_added(cli, rows):
     assert "--name" in cli("import", "0.parquet", *FLAGS, *place, code=2).stderr
     found = [rows("import", f"{n}.parquet", *FLAGS, *place, "--name", "log")[0] for n in "01"]
     assert [(row["added"], row["skipped"]) for row in found] == [(25, 0), (25, 25)]
-    assert "50 baskets" in Store("s").load("log").origin.description
+    assert "50 orders" in Store("s").load("log").origin.description
 
 
 def test_an_append_that_is_overtaken_starts_again(monkeypatch):

@@ -256,7 +256,7 @@ def _after_append(entry: Entry, new: Origin, baskets: int, items: pa.Table) -> O
     return Origin(
         name=_SEVERAL,
         description=f"Order lines from {_SEVERAL}, the last of {new.name}: "
-        f"{counted(baskets, 'basket')}, {counted(items.num_rows, 'item')}.",
+        f"{old.baskets(baskets)}, {counted(items.num_rows, 'item')}.",
         notices=tuple(notices.values()),
         inputs=tuple(dict.fromkeys(old.inputs + new.inputs)),
         noun=old.noun,

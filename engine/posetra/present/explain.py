@@ -55,7 +55,7 @@ class ExplainPresenter(Presenter):
                 "but each item's own count."
             )
         if own.get("customers"):
-            remarks.append(f"It is in the baskets of {counted(own['customers'], 'customer')}.")
+            remarks.append(f"It is in the {self.noun}s of {counted(own['customers'], 'customer')}.")
         return remarks
 
     def method(self) -> list[str]:

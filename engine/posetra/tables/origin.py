@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+from posetra.errors import counted
 from posetra.remedies import Remedy, for_terminal, with_keywords
 
 
@@ -54,6 +55,10 @@ class Origin:
         # A notice from a store of format 1 is bare text.
         coded = (n if isinstance(n, Notice) else Notice("uncoded", n) for n in self.notices)
         object.__setattr__(self, "notices", tuple(coded))
+
+    def baskets(self, count: int) -> str:
+        """So many baskets, as the data call them: '1 invoice' or '2,201 passengers'."""
+        return counted(count, self.noun or "basket")
 
     def noting(self, *notices: Notice) -> Self:
         """The same origin with more notices."""

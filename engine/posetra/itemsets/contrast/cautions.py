@@ -1,6 +1,5 @@
 """What the user should know about the strata and customers of a contrast."""
 
-from posetra.errors import counted
 from posetra.itemsets.contrast.classes import Classes
 from posetra.remedies import Remedy, flag
 from posetra.tables.origin import Notice
@@ -15,7 +14,7 @@ def customer_notices(classes: Classes) -> list[Notice]:
     if not (repeated := int(cases.rows.counts[cases.regulars(customer) > 0].sum())):
         return []
     text = (
-        f"{counted(repeated, 'basket')} come from customers who have several, and under "
+        f"{cases.log.origin.baskets(repeated)} come from customers who have several, and under "
         f"{flag('adjust', design.adjust)} the test takes them as independent. A few customers' "
         "habits can then make a pattern significant."
     )

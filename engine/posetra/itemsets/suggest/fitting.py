@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from posetra.errors import InputError, counted
+from posetra.errors import InputError
 from posetra.itemsets.suggest.backtest import FEW_BASKETS, Backtest, run_backtest
 from posetra.itemsets.suggest.catalogue import Catalogue, count_catalogue
 from posetra.itemsets.suggest.chances import FORMULA_FACTS
@@ -27,7 +27,7 @@ from posetra.remedies import flag
 from posetra.runtime import progress, release_memory
 from posetra.tables.columns import to_numpy
 from posetra.tables.levels import Level, levels_of
-from posetra.tables.origin import Notice
+from posetra.tables.origin import Notice, Origin
 from posetra.tables.transactions import Transactions
 
 
@@ -92,7 +92,7 @@ def fit_model(data: Transactions, pick: int) -> SuggestionModel:
         calibration=tested.calibration,
         facts=facts,
         reading=how_to_read(data),
-        origin=data.origin.noting(*_notices(tested, catalogue)),
+        origin=data.origin.noting(*_notices(tested, catalogue, data.origin)),
     )
 
 
@@ -141,14 +141,12 @@ def _count_customers(history: History) -> int:
     return count
 
 
-def _notices(tested: Backtest, catalogue: Catalogue) -> Iterator[Notice]:
+def _notices(tested: Backtest, catalogue: Catalogue, origin: Origin) -> Iterator[Notice]:
     if tested.unbeaten:
         rules = " or ".join(tested.unbeaten).replace("own", "the customer's own")
         yield Notice("no_better", f"In the backtest, the model does not clearly beat {rules}.")
     if tested.baskets < FEW_BASKETS:
-        text = (
-            f"The backtest has only {counted(tested.baskets, 'basket')}, so the chances are rough."
-        )
+        text = f"The backtest has only {origin.baskets(tested.baskets)}, so the chances are rough."
         yield Notice("few_baskets", text)
     if catalogue.linked < min(len(catalogue), MOST_LINKED):
         yield Notice(

@@ -232,5 +232,5 @@ class Collector:
 
 def _describe(origin: Origin, layout: str, baskets: int, items: int) -> Origin:
     """An origin with the line that says how a log was read."""
-    sizes = f"{counted(baskets, 'basket')}, {counted(items, 'item')}"
+    sizes = f"{origin.baskets(baskets)}, {counted(items, 'item')}"
     return replace(origin, description=f"Read {origin.name} as {layout}: {sizes}.")

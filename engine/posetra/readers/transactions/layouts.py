@@ -87,10 +87,7 @@ def _beside_ids(source: Source, rows: list[Row], request: Request) -> Understood
         return _beside_remarks(source, rows, request)
     first = ["first cell" if leading == 1 else f"first {leading} cells"] if leading else []
     which = " and the ".join([*first, "last cell"] if last else first)
-    why = (
-        f"Left out the {which} of each line: {excerpt(rows[0][0 if leading else -1])} and the "
-        "like name a basket or its date, and are no items."
-    )
+    why = f"Left out the {which} of each line: such cells name a basket or its date, and no item."
     return _of_rest(leading_table(source, leading, last), request, Notice("line_id", why))
 
 
