@@ -14,7 +14,7 @@ from posetra._datasets.generators import utility_rankings
 from posetra.numerics import intervals
 from posetra.ranking import prediction
 from posetra.ranking.evidence import PairEvidence
-from posetra.ranking.verdicts import tables_of
+from posetra.ranking.verdicts import Judgement
 
 CHAIN = {("ant", "bee"): 500, ("bee", "cat"): 500, ("cat", "dog"): 500}
 CYCLE = {("ant", "bee"): 50, ("paper", "rock"): 60, ("rock", "scissors"): 60}
@@ -70,7 +70,7 @@ def test_every_verdict_is_true_of_its_interval(seed, rule):
     wins = rng.binomial(total, rng.beta(0.3, 0.3, total.shape))
     evidence = PairEvidence.of_counts(5, wins, total, total.max(1), 0.5)
     options = {"compared": np.ones(5, bool), "beta": 0.4, "rule": rule, "complete": False}
-    tables = tables_of(evidence, "abcde", pa.array(range(60)), **options)
+    tables = Judgement(evidence, "abcde", pa.array(range(60)), **options).tables()
     stated = {tuple(row.values()) for row in tables["comparisons"].to_pylist()}
     for row in tables["pairs"].to_pylist():
         query, a, b = row["query"], row["a"], row["b"]

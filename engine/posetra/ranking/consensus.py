@@ -6,13 +6,12 @@ import numpy as np
 import pyarrow as pa
 
 from posetra import database
-from posetra.errors import listing
-from posetra.numerics.arrays import Counts, Floats, Mask, blocks
+from posetra.numerics.arrays import Counts, Floats, blocks
 from posetra.numerics.intervals import USUAL_BETA
 from posetra.options.boards import ConsensusOptions
 from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.leaderboard.games import games_table, pair_counts
-from posetra.ranking.verdicts import tables_of, verdict_notices
+from posetra.ranking.verdicts import Judgement, overruled_notices, uncompared_notices
 from posetra.remedies import Remedy
 from posetra.result import Result
 from posetra.runtime import progress
@@ -39,7 +38,7 @@ def consensus_of(rankings: Rankings, options: ConsensusOptions) -> Result:
         compared[side[total > 0]] = True
 
     even = np.full(len(total), 0.5)
-    tables = tables_of(
+    judgement = Judgement(
         PairEvidence.of_counts(size, wins[None], total[None], np.array([rows]), even),
         rankings.labels,
         pa.array([0]),
@@ -48,8 +47,9 @@ def consensus_of(rankings: Rankings, options: ConsensusOptions) -> Result:
         rule=rule,
         complete=complete,
     )
+    tables = judgement.tables()
     completeness = tables["orders"]["completeness"][0].as_py()
-    notices = [*_never_compared(rankings, compared), *verdict_notices(tables["pairs"])]
+    notices = uncompared_notices(rankings.labels, compared) + overruled_notices(judgement.overruled)
     if not complete:
         sparse = total.mean() < (groups or rows) / 2
         notices += _pointers(rule, completeness, len(total), sparse=sparse or not total.all())
@@ -93,12 +93,6 @@ def _dense_votes(rankings: Rankings) -> tuple[Counts, Counts]:
         wins += np.einsum("r,rp->p", rankings.weights[rows], outcomes > 0)
         total += np.einsum("r,rp->p", rankings.weights[rows], outcomes != 0)
     return wins, total
-
-
-def _never_compared(rankings: Rankings, compared: Mask) -> Iterator[Notice]:
-    if never := [rankings.labels[label] for label in np.flatnonzero(~compared)]:
-        text = f"No row compares {listing(never)} with anything: left unordered."
-        yield Notice("never_compared", text)
 
 
 def _pointers(rule: str, completeness: float, tests: int, *, sparse: bool) -> Iterator[Notice]:

@@ -251,6 +251,5 @@ def _notices(trials: list[Trial]) -> list[Notice]:
     if len(trials) == 1:
         return [found[0] for found in by_code.values()]
     return [
-        found[0].after(f"In {len(found)} of {len(trials)} fits: ")
-        for code, found in by_code.items()
+        found[0].after(f"In {len(found)} of {len(trials)} fits: ") for found in by_code.values()
     ]

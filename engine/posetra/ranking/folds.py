@@ -9,7 +9,6 @@ import numpy as np
 from posetra.numerics.arrays import Ids
 from posetra.ranking.evidence import PairEvidence
 from posetra.ranking.neighbourhoods import Rows
-from posetra.tables.queries import group_rows
 from posetra.tables.rankings import Rankings
 
 Folds: TypeAlias = Ids | None
@@ -18,9 +17,8 @@ Folds: TypeAlias = Ids | None
 
 def units_of(rankings: Rankings) -> Ids:
     """For rankings from ``as_units``: a number for each row, which related rows share."""
-    if rankings.groups is None:
-        return np.arange(len(rankings))
-    return group_rows(rankings.groups)[0]
+    groups = rankings.units()
+    return np.arange(len(rankings)) if groups is None else groups
 
 
 def deal(groups: Ids, folds: int, rng: np.random.RandomState) -> Ids:

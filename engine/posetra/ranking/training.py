@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from posetra.errors import InputError, listing
+from posetra.errors import InputError
 from posetra.numerics.arrays import Floats, Ids, scramble
 from posetra.ranking.caution import Caution, HeldOut, choose_caution, estimates
 from posetra.ranking.evidence import PairEvidence
@@ -19,6 +19,7 @@ from posetra.ranking.outliers import without_wild_features
 from posetra.ranking.repeats import as_units, near_copies, outcome_keys
 from posetra.ranking.settings import Settings
 from posetra.ranking.space import Space
+from posetra.ranking.verdicts import uncompared_notices
 from posetra.remedies import Remedy, flag
 from posetra.tables.origin import Notice
 from posetra.tables.queries import group_rows
@@ -142,9 +143,7 @@ class Training:
         # At a given β nothing is estimated, so near-copies mislead nobody.
         if self.rankings.groups is None and self.settings.beta is None:
             notices += near_copies(self.rows)
-        if never := [self.rankings.labels[label] for label in np.flatnonzero(~self.compared)]:
-            text = f"No row compares {listing(never)} with anything: left unordered."
-            notices.append(Notice("never_compared", text))
+        notices += uncompared_notices(self.rankings.labels, self.compared)
         if self.method != self.settings.chosen_method:
             text = "No feature varies, so every query gets the consensus of all rows."
             notices.append(Notice("no_features", text))

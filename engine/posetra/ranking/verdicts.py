@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.errors import counted
+from posetra.errors import counted, listing
 from posetra.numerics import intervals
 from posetra.numerics.arrays import Ids, Mask
 from posetra.ranking.evidence import PairEvidence, order_of, stated_outcomes
@@ -162,26 +162,12 @@ class Judgement:
         }
 
 
-def tables_of(
-    evidence: PairEvidence,
-    labels: Sequence[str],
-    names: pa.Array,
-    *,
-    compared: Mask,
-    beta: float,
-    rule: str,
-    complete: bool,
-) -> dict[str, pa.Table]:
-    """The four tables for the queries called ``names``."""
-    judgement = Judgement(
-        evidence, labels, names, compared=compared, beta=beta, rule=rule, complete=complete
-    )
-    return judgement.tables()
-
-
-def verdict_notices(pairs_table: pa.Table) -> list[Notice]:
-    """What a reader of the orders alone would miss."""
-    return overruled_notices(pc.sum(pc.equal(pairs_table["verdict"], "overruled")).as_py() or 0)
+def uncompared_notices(labels: Sequence[str], compared: Mask) -> list[Notice]:
+    """A notice if any label is in no row's comparison."""
+    if compared.all():
+        return []
+    never = listing([labels[label] for label in np.flatnonzero(~compared)])
+    return [Notice("never_compared", f"No row compares {never} with anything: left unordered.")]
 
 
 def overruled_notices(count: int) -> list[Notice]:
