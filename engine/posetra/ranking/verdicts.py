@@ -166,7 +166,7 @@ def uncompared_notices(labels: Sequence[str], compared: Mask) -> list[Notice]:
     """A notice if any label is in no row's comparison."""
     if compared.all():
         return []
-    never = listing([labels[label] for label in np.flatnonzero(~compared)])
+    never = listing([labels[label] for label in np.flatnonzero(~compared).tolist()])
     return [Notice("never_compared", f"No row compares {never} with anything: left unordered.")]
 
 
