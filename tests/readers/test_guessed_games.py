@@ -129,6 +129,12 @@ def test_the_direction_of_measurements(name, cell):
     assert labels(f"task,model,{name}", rows) == TEAMS
 
 
+def test_measurements_that_are_sorted_by_label_beyond_the_sample():
+    rows = [[n * 2100 + q, q, TEAMS[n], q % 7 / 10 - n] for n in range(3) for q in range(2100)]
+    found = posetra.read_rankings(save("id,question,model,score", rows))
+    assert (len(found), set(found.labels)) == (2100, set(TEAMS[:3]))
+
+
 def test_per_cents_do_not_mix_with_shares():
     with pytest.raises(PosetraError, match="'12%'"):
         posetra.read_rankings({"u": ["12%", "0.5"], "v": ["1%", "2%"]}, scores="u,v")

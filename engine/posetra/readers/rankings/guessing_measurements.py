@@ -7,9 +7,10 @@ import pyarrow.compute as pc
 
 from posetra.readers.rankings.form import lowest_wins
 from posetra.readers.rankings.guessing import ENDS, LIKELY, POSSIBLE, Guess, Sample
-from posetra.readers.rankings.matrix import LABEL_WORDS
+from posetra.readers.rankings.matrix import ITEM_WORDS, LABEL_WORDS
 from posetra.readers.rankings.measurements import marks_in
 from posetra.readers.rankings.side_names import is_named
+from posetra.tables.profile import Profile
 
 _HIGH_WINS = "score|accuracy|acc|yield|f|auc|rating|points|reward|quality|correct"
 _ALSO_MEASURED = "goals|won|chosen|selected"
@@ -28,12 +29,11 @@ def guess_measurements(
     if is_plain or len(results) == 1:
         labels += [(name,) for name in reversed(free) if profile.kind(name) == "text"]
     for own in [label] if label else labels:
-        rest = [name for name in free if name not in own]
-        keys = (*combinations(rest, 1), *combinations(rest[:8], 2))
-        fitting = (k for k in keys if profile.repeats(*k) and not profile.repeats(*k, *own))
-        if not (profile.repeats(*own) and (found := tuple(key) or next(fitting, ()))):
-            continue
         is_label = bool(label) or is_named(own[0], LABEL_WORDS)
+        rest = [name for name in free if name not in own]
+        found = tuple(key) or _id_of(profile, own, rest, is_label=is_label)
+        if not (found and profile.repeats(*own)):
+            continue
         guesses = []
         for result in results:
             score = result.get("score", "")
@@ -43,6 +43,19 @@ def guess_measurements(
             guesses.append(Guess(strength, columns, lowest_wins(score)))
         return guesses
     return []
+
+
+def _id_of(
+    profile: Profile, label: tuple[str, ...], among: list[str], *, is_label: bool
+) -> tuple[str, ...]:
+    """The one or two columns under whose values each label comes once. Empty if none do."""
+    keys = [*combinations(among, 1), *combinations(among[:8], 2)]
+    if is_label and profile.distinct(*label) == 1:
+        # A long table that is sorted by label shows only its first, so names must tell.
+        keys = [key for key in keys if all(is_named(name, ITEM_WORDS) for name in key)]
+        keys.sort(key=lambda key: "id" in map(str.casefold, key))  # It may number the rows.
+        return next((key for key in keys if not profile.repeats(*key)), ())
+    return next((k for k in keys if profile.repeats(*k) and not profile.repeats(*k, *label)), ())
 
 
 def _results(
