@@ -168,3 +168,16 @@ def test_the_command_and_its_refusals(cli, rows, write):
     assert "coarser column" in cli(*command, "day", code=2).stderr
     assert "a period or a segment" in cli(*command, "half", "--customer", "half", code=2).stderr
     assert "0 of 0" in cli(*command, "half", "--min-count", 999).stdout
+
+
+def test_levels_come_as_people_sort_them():
+    levels = ["-2", "9.5", "10.5", "week 9", "week 10"]
+    log = from_levels(dict.fromkeys(sorted(levels), (50, 40, 30, 20)))
+    assert posetra.changes(log, between="level", all=True)["levels"]["level"].to_pylist() == levels
+
+
+def test_levels_whose_names_coincide_stay_apart():
+    sides = [("x, y", "z"), ("x", "y, z")]
+    rows = [{"items": i, "p": p, "q": q} for p, q in sides for i in (["a"], ["b"], ["a", "b"], [])]
+    log = posetra.read_transactions(rows * 20, keep="p,q")
+    assert posetra.changes(log, between="p,q").summary["levels"] == 2

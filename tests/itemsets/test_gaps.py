@@ -93,6 +93,31 @@ def test_a_pattern_is_contrasted_with_the_rows_known_to_lack_it(layout, by):
             assert found[items][column] == pytest.approx(own[column]), (items, column)
 
 
+def test_westfall_young_keeps_its_level_where_gaps_follow_the_outcome():
+    options = {"target": "y", "method": "westfall-young", "permutations": 100}
+    logs = (read(flags(s, 200, correlation=0).drop_columns("x0"), "categorical") for s in range(30))
+    assert sum(posetra.contrast(log, **options).summary["significant"] > 0 for log in logs) <= 4
+
+
+@pytest.mark.parametrize("analysis", [posetra.contrast, posetra.information])
+def test_na_in_an_outcome_is_a_gap(analysis):
+    baskets = [["a"], ["a", "b"], ["b"], ["b"], ["a"]] * 30
+
+    def with_outcomes(*values):
+        return analysis(pa.table({"items": baskets, "y": values * 30}), target="y")
+
+    written = with_outcomes("yes", "yes", "no", "no", "NA")
+    assert_same(written, with_outcomes("yes", "yes", "no", "no", None))
+    assert "Dropped 30 baskets without an outcome. Read 'NA' as a gap." in written.notices
+    assert with_outcomes("yes", "yes", "NA", "NA", "NA").summary["transactions"] == 150
+
+
+def test_na_is_a_class_if_it_is_the_positive_one():
+    table = pa.table({"items": [["a"], ["b"], ["a", "b"]] * 9, "y": ["NA", "EU", "Asia"] * 9})
+    summary = posetra.contrast(table, target="y", positive="NA").summary
+    assert (summary["transactions"], summary["positives"]) == (27, 9)
+
+
 def test_gaps_that_follow_the_outcome_make_no_pattern():
     table = flags(5, correlation=0).drop_columns("x0")
     assert not posetra.contrast(read(table, "categorical"), target="y")["patterns"].num_rows

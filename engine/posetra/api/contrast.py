@@ -67,7 +67,8 @@ def contrast(
         log, name = _with_target(data, target, target_file, options)
         if method == "lamp":
             log = replace(log, origin=log.origin.noting(*_unused_options(permutations, seed)))
-        cases = Cases.of(log, name, None if positive is None else values.text_of(positive) or "")
+        wanted = None if positive is None else values.text_of(positive) or ""
+        cases = Cases.of(log, name, wanted, values.is_placeholder)
         if isinstance(permutations, Iterable):
             permutations = (_is_positive(row, cases.positive) for row in permutations)
             if options.adjust == "auto" and method != "lamp":

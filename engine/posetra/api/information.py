@@ -54,4 +54,4 @@ def information(
             name = str(target)
         elif target is not None or target_file is not None:
             name = log.target
-        return split_by_order(log, names, name, options)
+        return split_by_order(log, names, name, options, values.is_placeholder)

@@ -7,8 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from posetra.errors import InputError, counted
 from posetra.numerics.arrays import Array
 from posetra.numerics.pvalues import LN_10
+from posetra.remedies import Remedy, flag
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy
 from posetra.tables.transactions import Transactions
@@ -20,6 +22,15 @@ def given_count(total: int, min_support: float | None, min_count: int | None) ->
         return None if min_count is None else int(min_count)
     # 7 / 93 and the like were rounded on their way here, which must not cost a whole basket.
     return max(math.ceil(Fraction(str(min_support)) * total * (1 - Fraction(1, 10**15))), 1)
+
+
+def one_size_error(size: int) -> InputError:
+    """The refusal to adjust for size where all baskets have the same."""
+    return InputError(
+        f"Every basket has {counted(size, 'item')}, so there is no size to adjust for. Leave out "
+        f"{flag('adjust', 'size')}.",
+        Remedy(adjust=None),
+    )
 
 
 def p_columns(log_p: Array, log_adjusted: Array) -> dict[str, Array]:

@@ -22,6 +22,12 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
 
 
+def as_people_sort(name: str) -> tuple[list[str | float], str]:
+    """A key by which '9 kg' comes before '10 kg'."""
+    parts = re.split(r"((?:^-)?[0-9]+(?:\.[0-9]+)?)", name.casefold())
+    return [float(part) if at % 2 else part for at, part in enumerate(parts)], name
+
+
 def match_columns(
     wanted: Columns,
     known: Sequence[str],

@@ -36,7 +36,7 @@ _BENEFIT = 2.0
 """An itemset is tested in full if its cheap statistic, times this, would be significant."""
 
 
-class Outcome(NamedTuple):
+class ChangeTests(NamedTuple):
     """The candidates that were tested in full, and their p-values before and after correction."""
 
     candidates: Ids
@@ -47,11 +47,11 @@ class Outcome(NamedTuple):
 def find_changes(subject: Items, design: Design, options: ChangesOptions) -> Result:
     """Search all the baskets for candidates, and compare each one's θ between the levels."""
     pinned = [find_item(subject, name) for name in options.containing]
-    comparison = Comparison(subject, design, options)
-    return comparison.result(compare_as_one([comparison])[0], pinned)
+    search = ChangeSearch(subject, design, options)
+    return search.result(compare_as_one([search])[0], pinned)
 
 
-class Comparison:
+class ChangeSearch:
     """The candidates of one search, each with a cheap statistic of how much its θ differs."""
 
     def __init__(self, subject: Items, design: Design, options: ChangesOptions) -> None:
@@ -83,7 +83,7 @@ class Comparison:
             log_p = np.maximum(log_p, np.nan_to_num(_log_p(free, chosen, tests)))
         return chosen, log_p
 
-    def significant(self, outcome: Outcome) -> list[Ids]:
+    def significant(self, outcome: ChangeTests) -> list[Ids]:
         """The members of each itemset that has changed."""
         found = outcome.candidates[is_significant(outcome.log_adjusted, self.options.alpha)]
         by_size = zip(self._screenings.itemsets, self._screenings.by_size(found), strict=True)
@@ -94,7 +94,7 @@ class Comparison:
         between, levels = ",".join(self.options.between), len(self._screenings.levels)
         return _facts(self.pooled) | {"between": between, "levels": levels, "tests": self.tests}
 
-    def result(self, outcome: Outcome, pinned: list[int]) -> Result:
+    def result(self, outcome: ChangeTests, pinned: list[int]) -> Result:
         """The tables, with the itemsets that hold all the pinned items."""
         subject, screenings, options = self.pooled.subject, self._screenings, self.options
         (tested, log_p, log_adjusted), levels = outcome, screenings.levels
@@ -124,12 +124,14 @@ class Comparison:
         return Result("changes", tables, options.parameters(), subject.data.origin.noting(*notices))
 
 
-def compare_as_one(comparisons: Sequence[Comparison]) -> list[Outcome]:
+def compare_as_one(searches: Sequence[ChangeSearch]) -> list[ChangeTests]:
     """Test the candidates of several searches with the same options, as one family."""
-    tests = sum(comparison.tests for comparison in comparisons)
-    candidates, log_p = zip(*(comparison.tested(tests) for comparison in comparisons), strict=True)
-    adjusted = pvalues.adjust(np.concatenate(log_p), tests, comparisons[0].options.correction)
-    return list(map(Outcome, candidates, log_p, np.split(adjusted, np.cumsum([*map(len, log_p)]))))
+    tests = sum(search.tests for search in searches)
+    candidates, log_p = zip(*(search.tested(tests) for search in searches), strict=True)
+    adjusted = pvalues.adjust(np.concatenate(log_p), tests, searches[0].options.correction)
+    return list(
+        map(ChangeTests, candidates, log_p, np.split(adjusted, np.cumsum([*map(len, log_p)])))
+    )
 
 
 def _notices(screenings: Screenings, tests: int) -> list[Notice]:

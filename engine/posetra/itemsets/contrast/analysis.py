@@ -93,7 +93,7 @@ def find_contrasts(
 
 
 def _design_facts(comparison: Comparison) -> dict[str, object]:
-    """Only ``auto`` can hold the customer fixed."""
+    """What the summary says of the design. Only ``auto`` can hold the customer fixed."""
     facts = comparison.design.facts()
     if comparison.design.adjust != "auto":
         return {key: facts[key] for key in ("by", "adjust")}
@@ -101,7 +101,7 @@ def _design_facts(comparison: Comparison) -> dict[str, object]:
 
 
 def _affordable_size(classes: Classes) -> int | None:
-    """None asks for the closed itemsets, of any size.
+    """The default of ``max_size``. None asks for the closed itemsets, of any size.
 
     All that a customer ever bought is too large a basket for that, so there the patterns have up
     to three items: the most for which the baskets' subsets can be visited in a short time.

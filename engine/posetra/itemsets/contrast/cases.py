@@ -1,5 +1,6 @@
 """The cases that ``contrast`` compares: baskets, or whole customers, each with its class."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -7,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.errors import InputError, counted, excerpt, listing
+from posetra.errors import InputError, excerpt, listing
+from posetra.itemsets.outcomes import Outcome
 from posetra.numerics.arrays import Counts, Ids, Mask, count_by, crossed, owners, run_starts
 from posetra.remedies import Remedy, flag
 from posetra.tables.baskets import Baskets, join
 from posetra.tables.columns import to_numpy
-from posetra.tables.origin import Notice
 from posetra.tables.transactions import Transactions, attribute_key
 
 _USUALLY_POSITIVE = ("1", "1.0", "true", "yes")
@@ -29,18 +30,20 @@ class Cases:
     is_positive: Mask
 
     @classmethod
-    def of(cls, log: Transactions, target: str, positive: str | None) -> Self:
+    def of(
+        cls, log: Transactions, target: str, positive: str | None, is_gap: Callable[[str], bool]
+    ) -> Self:
         """``positive`` is the class to contrast with the rest. None takes the usual one."""
         attribute = log.find_attribute(target)
         rows = join(list(log.as_sets().batches()))
-        labelled = to_numpy(rows.attributes[attribute].is_valid())
-        if unlabelled := int(rows.counts[~labelled].sum()):
-            dropped = f"Dropped {counted(unlabelled, 'basket')} without an outcome."
-            log = replace(log, origin=log.origin.noting(Notice("no_outcome", dropped)))
+        values = pc.unique(rows.attributes[attribute].filter(rows.counts > 0))
+        found = Outcome.of(values, lambda text: text != positive and is_gap(text))
+        labelled = to_numpy(pc.is_in(rows.attributes[attribute], found.classes))
+        notices = found.notices(dropped=int(rows.counts[~labelled].sum()))
+        log = replace(log, origin=log.origin.noting(*notices))
         rows = rows.take(np.flatnonzero(labelled & (rows.counts > 0)))
-        outcome = rows.attributes[attribute]
-        chosen = _positive_value(pc.unique(outcome).sort(), positive)
-        is_positive = to_numpy(pc.equal(outcome, chosen))
+        chosen = _positive_value(found.classes.to_pylist(), positive)
+        is_positive = to_numpy(pc.equal(rows.attributes[attribute], chosen))
         return cls(log, log.attributes[attribute], chosen, rows, is_positive)
 
     def column(self, name: str) -> pa.Array:
@@ -88,8 +91,7 @@ def _commonest(owner: Ids, values: Ids, counts: Counts) -> Ids:
     return order[run_starts(owner[order])]
 
 
-def _positive_value(found: pa.Array, positive: str | None) -> str:
-    classes: list[str] = found.to_pylist()
+def _positive_value(classes: list[str], positive: str | None) -> str:
     if len(classes) < 2:
         held = f"the class {listing(classes)}" if classes else "empty values"
         raise InputError(

@@ -5,8 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from posetra.itemsets.contrast import counting_kernels
 from posetra.itemsets.contrast.design import Comparison
-from posetra.numerics.arrays import Counts, Ids, count_by
+from posetra.numerics.arrays import Counts, Ids, Offsets, count_by
 from posetra.tables.baskets import Baskets
 
 
@@ -56,3 +57,10 @@ class Classes:
     def stratum_totals(self) -> tuple[Counts, Counts]:
         """The baskets of each stratum, and the positive ones."""
         return count_by(self.strata, self.counts, 1), count_by(self.strata, self.positives, 1)
+
+    def by_stratum(self, holders: Baskets) -> tuple[Offsets, Ids, Counts, Counts]:
+        """A ragged row for each pattern: the strata it occurs in, and its count and positives."""
+        offsets, tables = counting_kernels.by_stratum(
+            holders.offsets, holders.items, self.strata, self.counts, self.positives
+        )
+        return offsets, tables[:, 0], tables[:, 1], tables[:, 2]

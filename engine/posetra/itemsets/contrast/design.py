@@ -10,7 +10,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from posetra.errors import InputError, counted, excerpt
+from posetra.errors import InputError, excerpt
+from posetra.itemsets.common import one_size_error
 from posetra.itemsets.contrast.cases import Cases
 from posetra.itemsets.contrast.confounding import Residuals, belongs_to, size_trend
 from posetra.itemsets.design.choice import TOO_FEW_ITEMS
@@ -78,11 +79,7 @@ def choose_comparison(cases: Cases, options: ContrastOptions) -> Comparison:
     by = tuple(log.attributes[at] for at in log.find_attributes(options.by))
     design = Design(adjust=options.adjust, by=by, size=options.adjust == "size")
     if design.size and sizes.min() == sizes.max():
-        raise InputError(
-            f"Every basket has {counted(int(sizes[0]), 'item')}, so there is no size to adjust "
-            f"for. Leave out {flag('adjust', 'size')}.",
-            Remedy(adjust=None),
-        )
+        raise one_size_error(int(sizes[0]))
     comparison = Comparison(design, cases, cases.numbered(*by))
     _check_strata(comparison)
     if options.adjust == "auto":

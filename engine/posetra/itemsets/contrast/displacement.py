@@ -10,15 +10,14 @@ import math
 
 import numpy as np
 
-from posetra.itemsets.contrast import stratified_kernels
 from posetra.itemsets.contrast.classes import Classes
 from posetra.itemsets.contrast.closed import Patterns
-from posetra.itemsets.contrast.counting_kernels import by_stratum
+from posetra.itemsets.contrast.statistics import stratified_log_p
 from posetra.numerics.arrays import Ids, LogP, Mask, offsets_of, owners
 
 
 class AmongOthers:
-    """Compares the holders of a pattern of k items with the baskets that lack it and k items."""
+    """Compares the holders of a pattern of k items with the other baskets of k items fewer."""
 
     def __init__(self, classes: Classes, two_sided: bool) -> None:
         self._classes, self._two_sided = classes, two_sided
@@ -31,11 +30,7 @@ class AmongOthers:
 
     def log_p(self, patterns: Patterns, upward: Mask) -> LogP:
         """The exact test of each pattern, in the direction that the test at equal size found."""
-        holders, classes = patterns.holders, self._classes
-        offsets, tables = by_stratum(
-            holders.offsets, holders.items, classes.strata, classes.counts, classes.positives
-        )
-        strata, counts, hits = tables.T
+        offsets, strata, counts, hits = self._classes.by_stratum(patterns.holders)
         pattern = owners(np.diff(offsets)).astype(np.int64)
         smaller = _find(self._keys, self._keys[strata] - patterns.itemsets.sizes[pattern])
         own = _find(pattern * len(self._keys) + strata, pattern * len(self._keys) + smaller)
@@ -48,8 +43,8 @@ class AmongOthers:
         kept = smaller >= 0
         margins = np.column_stack([rows, positives, counts])[kept]
         offsets = offsets_of(np.bincount(pattern[kept], minlength=len(upward)))
-        totals = np.bincount(pattern[kept], hits[kept], len(upward)).astype(np.int64)[:, None]
-        tails = stratified_kernels.log_tails(offsets, margins, totals, True, False)[:, 0]
+        totals = np.bincount(pattern[kept], hits[kept], len(upward))[:, None]
+        tails = stratified_log_p(offsets, margins, totals, "greater")[:, 0]
         log_p: LogP = np.minimum(tails + math.log(2) * self._two_sided, 0.0)
         return log_p
 

@@ -1,28 +1,15 @@
 """The test of a pattern in a table with gaps, on the rows that have the pattern's columns."""
 
-import math
-from typing import NamedTuple
-
 import numpy as np
 
-from posetra.itemsets.contrast import stratified_kernels
 from posetra.itemsets.contrast.classes import Classes
 from posetra.itemsets.contrast.closed import Patterns
-from posetra.itemsets.contrast.counting_kernels import by_stratum
-from posetra.itemsets.contrast.statistics import common_odds_ratio
+from posetra.itemsets.contrast.statistics import common_odds_ratio, stratified_log_p
 from posetra.itemsets.counting.gaps import Gaps
 from posetra.numerics import exact
 from posetra.numerics.arrays import Array, Floats, Ids, LogP, Mask, blocks, owners
 
 _CELLS_AT_ONCE = 1 << 21
-
-
-class Outcome(NamedTuple):
-    """Each pattern's test."""
-
-    log_p: LogP
-    expected: Floats
-    odds_ratio: Floats
 
 
 class AmongKnown:
@@ -43,15 +30,11 @@ class AmongKnown:
         weights = np.column_stack([cases.rows.counts, cases.rows.counts * cases.is_positive])
         np.add.at(self._counts, (kind, classes.comparison.strata), weights)
 
-    def outcome(self, patterns: Patterns) -> Outcome:
-        """Fisher's test, or within strata the exact Cochran-Mantel-Haenszel test."""
+    def test(self, patterns: Patterns) -> tuple[LogP, Floats, Floats]:
+        """Each pattern's p, its expected positives and its odds ratio."""
         classes, count = self._classes, len(patterns.itemsets)
         if classes.stratified:
-            holders = patterns.holders
-            offsets, tables = by_stratum(
-                holders.offsets, holders.items, classes.strata, classes.counts, classes.positives
-            )
-            strata, counts, hits = tables.T
+            offsets, strata, counts, hits = classes.by_stratum(patterns.holders)
         else:
             offsets, strata = np.arange(count + 1), np.zeros(count, dtype=np.int64)
             counts, hits = patterns.itemsets.counts, patterns.positives
@@ -59,17 +42,15 @@ class AmongKnown:
         rows, positives = self._margins(patterns, pattern, strata).T
         margins = np.column_stack([rows, positives, counts])
         if classes.stratified:
-            upper, lower = self._alternative != "less", self._alternative != "greater"
-            totals = np.array(patterns.positives[:, None], dtype=np.int64, order="C")
-            tails = stratified_kernels.log_tails(offsets, margins, totals, upper, lower)[:, 0]
-            log_p = np.minimum(tails + math.log(upper + lower), 0.0)
+            totals = patterns.positives[:, None]
+            log_p = stratified_log_p(offsets, margins, totals, self._alternative)[:, 0]
         else:
             log_p = exact.fisher_log_p(hits, counts, positives, rows, self._alternative)
         expected = np.bincount(pattern, counts * positives / rows, count)
-        return Outcome(log_p, expected, common_odds_ratio(pattern, margins, hits))
+        return log_p, expected, common_odds_ratio(pattern, margins, hits)
 
     def _margins(self, patterns: Patterns, pattern: Ids, strata: Ids) -> Array:
-        """For each of these patterns and strata, the rows with its columns, and the positive."""
+        """For pairs of a pattern and a stratum: the rows with its columns, and their positives."""
         itemsets = patterns.itemsets
         needed = np.zeros((len(itemsets), self._columns), dtype=bool)
         needed[owners(itemsets.sizes), self._column[itemsets.items]] = True

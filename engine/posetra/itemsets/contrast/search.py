@@ -106,23 +106,18 @@ def _promising(
     if isinstance(test, Fisher):
         patterns = patterns.without_holders()
     if isinstance(test, AmongKnown):
-        outcome = test.outcome(patterns)
-        rows = np.flatnonzero(outcome.log_p <= ceiling)
-        best, (log_p, expected, odds_ratio) = patterns.take(rows), (own[rows] for own in outcome)
+        log_p, expected, odds_ratio = test.test(patterns)
+        rows = np.flatnonzero(log_p <= ceiling)
+        best, expected, odds_ratio = patterns.take(rows), expected[rows], odds_ratio[rows]
     else:
         log_p = test.log_p(patterns, patterns.positives[:, None], ceiling)[:, 0]
         rows = np.flatnonzero(log_p <= ceiling)
         best = patterns.take(rows)
-        log_p, expected, odds_ratio = log_p[rows], test.expected(best), test.odds_ratio(best)
+        expected, odds_ratio = test.expected(best), test.odds_ratio(best)
+    log_p = log_p[rows]
     if second_test is not None:
         log_p = np.maximum(log_p, second_test.log_p(best, upward=best.positives > expected))
-    return Tested(
-        itemsets=best.itemsets,
-        positives=best.positives,
-        expected=expected,
-        odds_ratio=odds_ratio,
-        log_p=log_p,
-    )
+    return Tested(best.itemsets, best.positives, expected, odds_ratio, log_p)
 
 
 def _check_limit(held: int, max_size: int | None) -> None:

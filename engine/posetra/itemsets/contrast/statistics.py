@@ -9,7 +9,6 @@ from posetra.itemsets.contrast import stratified_kernels
 from posetra.itemsets.contrast.classes import Classes
 from posetra.itemsets.contrast.closed import Patterns
 from posetra.itemsets.contrast.closed_kernels import Bounds
-from posetra.itemsets.contrast.counting_kernels import by_stratum
 from posetra.numerics import exact
 from posetra.numerics.arrays import Array, Counts, Floats, Ids, LogP, Mask, Offsets, owners
 
@@ -95,10 +94,7 @@ class Fisher:
 
 
 class Stratified:
-    """The exact test of a pattern's positives, given its count in each stratum.
-
-    The two-sided p is twice the smaller tail.
-    """
+    """The exact test of a pattern's positives, given its count in each stratum."""
 
     def __init__(self, classes: Classes, alternative: exact.Alternative) -> None:
         self.classes, self.alternative = classes, alternative
@@ -109,10 +105,7 @@ class Stratified:
     def log_p(self, patterns: Patterns, hits: Counts, ceiling: float) -> LogP:
         """The test of each of a row of ``hits`` for each pattern."""
         offsets, margins, _ = self._tables(patterns)
-        hits = np.array(hits, dtype=np.int64, order="C")
-        tails = stratified_kernels.log_tails(offsets, margins, hits, self._upper, self._lower)
-        log_p: LogP = np.minimum(tails + math.log(self._tails), 0.0)
-        return log_p
+        return stratified_log_p(offsets, margins, hits, self.alternative)
 
     def could_reach(self, patterns: Patterns, hits: Counts, ceiling: float) -> Mask:
         """False for each pattern whose ``hits`` all have a p above the ceiling."""
@@ -151,12 +144,22 @@ class Stratified:
 
     def _tables(self, patterns: Patterns) -> tuple[Offsets, Array, Counts]:
         """For each pattern and each stratum that it occurs in, the margins and its positives."""
-        holders, classes = patterns.holders, self.classes
-        offsets, tables = by_stratum(
-            holders.offsets, holders.items, classes.strata, classes.counts, classes.positives
-        )
-        strata, counts, hits = tables.T
+        offsets, strata, counts, hits = self.classes.by_stratum(patterns.holders)
         return offsets, np.column_stack([self._rows[strata], self._positives[strata], counts]), hits
+
+
+def stratified_log_p(
+    offsets: Offsets, margins: Array, hits: Counts, alternative: exact.Alternative
+) -> LogP:
+    """(patterns, trials): the test of each of ``hits``. A two-sided p is twice the smaller tail.
+
+    ``margins`` has a row (rows, positives, count) for each stratum of each pattern.
+    """
+    upper, lower = alternative != "less", alternative != "greater"
+    hits = np.array(hits, dtype=np.int64, order="C")
+    tails = stratified_kernels.log_tails(offsets, margins, hits, upper, lower)
+    log_p: LogP = np.minimum(tails + math.log(upper + lower), 0.0)
+    return log_p
 
 
 def common_odds_ratio(pattern: Ids, margins: Array, hits: Counts) -> Floats:

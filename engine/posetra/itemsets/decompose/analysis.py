@@ -47,9 +47,8 @@ def decompose_log(log: Transactions, options: DecomposeOptions, graph: Edges | N
     log = log if poset == "prefix" else log.as_sets()
     if poset in ("divides", "edges"):
         node_steps.check_elements(log, poset)
-    threshold = given_count(log.total, options.min_support, options.min_count) or _default_count(
-        log
-    )
+    given = given_count(log.total, options.min_support, options.min_count)
+    threshold = given or _default_count(log)
     tuned = counts == "tiles" or (counts == "auto" and log.total > _TUNED_ABOVE)
     nodes = node_steps.frequent_baskets(log, threshold, tuned)
     release_memory()

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +18,7 @@ from posetra.itemsets.information.states import (
     Census,
     States,
     choose_items,
-    classes_of,
+    outcome_of,
     rows_that_know,
 )
 from posetra.itemsets.information.terms import Terms
@@ -61,16 +61,24 @@ class Problem:
 
 
 def split_by_order(
-    log: Transactions, names: Sequence[str], target: str | None, options: InformationOptions
+    log: Transactions,
+    names: Sequence[str],
+    target: str | None,
+    options: InformationOptions,
+    is_gap: Callable[[str], bool],
 ) -> Result:
-    """Distribution the models of each size to the named items, or the commonest."""
+    """Fit the models of each size to the named items, or the commonest.
+
+    ``is_gap`` says which values of the ``target`` stand for no outcome.
+    """
     max_size, counts = int(options.max_size), options.counts
     parameters = {"items": list(names), "target": target} | options.parameters()
     log = log.as_sets()
     ids = choose_items(log, names)
     log = rows_that_know(log, ids)
     attribute = None if target is None else log.find_attribute(target)
-    classes = None if attribute is None else classes_of(log, attribute)
+    outcome = None if attribute is None else outcome_of(log, attribute, is_gap)
+    classes = None if outcome is None else outcome.classes
     _check_size(len(ids), max_size, classes)
     customer = None if log.customer is None else log.find_attribute(log.customer)
     census = Census(log.renumbering(ids), target=attribute, classes=classes, customer=customer)
@@ -103,7 +111,7 @@ def split_by_order(
         folds_by=log.customer,
         counts="tiles" if tuned else "sql",
     )
-    notices = _notices(log, ids, total, terms)
+    notices = (outcome.notices(log.total - total) if outcome else []) + _notices(log, ids, terms)
     tables = {"levels": levels, "terms": terms, "summary": summary}
     return Result("information", tables, parameters, log.origin.noting(*notices))
 
@@ -192,11 +200,8 @@ def _terms(
     return pa.table(columns).take(np.lexsort((-clarity, model.sizes)))
 
 
-def _notices(log: Transactions, ids: Ids, total: int, terms: pa.Table) -> list[Notice]:
+def _notices(log: Transactions, ids: Ids, terms: pa.Table) -> list[Notice]:
     notices = []
-    if total < log.total:
-        dropped = f"Dropped {counted(log.total - total, 'basket')} without an outcome."
-        notices.append(Notice("no_outcome", dropped))
     sources = log.items["source"].take(ids).drop_null().to_pylist()
     if shared := [source for source in sources if sources.count(source) > 1]:
         text = (

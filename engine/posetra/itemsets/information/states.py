@@ -1,7 +1,7 @@
 """From a log to its table: which items to take, and how many baskets are in each state."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from posetra import database, limits
 from posetra.errors import InputError, LimitError, counted, excerpt, listing
 from posetra.itemsets.counting.gaps import Gaps
+from posetra.itemsets.outcomes import Outcome
 from posetra.numerics.arrays import Array, Counts, Ids, count_by, row_sums, scramble
 from posetra.remedies import flag
 from posetra.tables.baskets import Baskets
@@ -74,10 +75,10 @@ def rows_that_know(log: Transactions, ids: Ids) -> Transactions:
     return replace(known, origin=log.origin.noting(Notice("rows_with_gaps", text)))
 
 
-def classes_of(log: Transactions, attribute: int) -> pa.Array:
-    """An outcome's values, sorted."""
-    values = log.levels([attribute])
-    classes = values.filter(pc.not_equal(values, ""))
+def outcome_of(log: Transactions, attribute: int, is_gap: Callable[[str], bool]) -> Outcome:
+    """An attribute as the outcome, if it has neither too few classes nor too many."""
+    outcome = Outcome.of(log.levels([attribute]), is_gap)
+    classes = outcome.classes
     name = excerpt(log.attributes[attribute])
     if len(classes) < 2:
         raise InputError(
@@ -90,7 +91,7 @@ def classes_of(log: Transactions, attribute: int) -> pa.Array:
             f"{listing(classes[:3].to_pylist())}, and the limit is {_MOST_CLASSES}. Group its "
             f"values first, for example with {flag('sql')}."
         )
-    return classes
+    return outcome
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from posetra.itemsets.changes.analysis import Comparison, compare_as_one
+from posetra.itemsets.changes.analysis import ChangeSearch, compare_as_one
 from posetra.itemsets.design.record import Design
 from posetra.itemsets.interactions.subjects import Items
 from posetra.itemsets.levels import merging
@@ -20,19 +20,17 @@ def changes_at_levels(items: Items, design: Design, options: ChangesOptions) -> 
     hierarchy = Hierarchy(items)
     pinned_at, pinned = hierarchy.locate(options.containing)
     with sharing_memory(len(hierarchy)):
-        comparisons = [
-            Comparison(
+        searches = [
+            ChangeSearch(
                 hierarchy.subject(at), hierarchy.design(at, design), hierarchy.options(at, options)
             )
             for at in range(len(hierarchy))
         ]
-    outcomes = compare_as_one(comparisons)
-    findings = [
-        own.significant(outcome) for own, outcome in zip(comparisons, outcomes, strict=True)
-    ]
+    outcomes = compare_as_one(searches)
+    findings = [own.significant(outcome) for own, outcome in zip(searches, outcomes, strict=True)]
     beneath = merging.Ancestry(hierarchy).beneath(findings)
     results = {
-        hierarchy.levels[at].name: comparisons[at].result(outcomes[at], pinned)
+        hierarchy.levels[at].name: searches[at].result(outcomes[at], pinned)
         for at in ([pinned_at] if pinned else range(len(hierarchy)))
     }
 
@@ -45,15 +43,15 @@ def changes_at_levels(items: Items, design: Design, options: ChangesOptions) -> 
     table = merging.renumbered(table.append_column("leads", pa.array(leads)), order)
     by_value = merging.stacked([result["levels"] for result in results.values()], mains)
 
-    tests = [comparison.tests for comparison in comparisons]
-    thresholds = [comparison.pooled.min_count for comparison in comparisons]
+    tests = [search.tests for search in searches]
+    thresholds = [search.pooled.min_count for search in searches]
     counts = {"tests": sum(tests), "significant": sum(map(len, findings)), "reported": len(table)}
     tables = {
         "changes": table,
         "levels": merging.renumbered(by_value, order),
         "coverage": hierarchy.coverage(thresholds, tests, list(map(len, findings))),
         "nodes": hierarchy.tree(table),
-        "summary": summary_table(**comparisons[0].facts() | hierarchy.facts() | counts),
+        "summary": summary_table(**searches[0].facts() | hierarchy.facts() | counts),
     }
     origin = merged_origin(hierarchy, results, sum(tests))
     return Result("changes", tables, options.parameters(), origin)

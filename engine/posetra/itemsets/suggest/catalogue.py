@@ -7,7 +7,7 @@ import numpy as np
 
 from posetra.itemsets.suggest.history import History, Visits
 from posetra.itemsets.suggest.links import Links, item_links, level_links, most_linked
-from posetra.numerics.arrays import Counts, Floats, Ids, count_by
+from posetra.numerics.arrays import Counts, Floats, Ids
 from posetra.runtime import progress
 from posetra.tables.levels import ITEM_LEVEL, Level
 
@@ -73,7 +73,10 @@ def count_catalogue(
 
 
 def _item_sums(visits: Visits, items: int, half_life: float) -> Floats:
-    """(5, items): the lines; weighed by 1 / size; by recency; those of customers; the customers."""
+    """(5, items): four sums over each item's lines, and the number of customers who bought it.
+
+    The sums count a line as 1, as 1 / its basket's size, by its recency, and if it has a customer.
+    """
     baskets, numbers = visits.baskets, visits.customer_numbers()
     sizes, counts = baskets.sizes, baskets.counts
     weights = [
@@ -85,7 +88,7 @@ def _item_sums(visits: Visits, items: int, half_life: float) -> Floats:
     sums = [np.bincount(baskets.items, np.repeat(weight, sizes), items) for weight in weights]
     keys = np.repeat(numbers.astype(np.int64), sizes) * items + baskets.items
     bought = np.unique(keys[keys >= 0]) % items
-    return np.stack([*sums, count_by(bought, np.ones(len(bought)), items)])
+    return np.stack([*sums, np.bincount(bought, minlength=items)])
 
 
 def _item_terms(sums: Floats) -> Floats:

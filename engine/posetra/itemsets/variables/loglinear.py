@@ -84,7 +84,8 @@ def log_chance(tables: Floats) -> Floats:
     rows, columns, strata, cells = (
         _total(log_factorial(_sum(tables, margin))) for margin in ((0, 1), (0, 2), (0,), (0, 1, 2))
     )
-    return np.minimum(rows + columns - strata - cells, 0)
+    logs: Floats = np.minimum(rows + columns - strata - cells, 0)
+    return logs
 
 
 def normal_scores(counts: Floats, axis: int = 0) -> Floats:

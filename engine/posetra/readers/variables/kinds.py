@@ -12,6 +12,7 @@ from posetra.numerics.arrays import Floats
 from posetra.readers.scan import values
 from posetra.readers.variables.columns import SHORT_SCALE, ColumnReader
 from posetra.remedies import flag
+from posetra.tables.names import as_people_sort
 from posetra.tables.variables import Kind, Variable
 
 OTHER = "(other)"
@@ -86,7 +87,7 @@ def _categories(column: ColumnReader, sample: Floats, counts: Floats, ordered: b
     seen = [texts[int(number)] for number in column.distinct]
     kind: Kind = "nominal"
     reason = "categories" if column.is_declared else "text"
-    names = sorted(seen, key=_as_people_sort)
+    names = sorted(seen, key=as_people_sort)
     if column.name in column.nominal:
         reason = "as given"
     elif ordered or column.declared_order:
@@ -97,7 +98,7 @@ def _categories(column: ColumnReader, sample: Floats, counts: Floats, ordered: b
     if len(names) > limits.VARIABLE_LEVELS:
         mass = np.bincount(sample.astype(np.int64), counts, len(texts))
         common = sorted(names, key=lambda name: -mass[column.texts[name]])
-        names = [*sorted(common[: limits.VARIABLE_LEVELS - 1], key=_as_people_sort), OTHER]
+        names = [*sorted(common[: limits.VARIABLE_LEVELS - 1], key=as_people_sort), OTHER]
         reason += f", of which the {len(seen) - len(names) + 1:,} rarest values are one level"
     place = {name: level for level, name in enumerate(names)}
     levels = np.array([place.get(text, len(names) - 1) for text in seen])
@@ -112,12 +113,6 @@ def _in_order(names: list[str], declared: Sequence[str]) -> list[str]:
     scales = [scale.split(", ") for scale in _SCALES]
     scale = next((scale for scale in scales if set(words.values()) <= set(scale)), None)
     return names if scale is None else sorted(names, key=lambda name: scale.index(words[name]))
-
-
-def _as_people_sort(name: str) -> tuple[list[str | float], str]:
-    """A key by which '9 kg' comes before '10 kg'."""
-    parts = re.split(r"((?:^-)?[0-9]+(?:\.[0-9]+)?)", name.casefold())
-    return [float(part) if at % 2 else part for at, part in enumerate(parts)], name
 
 
 def _measurement(column: ColumnReader, sample: Floats, counts: Floats, rows: int) -> Variable:
