@@ -41,6 +41,7 @@ FILES = {
     "a code for all without one": lines(
         "order,item_code,item_name", lambda o, _, i: [o, max(GOODS.index(i) - 1, 0) * 1111, i]
     ),
+    "no code for some": lines("order,sku,was", lambda o, _, i: [o, f"K{ord(i[0])}" * (i < "G"), i]),
     "a date and a clock": lines(
         "date,time,item",
         lambda o, _, i: [f"2025-03-{o // 4 + 1:02}", f"10:{o if o < 47 else 0:02}", i],

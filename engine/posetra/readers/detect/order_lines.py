@@ -54,7 +54,7 @@ def readings(
     for reading in sorted(found, key=lambda reading: -reading.points)[:12]:
         if not any(_is_coarser(sample, reading, better) for better in different):
             different.append(reading)
-    return [_with_code(sample, reading, possible) for reading in different]
+    return [_code_or_text(sample, reading, possible) for reading in different]
 
 
 def is_plain(sample: Sample, found: Sequence[Reading]) -> bool:
@@ -109,21 +109,38 @@ def _never_equal(sample: Sample, one: str, other: str) -> bool:
     return bool(np.count_nonzero(same) <= expected / 10)
 
 
-def _with_code(sample: Sample, reading: Reading, possible: Sequence[str]) -> Reading:
-    """Of a code and a text that determine each other, the code is the item.
+def _code_or_text(sample: Sample, reading: Reading, possible: Sequence[str]) -> Reading:
+    """Of a code and a text that determine each other, the code is the item, unless it has gaps.
 
-    The text stays the item if only its name says so, as 'product' does beside 'supplier_ref', or
-    if one code stands for different texts of one order, as 0 does for all that have no barcode.
+    The text stays the item if only its name says so, as 'product' does beside 'supplier_ref'.
     """
-    key, (text,) = reading.order.columns, reading.item.columns
-    if sample.has_digits(text):
-        return reading
-    for code in possible:
-        outranked = is_named(text, "item") and not is_named(code, "item")
-        if code == text or outranked or not sample.has_digits(code) or sample.missing(code):
-            continue
-        merged = sample.distinct(*key, text) - sample.distinct(*key, code)
-        if merged <= sample.rows / 2000 and determine_each_other(sample, code, text):
-            marks = (*reading.item.marks, Mark(0, f"is the code of {excerpt(text)}"))
-            return reading._replace(item=Choice((code,), marks))
+    key, (item,) = reading.order.columns, reading.item.columns
+    is_code = sample.has_digits(item)
+    for other in (name for name in possible if sample.has_digits(name) != is_code):
+        if is_code:
+            fits, why = _names_more(sample, key, other, item), "names what has no"
+        else:
+            outranked = is_named(item, "item") and not is_named(other, "item")
+            fits, why = not outranked and _is_code_of(sample, key, other, item), "is the code of"
+        if fits:
+            marks = (*reading.item.marks, Mark(0, f"{why} {excerpt(item)}"))
+            return reading._replace(item=Choice((other,), marks))
     return reading
+
+
+def _is_code_of(sample: Sample, key: Sequence[str], code: str, text: str) -> bool:
+    complete = not (sample.missing(code) or _merges(sample, key, code, text))
+    return complete and determine_each_other(sample, code, text)
+
+
+def _names_more(sample: Sample, key: Sequence[str], text: str, code: str) -> bool:
+    """Whether a text goes with a code, and also names several items whose code is empty or 0."""
+    if sample.kind(text) != "text" or sample.distinct(text) < sample.distinct(code) + 3:
+        return False
+    has_gaps = sample.missing(code) > sample.missing(text) or _merges(sample, key, code, text)
+    return has_gaps and min(sample.agreement([code])[text], sample.agreement([text])[code]) >= 0.85
+
+
+def _merges(sample: Sample, key: Sequence[str], code: str, text: str) -> bool:
+    """Whether one code stands for different texts within an order, more often than by a slip."""
+    return sample.distinct(*key, text) - sample.distinct(*key, code) > sample.rows / 2000
