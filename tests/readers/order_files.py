@@ -217,6 +217,7 @@ KINDS = {
     ],
     "further kin": [
         (baskets("", lambda o, b: [*b, f"case-{o}"]), ""),
+        (baskets("", lambda o, b: [f"{o // 4 + 1:02}.05.2024", *b], ";"), ""),
         (baskets("Ware 1,Ware 2,Ware 3,Ware 4,Ware 5", lambda _, b: b + [""] * (5 - len(b))), ""),
         (baskets("V1,V2,V3,V4,V5,ref", lambda o, b: [*b, *[""] * (5 - len(b)), f"r{o}"]), ""),
         (baskets("nr,waren", lambda o, b: [o, " | ".join(b)]), "--id nr --item waren"),
@@ -252,6 +253,35 @@ KINDS = {
             "",
         ),
         (baskets("", lambda o, b: [f"{some(o, p)}×\u00a0{i}" for p, i in enumerate(b)]), ""),
+    ],
+    "an order in each row": [
+        (baskets("order,products", lambda o, b: [o, " & ".join(b)]), ""),
+        (
+            baskets(
+                ",".join(["order", "date", *GOODS]),
+                lambda o, b: [
+                    o,
+                    f"{o % 28 + 1}.5.2024",
+                    *(some(o, 0) if g in b else "" for g in GOODS),
+                ],
+            ),
+            "",
+        ),
+        (baskets("order,paid,skus", lambda o, b: [o, o * 1.5, " ".join(b)]), ""),
+        (
+            baskets(
+                "order," + ",".join(f"Item {n} Name,Item {n} Qty" for n in range(1, 6)),
+                lambda o, b: [o, *(c for i in b for c in (i, 1)), *["", ""] * (5 - len(b))],
+            ),
+            "",
+        ),
+        (
+            baskets(
+                ",".join(["order", "total", "payment", *GOODS]),
+                lambda o, b: [o, o * 1.5, f"card {o % 20}", *(int(g in b) for g in GOODS)],
+            ),
+            "",
+        ),
     ],
     "lines that are no baskets": [
         (with_lines_at(RAGGED, (1, "# Exported 2025-03-01"), (30, "# Page 2")), ""),

@@ -158,16 +158,20 @@ def _counts_up(numbers: list[int]) -> bool:
     return len(numbers) >= 20 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
 
 
-def likely_separator(cells: list[str]) -> str | None:
+def likely_separator(cells: list[str], of_items: bool) -> str | None:
     """The mark that joins items within these cells, unlike the comma of 'Milk, 1 l'.
 
-    The same parts then come again, both first and later.
+    The same parts then come again, both first and later. ``of_items`` says that the column's name
+    promises several, as 'SKUs' does. They may then be numbers, or be divided by spaces alone.
     """
-    for mark in (*",;|+", " / ", "\n"):
-        joined = [cell for cell in cells if mark in cell and header.kind_of(cell) == "text"]
+    worded = cells if of_items else [cell for cell in cells if header.kind_of(cell) == "text"]
+    for mark in (*",;|+", " / ", " & ", "\n", *" " * of_items):
+        joined = [cell for cell in worded if mark in cell]
         split = [[part.strip(" ()[]{}") for part in cell.split(mark)] for cell in joined]
         first, later = {parts[0] for parts in split}, {p for parts in split for p in parts[1:]}
-        if 3 * len(joined) > len(cells) and 4 * len(first & later) > len(first):
+        # The words of names come again too, as in 'red wine' and 'wine glass'.
+        least = 0.75 if mark == " " else 0.25
+        if 3 * len(joined) > len(cells) and len(first & later) > least * len(first):
             return "newline" if mark == "\n" else mark
     return None
 

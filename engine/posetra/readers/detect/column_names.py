@@ -117,10 +117,11 @@ def is_named(name: str, *meanings: Meaning) -> bool:
     return any(_MEANINGS[meaning].fullmatch(form) for meaning in meanings for form in forms)
 
 
-def is_item_of_series(name: str) -> bool:
-    """Whether a name is like 'item3' or 'Artikel 3'."""
-    stem = name.rstrip("0123456789")
-    return stem != name and is_named(stem, "item")
+def item_series(name: str) -> str | None:
+    """What a name such as 'item3', 'Artikel 3' or 'Item 3 Name' shares with its series."""
+    stem, numbers = re.subn(r"\d+", "", name)
+    is_item = is_named(stem, "item") or (is_named(stem, "item name") and len(_words(stem)) > 1)
+    return " ".join(_words(stem)) if numbers == 1 and is_item else None
 
 
 def counted_noun(name: str) -> str | None:

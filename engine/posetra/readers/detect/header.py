@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from posetra.readers.detect.column_names import is_code, is_item_of_series, is_named
+from posetra.readers.detect.column_names import is_code, is_named, item_series
 from posetra.readers.scan.list_text import are_lists
 from posetra.readers.scan.raw_rows import Row
 from posetra.readers.scan.values import MISSING, TRUTH, looks_numeric
 
 _MOST_TITLE_ROWS = 20
 _DATE = re.compile(r"\d{1,4}[-/.:]\d{1,2}[-/.:]\d{1,4}.*")
+_DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d{4}|(\d\d|\d{4})\.\d\d\.\d\d")
 _DIGITS = re.compile(r"\d+")
 _UNIT = re.compile(r"[-–%$€£]|\(\D+\)|\[\D+\]")
 WHOLE_FLOAT = re.compile(r"([0-9]+)[.,]0")
@@ -40,7 +41,7 @@ def kind_of(cell: str) -> str:
     if cell.lower() in MISSING:
         return "missing"
     if looks_numeric(cell):
-        return "number"
+        return "date" if _DOTTED_DATE.fullmatch(cell) else "number"
     if len(cell) > 1 and cell.lower() in TRUTH:
         return "truth"
     if _DATE.fullmatch(cell):
@@ -189,7 +190,7 @@ def heads_baskets(row: Row, body: list[Row]) -> bool:
 
 def is_numbered(name: str) -> bool:
     """Whether a name only numbers a basket's items, as 'item3', 'V3' and 'Artikel 3' do."""
-    return bool(NUMBERED.fullmatch(name)) or is_item_of_series(name)
+    return bool(NUMBERED.fullmatch(name) or item_series(name))
 
 
 def _are_numbered(names: Row) -> bool:

@@ -11,6 +11,8 @@ import pyarrow.compute as pc
 from posetra.errors import InputError, excerpt, listing
 from posetra.numerics.arrays import Array, owners
 from posetra.readers.detect import basket_layout, header, item_forms
+from posetra.readers.detect.column_names import is_named
+from posetra.readers.detect.sample import flat_columns
 from posetra.readers.scan import list_text, values
 from posetra.readers.scan.delimited import rows_of
 from posetra.readers.scan.table_stream import TableStream
@@ -64,6 +66,17 @@ class ItemCells(RowLayout):
             text = "Read items such as '2.0' as '2', as padding turns whole numbers into floats."
             return [Notice("float_items", text)]
         return []
+
+
+def joined_columns(table: TableStream, columns: list[str]) -> dict[str, str]:
+    """The columns that seem to hold several items in a cell, each with its separator."""
+
+    def separator(name: str) -> str | None:
+        plural = name.lower().endswith("s") and is_named(name[:-1], "item")
+        of_items = plural and not holds_lists(table, name)
+        return basket_layout.likely_separator(table.cells(name), of_items)
+
+    return {name: mark for name in flat_columns(table, columns) if (mark := separator(name))}
 
 
 def several_in_a_cell(table: TableStream, name: str, separator: str, layout: str) -> InputError:

@@ -1,6 +1,7 @@
 """The layout with a column for each item, whose cells are 0 and 1, truth values or quantities."""
 
 import itertools
+import re
 from collections import Counter
 from contextlib import suppress
 
@@ -13,6 +14,7 @@ from posetra.numerics.arrays import Array, offsets_of
 from posetra.readers.detect.basket_layout import FLAGS
 from posetra.readers.detect.column_names import is_code, is_named
 from posetra.readers.detect.header import NUMBERED, kind_of
+from posetra.readers.detect.sample import flat_columns
 from posetra.readers.scan import values
 from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.transactions.row_layout import Batch, RowLayout
@@ -24,6 +26,7 @@ from posetra.tables.transactions import GAP_SEPARATOR
 
 _ZEROS = ("0", "0.0", "0,0")
 _FEW_ZEROS = 0.02
+_SMALL_COUNT = re.compile(r"\d{1,3}([.,]0)?")
 _REMEDY = (
     f"One-hot cells are 0, 1, true, false or quantities. If it is an id, name it with {flag('id')}."
 )
@@ -99,6 +102,19 @@ class OneHot(RowLayout):
             f"an id or a measure, name it with {flag('weight')}, {flag('id')} or {flag('keep')}."
         )
         return [Notice("never_zero", text)]
+
+
+def flag_columns(table: TableStream, columns: list[str]) -> list[str]:
+    """Those of these columns whose first rows hold flags, or small counts and mostly nothing."""
+
+    def fits(name: str) -> bool:
+        cells = table.cells(name)
+        if not (counts := set(map(str.lower, set(cells))) - FLAGS):
+            return True
+        small = all(map(_SMALL_COUNT.fullmatch, counts)) and not is_named(name, "customer", "place")
+        return small and 2 * sum(map(cells.count, ("", *_ZEROS))) > len(cells)
+
+    return list(filter(fits, flat_columns(table, columns)))
 
 
 def _present(batch: Batch, cells: Array) -> tuple[Array, Array]:

@@ -1,17 +1,14 @@
 """From the user's options and a sample of a table to its layout and the role of each column."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from posetra.errors import InputError, counted, excerpt, listing
+from posetra.errors import InputError, excerpt, listing
 from posetra.readers.detect import spare_columns
 from posetra.readers.detect.basket_layout import (
-    FLAGS,
     baskets_are_columns,
     is_padded,
-    likely_separator,
 )
-from posetra.readers.detect.column_names import counted_noun, is_code, is_item_of_series, is_named
+from posetra.readers.detect.column_names import counted_noun, is_code, is_named, item_series
 from posetra.readers.detect.header import kind_of
 from posetra.readers.detect.sample import Sample, Sampler, flat_columns
 from posetra.readers.scan import values
@@ -20,8 +17,15 @@ from posetra.readers.scan.table_stream import TableStream
 from posetra.readers.transactions import line_plans
 from posetra.readers.transactions.basket_tables import ROW_LAYOUTS
 from posetra.readers.transactions.given_roles import given_roles
-from posetra.readers.transactions.item_cells import holds_lists, several_in_a_cell, with_cell_forms
+from posetra.readers.transactions.item_cells import (
+    holds_lists,
+    joined_columns,
+    several_in_a_cell,
+    with_cell_forms,
+)
+from posetra.readers.transactions.onehot import flag_columns
 from posetra.readers.transactions.plan import Plan, Request, role_words
+from posetra.readers.transactions.unclear import unclear_layout
 from posetra.remedies import Remedy, flag
 from posetra.tables.origin import Notice
 from posetra.tables.roles import CIRCUMSTANCES, ROLE_NAMES, Roles
@@ -91,21 +95,15 @@ def _choose_layout(table: TableStream, request: Request, roles: Roles, sampler: 
     if is_open and not roles.id and (found := _beside_id(table, roles, free)):
         return found
     # In a narrow table, a column of joined names is more likely the baskets than a category.
-    doubtful = search.likely or (len(free) < 5 and _joined_columns(table, free))
+    doubtful = search.likely or (len(free) < 5 and joined_columns(table, free))
     if fitting and not (fitting == "categorical" and doubtful):
         suited = free if roles.items else ROW_LAYOUTS[fitting].suited(table, free)
         return _as_rows(table, fitting, roles, suited)
-    raise _unclear(table, request, free, search.offers)
-
-
-def _joined_columns(table: TableStream, columns: list[str]) -> dict[str, str]:
-    """The columns that seem to hold several items in a cell, each with its separator."""
-    marks = {name: likely_separator(table.cells(name)) for name in flat_columns(table, columns)}
-    return {name: mark for name, mark in marks.items() if mark}
+    raise unclear_layout(table, request, free, search.offers)
 
 
 def _check_one_item_a_cell(table: TableStream, key: tuple[str, ...], item: str) -> None:
-    if not _id_repeats(table, key) and (joined := _joined_columns(table, [item])):
+    if not _id_repeats(table, key) and (joined := joined_columns(table, [item])):
         raise several_in_a_cell(table, item, joined[item], "lines")
 
 
@@ -119,7 +117,9 @@ def _fitting_layout(table: TableStream, free: list[str]) -> str | None:
 
 def _series_of_items(table: TableStream, free: list[str]) -> tuple[str, ...]:
     """The columns item1, item2, … of a table that has others too, if they hold padded baskets."""
-    series = [name for name in flat_columns(table, free) if is_item_of_series(name)]
+    stems = {name: stem for name in flat_columns(table, free) if (stem := item_series(name))}
+    first = next(iter(stems.values()), None)
+    series = [name for name in stems if stems[name] == first]
     columns = [table.cells(name) for name in series]
     if len(series) < 2 or not (set(columns[0]) & set(columns[1])) - {""} or not is_padded(columns):
         return ()
@@ -130,23 +130,22 @@ def _series_of_items(table: TableStream, free: list[str]) -> tuple[str, ...]:
 
 def _flags(table: TableStream, free: list[str]) -> tuple[str, ...]:
     """The columns of a one-hot table that also has some of a customer, place, date or total."""
-    cells = {name: table.cells(name) for name in flat_columns(table, free)}
-    others = [name for name in cells if not set(map(str.lower, set(cells[name]))) <= FLAGS]
+    flags = dict.fromkeys(flag_columns(table, free))
+    others = [name for name in flat_columns(table, free) if name not in flags]
     describing = [
         name
         for name in others[:10]
         if is_named(name, "customer", "place")
         or name.casefold() in ("total", "sum")
-        or kind_of(cells[name][0]) == "date"
+        or kind_of(table.cells(name)[0]) == "date"
     ]
     ids = [name for name in others[:10] if is_named(name, "order", "subject") or is_code(name)]
-    flags = tuple(name for name in cells if name not in others)
     is_onehot = {*describing, *ids} == {*others} and len(flags) > max(len(others), 2)
     if not (describing and is_onehot):
         return ()
     text = f"Took the columns of flags for the items, and not {listing(others)}."
     table.notices.append(Notice("item_columns", text))
-    return flags
+    return tuple(flags)
 
 
 def _beside_id(table: TableStream, roles: Roles, free: list[str]) -> Plan | None:
@@ -223,38 +222,6 @@ def _check_time(table: TableStream, roles: Roles) -> None:
             f"baskets that agree in this one with {flag('by')}.",
             Remedy(time=None, by=roles.time),
         )
-
-
-def _unclear(
-    table: TableStream, request: Request, free: list[str], offers: Sequence[Remedy]
-) -> InputError:
-    names = table.columns
-    first = [cell for name in flat_columns(table, names) for cell in table.cells(name)[:1]]
-    heading = f"named {listing(names)}" if table.named else "without a header, so named 1, 2, …"
-    joined = [
-        Remedy(item=name, separator=request.separator or separator)
-        for name, separator in _joined_columns(table, free).items()
-    ]
-    listed = [Remedy(item=name) for name in free if holds_lists(table, name)]
-    offers = [*joined, *listed, *offers]
-    is_plain = request.layout is None and not offers and table.named and not listed
-    if request.layout is None and (not offers or joined or not table.named):
-        kinds = ["categorical", "baskets"] if table.named else ["baskets", "categorical"]
-        offers += [Remedy(layout=name) for name in kinds]
-    return InputError(
-        f"The layout of {table.name} is not clear. It has {counted(len(names), 'column')} "
-        f"{heading}, and its first row is {listing(first)}. Order lines need {flag('id')} and one "
-        f"{flag('item')}. With a basket in each row, {flag('layout')} is "
-        + ", or ".join(f"{name} ({layout.summary})" for name, layout in ROW_LAYOUTS.items())
-        + (". If its columns are answers or measurements, use `variables`." if is_plain else "."),
-        *[Remedy("variables")] * (is_plain and _is_mostly_numeric(table, free)),
-        *offers,
-    )
-
-
-def _is_mostly_numeric(table: TableStream, columns: list[str]) -> bool:
-    flat = flat_columns(table, columns)
-    return 2 * sum(values.is_numeric(table.sample[name]) for name in flat) > len(flat)
 
 
 def _id_repeats(table: TableStream, key: tuple[str, ...]) -> bool:
