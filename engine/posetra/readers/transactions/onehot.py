@@ -106,15 +106,16 @@ class OneHot(RowLayout):
 
 def flag_columns(table: TableStream, columns: list[str]) -> list[str]:
     """Those of these columns whose first rows hold flags, or small counts and mostly nothing."""
-
-    def fits(name: str) -> bool:
-        cells = table.cells(name)
-        if not (counts := set(map(str.lower, set(cells))) - FLAGS):
-            return True
-        small = all(map(_SMALL_COUNT.fullmatch, counts)) and not is_named(name, "customer", "place")
-        return small and 2 * sum(map(cells.count, ("", *_ZEROS))) > len(cells)
-
-    return list(filter(fits, flat_columns(table, columns)))
+    flat = flat_columns(table, columns)
+    others = {name: set(map(str.lower, set(table.cells(name)))) - FLAGS for name in flat}
+    absent = {
+        name: sum(map(table.cells(name).count, ("", *_ZEROS))) / table.sample.num_rows
+        for name, cells in others.items()
+        if cells and all(map(_SMALL_COUNT.fullmatch, cells))
+        if not is_named(name, "customer", "place")
+    }
+    sparse = 2 * sum(absent.values()) > len(absent)
+    return [name for name in flat if not others[name] or (sparse and absent.get(name, 0) >= 0.2)]
 
 
 def _present(batch: Batch, cells: Array) -> tuple[Array, Array]:
