@@ -43,3 +43,5 @@ def prepare_layouts():
     save("records.csv", "a,b,wins_a,ties,wins_b", [["ant", "bee", 5, 1, 2]])
     marks = [[1, "fig", "best"], [1, "kiwi", ""], [1, "lime", "worst"]]
     save("maxdiff.csv", "set,item,choice", marks)
+    ticks = [[1, "fig", 1, 0], [1, "kiwi", 0, 0], [1, "lime", 0, 1]]
+    save("ticks.csv", "set,item,best,worst", ticks)
