@@ -185,3 +185,12 @@ def test_from_the_command_line_to_a_stored_picture_and_report(cli, tmp_path):
     hostile = posetra.information(log_of(np.arange(1, 17).reshape((2,) * 4), names=HOSTILE[:4]))
     hostile.report("report.html")
     assert "<script>alert" not in (tmp_path / "report.html").read_text()
+
+
+def test_items_go_by_their_readable_names(cli, write):
+    write("log.dat", "1 2\n1\n2 3\n1 2 3\n3\n" * 20)
+    write("products.csv", "id,name\n1,tea\n2,jam\n3,rye\n")
+    named = "--item-table", "products.csv", "--item-name", "name"
+    assert "Items: tea, rye." in cli("information", "log.dat", "tea", "3", *named).stdout
+    assert "tea + jam" in cli("information", "log.dat", *named, "--table", "terms").stdout
+    assert "jam + rye" in cli("decompose", "log.dat", *named).stdout

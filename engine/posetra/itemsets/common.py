@@ -12,7 +12,7 @@ from posetra.numerics.arrays import Array
 from posetra.numerics.pvalues import LN_10
 from posetra.remedies import Remedy, flag
 from posetra.tables.baskets import Baskets
-from posetra.tables.columns import to_numpy
+from posetra.tables.columns import lists, ragged, to_numpy, whole
 from posetra.tables.transactions import Transactions
 
 
@@ -46,6 +46,15 @@ def sorted_names(data: Transactions, itemsets: Baskets) -> pa.ListArray:
     """Itemsets as lists of text, each sorted by name."""
     ranked = itemsets.renamed(data.renumbering(data.by_name)).as_sets()
     return data.names(ranked.offsets, data.by_name[ranked.items])
+
+
+def with_names(table: pa.Table, data: Transactions) -> pa.Table:
+    """A table with ``items``, and their readable ``names`` as a last column if the log has any."""
+    if "label" not in data.items.column_names:
+        return table
+    offsets, keys = ragged(table["items"])
+    labels = whole(data.items["label"]).take(pc.index_in(keys, whole(data.items["name"])))
+    return table.append_column("names", lists(offsets, labels))
 
 
 def reading_order(items: pa.ListArray, *keys: Array) -> Array:

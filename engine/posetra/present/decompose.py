@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from posetra.errors import counted
 from posetra.present import views
 from posetra.present.cells import itemset
-from posetra.present.finding_words import amount
+from posetra.present.finding_words import Wording, amount
 from posetra.present.presenter import Presenter, significant_of
 from posetra.tables.result import ResultTables
 
@@ -33,6 +33,7 @@ class DecomposePresenter(Presenter):
     def __init__(self, result: ResultTables) -> None:
         super().__init__(result)
         self.node, self.parts = _ORDERS[result.parameters["poset"]]
+        self.wording = Wording(self.facts, result["nodes"], self.noun)
         self.question = f"Which {self.node}s occur more, or less, than {self.parts} suggest?"
         self.key = (
             f"count is the {self.noun}s that are exactly this {self.node}. The share at or above "
@@ -49,7 +50,7 @@ class DecomposePresenter(Presenter):
         """A node as people know it. The bottom holds the empty baskets and all the rare ones."""
         if not row["items"]:
             return "(empty or rare)"
-        return itemset(row["items"], " → " if self.node == "path" else " + ")
+        return itemset(self.wording.names(row["items"]), " → " if self.node == "path" else " + ")
 
     @property
     def _rarity_drives(self) -> bool:

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from posetra.errors import counted
 from posetra.present import views
 from posetra.present.cells import number, p_value, percent
+from posetra.present.finding_words import Wording
 from posetra.present.presenter import Presenter
 from posetra.tables.result import ResultTables
 
@@ -51,6 +52,7 @@ class InformationPresenter(Presenter):
             f"{self.noun}. Chance alone makes it positive. The held-out gain is what they add on "
             f"{self.noun}s that the model was not fitted to."
         )
+        self.wording = Wording(self.facts, result["terms"], self.noun)
         self.steps: list[views.Row] = result["levels"].to_pylist()[1:]
 
     def order_name(self, level: views.Row) -> str:
@@ -106,7 +108,7 @@ class InformationPresenter(Presenter):
         facts = self.facts
         which = "Items" if self.result.parameters["items"] else "The commonest items"
         text = (
-            f"{which}: {', '.join(facts['item_names'])}. "
+            f"{which}: {', '.join(self.wording.names(facts['item_names']))}. "
             f"{counted(facts['transactions'], self.noun)} "
             f"show {facts['states']:,} of their {2 ** facts['items']:,} combinations."
         )
@@ -132,7 +134,7 @@ class InformationPresenter(Presenter):
 
     def columns(self, name: str) -> list[views.Column] | None:
         if name == "terms":
-            columns = [views.items("items")]
+            columns = [self.wording.column()]
             if self.facts["target"] is not None:
                 columns.append(views.plain("outcome"))
             interval = views.interval("95% interval", "theta_lower", "theta_upper")

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from posetra.itemsets.common import p_columns, reading_order, sorted_names
+from posetra.itemsets.common import p_columns, reading_order, sorted_names, with_names
 from posetra.itemsets.contrast import cautions
 from posetra.itemsets.contrast.cases import Cases
 from posetra.itemsets.contrast.classes import Classes
@@ -22,7 +21,7 @@ from posetra.options.contrast import ContrastOptions
 from posetra.remedies import flag
 from posetra.result import Result
 from posetra.tables.baskets import Baskets
-from posetra.tables.columns import floats, whole
+from posetra.tables.columns import floats
 from posetra.tables.origin import Notice
 from posetra.tables.result import summary_table
 
@@ -84,9 +83,7 @@ def find_contrasts(
             f"{flag('permutations')} than 1 / α = {math.ceil(1 / alpha):,}, or more rows."
         )
         notices.append(Notice("no_threshold", text))
-    patterns = _table(found, names, correction, informative)
-    if "label" in log.items.column_names:
-        patterns = patterns.append_column("names", _labels(log.items, names))
+    patterns = with_names(_table(found, names, correction, informative), log)
     tables = {"patterns": patterns, "summary": summary}
     parameters = options.parameters() | outcome | {"permutations": drawn}
     return Result("contrast", tables, parameters, log.origin.noting(*notices))
@@ -111,12 +108,6 @@ def _affordable_size(classes: Classes) -> int | None:
     sizes = classes.baskets.sizes.astype(np.float64)
     fits = (k for k in (3, 2) if (sizes**k).sum() / math.factorial(k) <= _AFFORDABLE_SUBSETS)
     return next(fits, 1)
-
-
-def _labels(items: pa.Table, keys: pa.ListArray) -> pa.ListArray:
-    """The same itemsets by the items' readable names."""
-    positions = pc.index_in(keys.values, whole(items["name"]))
-    return pa.ListArray.from_arrays(keys.offsets, whole(items["label"]).take(positions))
 
 
 def _table(

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.errors import InputError, counted, excerpt, listing
-from posetra.itemsets.common import given_count, p_columns
+from posetra.itemsets.common import given_count, p_columns, with_names
 from posetra.itemsets.decompose import nodes as node_steps
 from posetra.itemsets.decompose.lattice import Lattice
 from posetra.numerics import pvalues
@@ -80,7 +80,7 @@ def decompose_log(log: Transactions, options: DecomposeOptions, graph: Edges | N
     ends = {"below": lattice.hasse.below, "above": lattice.hasse.above}
     hasse = pa.table({name: end.astype(np.int64) for name, end in ends.items()})
     origin = log.origin if graph is None else _with_edges(log, graph)
-    tables = {"nodes": table, "edges": hasse, "summary": summary}
+    tables = {"nodes": with_names(table, log), "edges": hasse, "summary": summary}
     return Result("decompose", tables, parameters, origin.noting(*notices))
 
 

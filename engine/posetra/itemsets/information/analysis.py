@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from posetra import limits
 from posetra.errors import InputError, LimitError, counted, excerpt
+from posetra.itemsets.common import with_names
 from posetra.itemsets.information import held_out
 from posetra.itemsets.information.models import Conditional, Inverse, Joint, Model
 from posetra.itemsets.information.significance import Step
@@ -112,7 +113,7 @@ def split_by_order(
         counts="tiles" if tuned else "sql",
     )
     notices = (outcome.notices(log.total - total) if outcome else []) + _notices(log, ids, terms)
-    tables = {"levels": levels, "terms": terms, "summary": summary}
+    tables = {"levels": levels, "terms": with_names(terms, log), "summary": summary}
     return Result("information", tables, parameters, log.origin.noting(*notices))
 
 

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from posetra import database, limits
 from posetra.errors import InputError, LimitError, counted, excerpt, listing
 from posetra.itemsets.counting.gaps import Gaps
+from posetra.itemsets.interactions.lookup import find_among
 from posetra.itemsets.outcomes import Outcome
 from posetra.numerics.arrays import Array, Counts, Ids, count_by, row_sums, scramble
 from posetra.remedies import flag
@@ -49,7 +50,7 @@ def check_item_count(count: int) -> None:
 def choose_items(log: Transactions, names: Sequence[str]) -> Ids:
     """The named items, or else the commonest that vary, with one value of any one column."""
     if names:
-        ids = [log.find_item(name) for name in names]
+        ids = [find_among(log.items, name, "No basket holds the item") for name in names]
         if twice := [name for at, name in enumerate(names) if ids[at] in ids[:at]]:
             raise InputError(f"The item {excerpt(twice[0])} is named twice. Name each once.")
         return np.array(ids)
