@@ -25,6 +25,8 @@ def contrast(
     """Find the combinations of items that go with an outcome, with false discoveries controlled."""
     delivery.check(output, [data, outcome.target_file])
     loading.refuse_levels(baskets)
+    loading.note_unused(baskets, "value", "item_group")
+    loading.note_unused_time(baskets, options.adjust, options.by)
     log = loading.transactions(
         data,
         reading,

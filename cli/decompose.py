@@ -23,6 +23,7 @@ def decompose(
     delivery.check(output, [data, options.edges])
     database.warm_up()
     loading.refuse_levels(baskets)
+    loading.note_unused(baskets, "value", "item_table", "item_name", "item_group")
     log = loading.transactions(
         data,
         reading,

@@ -8,6 +8,7 @@ import numpy as np
 
 import posetra
 from posetra import files
+from posetra._datasets import made_up
 from posetra.present.registry import presenter_of
 from posetra.result import Result
 
@@ -47,27 +48,23 @@ def demo(
         terminal.say(f"To practise on: {', '.join(written)}")
 
 
+def shop() -> Result:
+    """The pairs of the made-up shop, with their groups and values."""
+    log = posetra.read_transactions(
+        made_up.order_lines(), value="price", item_table=made_up.products(), item_group="shelf"
+    )
+    return posetra.interactions(log, max_size=2)
+
+
 def _jobs() -> Iterator[tuple[str, str, Result]]:
     """Each job's name, question and result."""
-    from posetra._datasets import made_up
-
     yield (
         "interactions",
         "What went together on the Titanic?",
         posetra.interactions("example:titanic"),
     )
 
-    log = posetra.read_transactions(
-        made_up.order_lines(),
-        id="order",
-        item="product",
-        customer="household",
-        value="price",
-        item_table=made_up.products(),
-        item_group="shelf",
-    )
-    shop = posetra.interactions(log, customer="household", max_size=2)
-    yield "shop", "What sells together in a made-up shop, beyond its customers' habits?", shop
+    yield "shop", "What sells together in a made-up shop, beyond its customers' habits?", shop()
 
     sales = posetra.read_transactions(
         made_up.sales(), item_table=made_up.products(), item_levels="shelf"
@@ -75,7 +72,7 @@ def _jobs() -> Iterator[tuple[str, str, Result]]:
     next_items = posetra.suggest(sales, ["gin", "spaghetti"], for_="17", pick=5)
     yield "suggest", "What should that shop offer a customer with gin and spaghetti?", next_items
 
-    board = posetra.leaderboard(made_up.votes(), sides="left,right", outcome="winner")
+    board = posetra.leaderboard(made_up.votes())
     yield "leaderboard", "Which of six made-up chat models do the votes put first?", board
 
     wines = posetra.read_rankings("example:wine")
@@ -84,15 +81,13 @@ def _jobs() -> Iterator[tuple[str, str, Result]]:
     orders = ranker.predict_partial(wines.take(np.flatnonzero(unseen)))
     yield "rankings", "Which cultivar is each of 18 unseen wines most like?", orders
 
-    trials = posetra.read_rankings(made_up.trials(), id="plot", label="variety", score="yield")
+    trials = posetra.read_rankings(made_up.trials())
     lists = posetra.LabelRanker(cover=0.9).fit(trials).predict_partial(made_up.new_plots())
     yield "shortlist", "Which varieties are worth trying on three made-up plots?", lists
 
 
 def _write_files(folder: Path) -> Iterator[str]:
     """Write the made-up files, but never over a file of the user's own."""
-    from posetra._datasets import made_up
-
     for name in made_up.FILES:
         if not (folder / name).exists():
             with files.replacing(folder / name) as file:

@@ -35,10 +35,11 @@ def information(
     """
     from posetra.itemsets.information.states import check_item_count
 
-    data, items = (None, words or []) if reading.sql or not words else (words[0], words[1:])
+    data, items = loading.data_and_items(words, reading)
     check_item_count(len(items))
     delivery.check(output, [data, outcome.target_file])
     loading.refuse_levels(baskets)
+    loading.note_unused(baskets, "value", "item_table", "item_name", "item_group")
     log = loading.transactions(data, reading, baskets, output.store, **asdict(outcome))
     target = outcome.target
     if outcome.target_file or (target and not loading.stored_kind(data, output.store)):

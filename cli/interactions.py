@@ -39,7 +39,9 @@ def interactions(
     delivery.check(output, [data])
     source = _stored_run(data, output.store, reading, baskets, ranks)
     if source is None:
-        source = loading.either(data, reading, baskets, ranks, output.store, **_needed(search))
+        source = loading.either(
+            data, reading, baskets, ranks, output.store, **_needed(search, baskets)
+        )
     options = _keywords(search, source, baskets)
     result = posetra.interactions(source, **options)
     delivery.deliver(result, output)
@@ -62,11 +64,13 @@ def explain(
     For order lines it also lists the orders. DATA may be a stored run of `interactions`, which is
     read and not searched again.
     """
-    data, items = (None, words) if reading.sql else (words[0], words[1:])
+    data, items = loading.data_and_items(words, reading)
     delivery.check(output, [data])
     source, log = _stored_run(data, output.store, reading, baskets, ranks), None
     if source is None:
-        source = loading.either(data, reading, baskets, ranks, output.store, **_needed(search))
+        source = loading.either(
+            data, reading, baskets, ranks, output.store, **_needed(search, baskets)
+        )
     elif loading.stored_kind(source.origin.name, output.store) == "transactions":
         log = loading.require_store(output.store).load(source.origin.name)
     options = _keywords(search, source, baskets)
@@ -88,16 +92,21 @@ def changes(
     `--min-effect` applies to the difference between the highest θ and the lowest.
     """
     delivery.check(output, [data])
-    needed = _needed(search, search.between)
+    loading.note_unused(baskets, "value")
+    needed = _needed(search, baskets, search.between)
     source = loading.either(data, reading, baskets, ranks, output.store, **needed)
     options = _keywords(search, source, baskets)
     result = posetra.changes(source, **options)
     delivery.deliver(result, output)
 
 
-def _needed(search: SearchOptions, between: tuple[str, ...] = ()) -> dict[str, Any]:
+def _needed(
+    search: SearchOptions, baskets: BasketInput, between: tuple[str, ...] = ()
+) -> dict[str, Any]:
     """Which columns to read beside the items. Only ``auto`` uses those that nobody named."""
-    return {"by": (*search.by, *between), "spare_columns": search.adjust == "auto"}
+    named = (*search.by, *between)
+    loading.note_unused_time(baskets, search.adjust, named)
+    return {"by": named, "spare_columns": search.adjust == "auto"}
 
 
 def _keywords(search: SearchOptions, source: Any, baskets: BasketInput) -> dict[str, Any]:

@@ -7,9 +7,11 @@ from typing import Any
 
 from posetra.api.store import Store
 from posetra.errors import InputError, excerpt
+from posetra.present.cells import in_words
 from posetra.readers.source import Source, open_source
 from posetra.readers.transactions.read import read_transactions
 from posetra.remedies import Remedy, flag
+from posetra.runtime import advise
 from posetra.tables.rankings import Rankings
 from posetra.tables.transactions import Transactions
 
@@ -115,6 +117,23 @@ def refuse_levels(layout: BasketInput) -> None:
             "It is for interactions, explain, changes and suggest.",
             Remedy(item_levels=None, **({} if layout.item_name else {"item_table": None})),
         )
+
+
+def note_unused(layout: BasketInput, *names: str) -> None:
+    """Say that these options change nothing, if any was given."""
+    if unused := [flag(name) for name in given(layout) if name in names]:
+        advise(f"This command makes no use of {in_words(unused, 'or')}.")
+
+
+def note_unused_time(layout: BasketInput, adjust: str, named: Collection[str]) -> None:
+    """Only ``auto`` holds the time fixed. In another layout the flag still takes out a column."""
+    if adjust != "auto" and layout.time is not None and layout.time not in named:
+        advise(f"Under {flag('adjust', adjust)}, the column of {flag('time')} is not held fixed.")
+
+
+def data_and_items(words: list[str] | None, reading: Input) -> tuple[str | None, list[str]]:
+    """The arguments DATA [ITEM...]. Where ``--sql`` stands in for DATA, all are items."""
+    return (None, words or []) if reading.sql or not words else (words[0], words[1:])
 
 
 def rankings(

@@ -15,7 +15,9 @@ from posetra.options.ranking import (
     RankerOptions,
 )
 from posetra.readers.scan.paths import paths_of
+from posetra.readers.source import Source
 from posetra.remedies import Remedy
+from posetra.result import Result
 
 from . import delivery, loading, terminal
 from .commands import command
@@ -65,7 +67,10 @@ def predict(
     delivery.check(output, sources)
     if loading.stored_kind(sources[0], output.store) == "model":
         loading.refuse_given(
-            [*options.changed(but=("beta", "pick", "cover")), *loading.given(ranks)],
+            [
+                *options.changed(but=("beta", "pick", "cover")),
+                *loading.given(ranks, Input(weight=reading.weight)),
+            ],
             f"{excerpt(sources[0])} is already fitted",
             "fit again. Only --beta, --pick and --cover can change",
         )
@@ -84,15 +89,26 @@ def predict(
     result = ranker.predict_partial(
         queries, id=key, beta=beta, complete=complete, pick=options.pick, cover=options.cover
     )
-    delivery.deliver(result, output)
+    _deliver(result, queries, output)
 
 
 def _queries(name: str, training: Input, output: Output) -> Any:
     """QUERIES, which is taken to be written as the training file is."""
     if loading.stored_kind(name, output.store):
         return loading.source_of(name, Input(), output.store)
-    text = Input(header=training.header, delimiter=training.delimiter, encoding=training.encoding)
-    return loading.source_of(name, text, output.store)
+    alike = {
+        key: getattr(training, key) for key in ("header", "delimiter", "encoding", "na_values")
+    }
+    return loading.source_of(name, Input(**alike), output.store)
+
+
+def _deliver(result: Result, queries: object, output: Output) -> None:
+    """Deliver the result, with a notice of any cells that ``--na-values`` emptied in QUERIES."""
+    for notice in queries.na_values.notices() if isinstance(queries, Source) else ():
+        if notice.code == "na_values":
+            emptied = notice.after("In the queries: ")
+            result.origin = result.origin.without("na_values_unused").noting(emptied)
+    delivery.deliver(result, output)
 
 
 @command("rank explain trials.csv new.csv")
@@ -122,7 +138,7 @@ def explain(
     rankings = loading.rankings(names[0], reading, ranks, output.store)
     queries = _queries(str(names[1]), reading, output) if names[1:] else None
     result = explain_rankings(rankings, queries, **options.keywords())
-    delivery.deliver(result, output)
+    _deliver(result, queries, output)
 
 
 @command("rank evaluate example:wine --beta 1 --beta 0.1 --missing 0 --missing 0.6")

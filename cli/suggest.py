@@ -32,8 +32,7 @@ def suggest(
     It learns from the log, and backtests on baskets that it has not seen. With a store, the model
     is kept, and its name can be DATA: then nothing is learned again.
     """
-    words = words or []
-    data, items = (None, words) if reading.sql or not words else (words[0], words[1:])
+    data, items = loading.data_and_items(words, reading)
     delivery.check(output, [data, wanted.carts])
     if loading.stored_kind(data, output.store) == "suggester":
         fixed = loading.given(reading, baskets)
@@ -49,6 +48,7 @@ def suggest(
             f"Suggestions are learned on this machine, so {flag('spark')} cannot apply.",
             Remedy(spark=None),
         )
+    loading.note_unused(baskets, "value", "item_group")
     log = loading.transactions(data, reading, baskets, output.store)
     model, result = fit_and_suggest(log, items, wanted)
     delivery.deliver(result, output, WithSuggestions(model, result["suggestions"]))

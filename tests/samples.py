@@ -8,6 +8,7 @@ import pyarrow as pa
 import posetra
 from helpers import HOSTILE
 from posetra._datasets import catalogues, made_up
+from posetra.cli.demo import shop
 
 NAMES = [*HOSTILE, "a very long name " * 8 + "indeed", "日本語"]
 TEAMS = ["Curaçao", "São Tomé", "Tromsø", "=cmd|' /C calc'!A0", "</script><img src=x>"]
@@ -38,19 +39,6 @@ def games():
     won = rng.random(len(a)) < 1 / (1 + np.exp(0.2 * (a - b)))
     winners, losers = (np.array(TEAMS)[np.where(won, *ends)].tolist() for ends in ((a, b), (b, a)))
     return pa.table({"winner": [*winners, *TEAMS[3:5]], "loser": [*losers, UNKNOWN, UNKNOWN]})
-
-
-def shop():
-    log = posetra.read_transactions(
-        made_up.order_lines(),
-        id="order",
-        item="product",
-        customer="household",
-        value="price",
-        item_table=made_up.products(),
-        item_group="shelf",
-    )
-    return posetra.interactions(log, customer="household", max_size=2)
 
 
 def levels():

@@ -96,9 +96,8 @@ def check_range(name: str, value: object, low: float, high: float, *, ends: str 
         above = number > low or (number == low and ends[0] == "[")
         if above and (number < high or (number == high and ends[1] == "]")):
             return
-    shown = f"the text {value!r}" if isinstance(value, str) else value
     raise InputError(
-        f"{flag(name)} is {shown}. Give a number in {ends[0]}{low:g}, {high:g}{ends[1]}."
+        f"{flag(name)} is {_shown(value)}. Give a number in {ends[0]}{low:g}, {high:g}{ends[1]}."
     )
 
 
@@ -107,4 +106,9 @@ def check_whole(name: str, value: object, least: int, most: int = 2**53) -> None
     if value is None or (isinstance(value, numbers.Integral) and least <= int(value) <= most):
         return
     bounds = f"of at least {least}" if most == 2**53 else f"from {least} to {most:,}"
-    raise InputError(f"{flag(name)} is {value}. Give a whole number {bounds}.")
+    raise InputError(f"{flag(name)} is {_shown(value)}. Give a whole number {bounds}.")
+
+
+def _shown(value: object) -> object:
+    """Text is named as such, since '3' would look like the number that is asked for."""
+    return f"the text {value!r}" if isinstance(value, str) and value != "None" else value

@@ -28,6 +28,11 @@ def only_select() -> InputError:
     return InputError(f"Give one SELECT query. To write its rows to a file, add {flag('out')}.")
 
 
+def lists_tables(query: str) -> bool:
+    """Whether a query may ask which tables there are, and so needs those that it does not name."""
+    return any(word in query.lower() for word in ("show ", "information_schema", "duckdb_"))
+
+
 class Query:
     """The rows of a SELECT. ``connect`` gives the database, such as one with a store's views."""
 

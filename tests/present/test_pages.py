@@ -204,3 +204,10 @@ def test_nothing_that_is_handed_on_names_a_folder(cli, tmp_path):
         texts += [str(database.sql('FROM "{}"."{}"'.format(*own)).fetchall()) for own in tables]
     texts.append(Path("summary.csv").read_text())
     assert not [text[:80] for text in texts if "secret" in text or tmp_path.name in text]
+
+
+def test_nearly_all_is_not_called_all():
+    result = sample("predict")
+    summary = result["summary"].from_pylist([result.summary | {"completeness": 0.997}])
+    nearly = posetra.Result(result.kind, {**result, "summary": summary}, {}, result.origin)
+    assert "99.7% of the comparisons" in page_of(nearly).lead[0]

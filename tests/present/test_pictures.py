@@ -43,6 +43,9 @@ def test_formats_and_refusals(cli):
         assert Path(name).read_bytes().startswith(magic)
     assert "no query '99'" in cli("plot", "run", "--store", "s", "--query", 99, code=2).stderr
     assert "order, pair" in cli("plot", "run", "--store", "s", "--kind", "network", code=2).stderr
+    said = cli("plot", "run", "--store", "s", "--kind", "places", "--pair", *NAMES[2:4]).stderr
+    assert "Only --kind pair uses --pair" in said
+    assert "drawn whole" in cli("plot", "run", "--store", "s", "--kind", "pair", "--top", 3).stderr
     assert sample("explain").plot()._repr_png_().startswith(b"\x89PNG")
 
 

@@ -156,3 +156,37 @@ def test_a_closed_pipe_is_no_error():
     command = f"'{POSETRA}' sql 'FROM range(100000)' --format csv | head -1"
     run = subprocess.run(command, shell=True, capture_output=True, text=True, check=True)
     assert (run.stdout, run.stderr) == ("range\n", "")
+
+
+def test_na_values_hold_for_the_queries_too(cli, write):
+    write("t.csv", "x,ranking\n" + "".join(f"{i},{'a>b' if i > 9 else 'b>a'}\n" for i in range(40)))
+    write("new.csv", "x\n-999\n")
+    for command in "predict", "explain":
+        run = cli("rank", command, "t.csv", "new.csv", "--method", "lpc", "--na-values", -999)
+        assert "Read 1 cell as empty" in run.stderr and "No cell" not in run.stderr
+        assert "a > b" in run.stdout and "b > a" not in run.stdout
+    cli("rank", "fit", "t.csv", "--method", "lpc", "--store", "s", "--name", "m")
+    refusal = cli("rank", "predict", "m", "new.csv", "--weight", "x", "--store", "s", code=2)
+    assert "--weight cannot apply" in refusal.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "note"),
+    [
+        (["decompose", "--value", "paid"], "makes no use of --value"),
+        (["information", "--value", "paid"], "makes no use of --value"),
+        (["contrast", "--target", "big", "--value", "paid"], "makes no use of --value"),
+        (["interactions", "--time", "day", "--adjust", "none"], "--time is not held fixed"),
+        (["interactions", "--time", "day", "--adjust", "none", "--by", "day"], None),
+    ],
+)
+def test_a_flag_that_changes_nothing_is_not_passed_over(cli, write, words, note):
+    rows = (f"{i},{item},2,{i % 4},{i % 2}\n" for i in range(60) for item in "abc"[i % 3 :])
+    write("a.csv", "order,item,paid,day,big\n" + "".join(rows))
+    said = cli(words[0], "a.csv", *FLAGS, *words[1:]).stderr
+    assert note in said if note else "--time" not in said
+
+
+def test_inspect_knows_stored_rankings_for_what_they_are(cli):
+    cli("import", "example:wine", "--store", "s", "--name", "wine")
+    assert "basket" not in cli("inspect", "wine", "--store", "s").stdout

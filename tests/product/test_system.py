@@ -15,6 +15,7 @@ import posetra
 from helpers import POSETRA
 from posetra import files, machine, runtime
 from posetra.cli import app
+from posetra.tables.origin import Origin
 
 COPY = "COPY (SELECT 1) TO 'v.csv'"
 WRITERS = [
@@ -180,3 +181,9 @@ def test_a_command_loads_no_other():
     loaded = modules_after("interactions", "--help")
     assert "posetra.cli.interactions" in loaded
     assert not {"posetra.cli.ranking", "posetra.cli.suggest"} & loaded
+
+
+def test_a_query_makes_only_the_large_tables_that_it_names():
+    tables = {"wanted": lambda: pa.table({"x": [1]}), "large": lambda: 1 / 0}
+    result = posetra.Result("predict", tables, {}, Origin())
+    assert result.sql("FROM Wanted").to_pylist() == [{"x": 1}]

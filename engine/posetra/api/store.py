@@ -21,7 +21,7 @@ from posetra.store.folders import Folders, NameTaken
 from posetra.tables.origin import Notice, Origin
 from posetra.tables.rankings import Rankings
 from posetra.tables.transactions import Transactions
-from posetra.user_sql import Query
+from posetra.user_sql import Query, lists_tables
 from posetra.version import __version__
 
 _SEVERAL = "several imports"
@@ -209,8 +209,7 @@ class Store:
     @contextmanager
     def _connect(self, query: str) -> Iterator[database.Connection]:
         """Only what the query mentions is opened, so that damage elsewhere does not stop it."""
-        text = query.lower()
-        browsing = any(word in text for word in ("show ", "information_schema", "duckdb_"))
+        text, browsing = query.lower(), lists_tables(query)
         with self._folders.lock(), database.connect({"catalog": self.catalog()}) as connection:
             for name in self._folders.names():
                 if browsing or re.search(rf'(?<![\w-]){re.escape(name)}"?\s*\.', text):

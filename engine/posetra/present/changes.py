@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from posetra.errors import counted
 from posetra.present import level_words, views
 from posetra.present.cells import number
-from posetra.present.finding_words import Wording, amount
+from posetra.present.finding_words import Wording, amount, mirror_words
 from posetra.present.interactions import EXPECTED
 from posetra.present.presenter import Presenter
 from posetra.present.views import Row
@@ -79,10 +79,7 @@ class ChangesPresenter(Presenter):
         if parameters["containing"] or parameters["min_effect"]:
             found += f"; the filters leave {facts['reported']:,}"
         sentences = [f"{found}.", *level_words.coverage(self.result), *self.wording.design()]
-        if mirrors := pc.sum(self.result["changes"]["mirror"]).as_py():
-            rows = counted(mirrors, "row")
-            sentences.append(f"Not shown: {rows} about the other value of a two-valued column.")
-        return sentences
+        return [*sentences, *mirror_words(self.result["changes"])]
 
     def method(self) -> list[str]:
         return [*self.wording.method(), *level_words.thresholds(self.result)]

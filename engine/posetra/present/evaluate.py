@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from posetra.errors import counted
 from posetra.present import views
-from posetra.present.cells import number
+from posetra.present.cells import number, percent
 from posetra.present.fit import fixed_list_compares, list_words
 from posetra.present.presenter import Presenter
 from posetra.tables.result import ResultTables
@@ -73,9 +73,9 @@ class EvaluatePresenter(Presenter):
             return []
         worst = min(rows, key=lambda row: row[measure])
         if self._has_lists:
-            how = f"the list holds the best label in {worst['hit_rate']:.0%} of cases"
+            how = f"the list holds the best label in {percent(worst['hit_rate'])} of cases"
         else:
-            how = f"{(1 + worst['tau']) / 2:.0%} of the pairs are in the right order"
+            how = f"{percent((1 + worst['tau']) / 2)} of the pairs are in the right order"
         name = worst["subgroup"] or "(empty)"
         return [f"It does worst for {name} ({counted(worst['rows'], 'row')}), where {how}."]
 
@@ -206,6 +206,6 @@ def _order_words(row: dict[str, Any]) -> str:
     if not row["completeness"]:
         return f"{words}. It is sure of no pair."
     return (
-        f"{words}. It is sure enough to state {row['completeness']:.0%} of the pairs, and "
+        f"{words}. It is sure enough to state {percent(row['completeness'])} of the pairs, and "
         f"{row['error_rate']:.1%} of those are wrong."
     )

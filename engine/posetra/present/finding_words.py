@@ -150,7 +150,7 @@ class Wording:
         )
 
     def _compared(self, row: Row) -> str:
-        ratio = row["count"] / max(row["expected"], 0.05)
+        ratio = times_expected(row)
         if ratio >= 1.95:
             return f"{amount(ratio)} times as many {self.noun}s as"
         digits = 0 if 0.01 < abs(ratio - 1) < 0.99 or not ratio else 1
@@ -173,6 +173,18 @@ class Wording:
 def amount(value: float) -> str:
     """An expected count or a ratio, with a decimal only where it is small."""
     return f"{value:,.0f}" if value >= 9.95 else f"{value:.1f}"
+
+
+def times_expected(row: Row, count: str = "count") -> float:
+    """A count over the expected one. A floor under that keeps the ratio finite."""
+    return float(row[count] / max(row["expected"], 0.05))
+
+
+def mirror_words(table: pa.Table) -> list[str]:
+    """How many of a table's rows only restate another."""
+    if not (mirrors := pc.sum(table["mirror"]).as_py()):
+        return []
+    return [f"Not shown: {counted(mirrors, 'row')} about the other value of a two-valued column."]
 
 
 def lift_disagrees(row: Row) -> bool:

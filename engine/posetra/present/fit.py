@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from posetra.errors import counted
-from posetra.present.cells import number
+from posetra.present.cells import number, percent
 from posetra.present.presenter import Presenter
 
 
@@ -44,9 +44,9 @@ def held_out_words(facts: dict[str, Any]) -> list[str]:
     if facts.get("estimated_error_rate") is None:
         return []
     return [
-        f"On held-out rows it states {facts['estimated_completeness']:.0%} of the comparisons, "
-        f"and {facts['estimated_error_rate']:.1%} of those are wrong: an estimate for data "
-        "like these, not a guarantee."
+        f"On held-out rows it states {percent(facts['estimated_completeness'])} of the "
+        f"comparisons, and {facts['estimated_error_rate']:.1%} of those are wrong: an estimate for "
+        "data like these, not a guarantee."
     ]
 
 
@@ -77,7 +77,7 @@ def _fixed_list_words(row: dict[str, Any], labels: int) -> str:
         needed = "every label" if size >= labels else counted(round(size), "label")
         return f"A fixed list, whatever the features, needs {needed} for that."
     words = "Always picking one label" if row["pick"] == 1 else f"A fixed list of {size:.0f}"
-    words += f", whatever the features, gives {row['hit_rate_without_features']:.0%}"
+    words += f", whatever the features, gives {percent(row['hit_rate_without_features'])}"
     if row["loss"] is not None and row["loss_without_features"] is not None:
         words += f" and {_amount(row['loss_without_features'])}"
     return f"{words}."
@@ -93,7 +93,7 @@ def fixed_list_compares(row: Mapping[str, Any], labels: int) -> bool:
 
 
 def _hits(row: dict[str, Any]) -> str:
-    return f"in {row['hit_rate']:.0%} of cases"
+    return f"in {percent(row['hit_rate'])} of cases"
 
 
 def _amount(value: float) -> str:

@@ -15,6 +15,8 @@ class InspectPresenter(Presenter):
     def findings(self) -> list[str]:
         roles = self.result["columns"]["role"]
         if not len(roles):
+            if self.facts["analysis"] == "rank leaderboard":
+                return ["These rankings are already read, and no longer have their columns."]
             return [f"There are no columns: each row lists the items of one {self.noun}."]
         used = len(roles) - roles.null_count
         return [

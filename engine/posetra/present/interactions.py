@@ -8,7 +8,14 @@ import pyarrow.compute as pc
 from posetra.errors import counted
 from posetra.present import level_words, views
 from posetra.present.cells import number
-from posetra.present.finding_words import LIFT_DISAGREES, Wording, amount, lift_disagrees
+from posetra.present.finding_words import (
+    LIFT_DISAGREES,
+    Wording,
+    amount,
+    lift_disagrees,
+    mirror_words,
+    times_expected,
+)
 from posetra.present.presenter import Presenter, significant_of
 from posetra.present.views import Row
 from posetra.tables.result import ResultTables
@@ -184,11 +191,7 @@ class InteractionsPresenter(Presenter):
                 f"In {counted(overlaps, 'overlap')}, any two items go together and their links do "
                 "not add up in full. That is no reason to keep them apart."
             )
-        sentences += self._misleading_lift()
-        if mirrors := pc.sum(self.table["mirror"]).as_py():
-            rows = counted(mirrors, "row")
-            sentences.append(f"Not shown: {rows} about the other value of a two-valued column.")
-        return sentences
+        return [*sentences, *self._misleading_lift(), *mirror_words(self.table)]
 
     def method(self) -> list[str]:
         return [*self.wording.method(), *level_words.thresholds(self.result)]
@@ -292,7 +295,7 @@ def measure_columns(table: pa.Table, wording: Wording) -> list[views.Column]:
 
 
 def _times(row: Row) -> str:
-    ratio = row["count"] / max(row["expected"], 0.05)
+    ratio = times_expected(row)
     return amount(ratio) if ratio >= 2 else f"{ratio:.2f}"
 
 

@@ -61,7 +61,8 @@ class LeaderboardPresenter(Presenter):
         these = " and ".join(
             f"{unit['groups']:,} {plural_of(unit['column'])}" for unit in self._design("unit")
         )
-        here = f"{facts['these_groups']:,} more hold" if facts["these_groups"] else "No more hold"
+        more = facts["these_groups"]
+        here = {0: "No more hold", 1: "1 more holds"}.get(more, f"{more:,} more hold")
         return [
             f"{settled} for {self._units} in general.",
             f"{here} for just these {these}.",

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from posetra.errors import counted
 from posetra.present import views
-from posetra.present.cells import in_words
+from posetra.present.cells import in_words, percent
 from posetra.present.fit import held_out_words, setting_words, shortlist_words
 from posetra.present.presenter import Presenter
 from posetra.tables.result import ResultTables
@@ -101,7 +101,7 @@ def stated_words(facts: dict[str, Any]) -> str:
     """How much a prediction states."""
     if facts["complete"]:
         return "every comparison is stated, sure or not"
-    return f"{facts['completeness']:.0%} of the comparisons are stated"
+    return f"{percent(facts['completeness'])} of the comparisons are stated"
 
 
 def _wish_words(facts: dict[str, Any]) -> str:

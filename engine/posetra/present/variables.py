@@ -7,7 +7,8 @@ import pyarrow.compute as pc
 
 from posetra.errors import counted
 from posetra.present import views
-from posetra.present.cells import cell, in_words, number, shortened
+from posetra.present.cells import cell, in_words, shortened
+from posetra.present.finding_words import amount
 from posetra.present.presenter import Presenter
 
 _HEADLINES = 5
@@ -93,7 +94,7 @@ class VariablesPresenter(Presenter):
             return f"{verb} ({link['trend']:+.2f}){_reversal(link)}"
         if (top := self._largest_excess.get(link["link"])) is None:
             return ""
-        counts = f"{top['observed']:,} rows, {_about(top['expected'])} expected"
+        counts = f"{top['observed']:,} rows, {amount(top['expected'])} expected"
         return f"{' + '.join(top['values'])}: {counts}"
 
     def _sentence(self, link: views.Row) -> str:
@@ -109,7 +110,7 @@ class VariablesPresenter(Presenter):
             opening = f"How {in_words(names[:2])} are related depends on {names[2]}"
         return (
             f"{opening}: {_combination(top)} occurs in {counted(top['observed'], 'row')}, where "
-            f"{_about(top['expected'])} would be expected."
+            f"{amount(top['expected'])} would be expected."
         )
 
     @cached_property
@@ -133,7 +134,3 @@ def _reversal(link: views.Row) -> str:
 def _combination(row: views.Row) -> str:
     pairs = zip(row["columns"], row["values"], strict=True)
     return " with ".join(f"{column} {value}" for column, value in pairs)
-
-
-def _about(expected: float) -> str:
-    return number(expected, ",.0f" if expected >= 10 else ".1f")

@@ -13,7 +13,7 @@ Row: TypeAlias = dict[str, Any]
 
 
 class Column(NamedTuple):
-    """``key`` is the table's column by which this one sorts."""
+    """``text`` writes a row's cell. ``key`` is the table's column that it mainly shows."""
 
     heading: str
     key: str
@@ -27,7 +27,6 @@ class View:
     headings: list[str]
     numeric: list[bool]
     cells: list[list[str]]
-    keys: list[list[Any]]
     total: int
 
 
@@ -73,17 +72,16 @@ def view(table: pa.Table, columns: list[Column], top: int) -> View:
         headings=[visible(column.heading) for column in columns],
         numeric=[_is_number(table[column.key]) for column in columns],
         cells=[[visible(column.text(row)) for column in columns] for row in rows],
-        keys=[[row[column.key] for column in columns] for row in rows],
         total=table.num_rows,
     )
 
 
 def plain_view(table: pa.Table, top: int) -> View:
     """Any table, with all its columns."""
-    keys = [list(row) for row in zip(*map(python_values, table.slice(0, top).columns), strict=True)]
-    cells = [[visible(cell(value)) for value in row] for row in keys]
+    rows = zip(*map(python_values, table.slice(0, top).columns), strict=True)
+    cells = [[visible(cell(value)) for value in row] for row in rows]
     headings = list(map(visible, table.column_names))
-    return View(headings, list(map(_is_number, table.columns)), cells, keys, table.num_rows)
+    return View(headings, list(map(_is_number, table.columns)), cells, table.num_rows)
 
 
 def _is_number(column: pa.ChunkedArray) -> bool:

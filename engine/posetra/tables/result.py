@@ -8,7 +8,7 @@ import pyarrow as pa
 from posetra import database
 from posetra.errors import InputError, excerpt
 from posetra.tables.origin import Notice, Origin
-from posetra.user_sql import Query
+from posetra.user_sql import Query, lists_tables
 
 
 class ResultTables(Mapping[str, pa.Table]):
@@ -71,7 +71,10 @@ class ResultTables(Mapping[str, pa.Table]):
 
     def sql(self, query: str) -> pa.Table:
         """Run a SELECT in which the tables go by their names."""
-        return Query(query, lambda: database.connect(self)).table()
+        # A table that is not made yet may be large, so it is made only if the query needs it.
+        unneeded = {n for n, t in self._tables.items() if callable(t) and n not in query.lower()}
+        tables = {name: self[name] for name in self if name not in unneeded or lists_tables(query)}
+        return Query(query, lambda: database.connect(tables)).table()
 
 
 class UnknownTable(InputError, KeyError):

@@ -13,7 +13,7 @@ from posetra.present.cells import itemset, number
 from posetra.present.charts import networks
 from posetra.present.charts.axis import Axis
 from posetra.present.charts.chart import Chart, Choice, Drawing, Line, Look, Mark, empty, surest
-from posetra.present.finding_words import amount
+from posetra.present.finding_words import amount, times_expected
 from posetra.present.interactions import InteractionsPresenter
 from posetra.present.views import Row
 from posetra.tables.result import ResultTables
@@ -96,11 +96,11 @@ def _ratios(told: InteractionsPresenter, pairs: pa.Table, choice: Choice, title:
     rows = pairs.slice(0, choice.top or _ROWS).to_pylist()
     if not rows:
         return empty(title, "No such pair was found.")
-    rows.sort(key=_times, reverse=rows[0]["theta"] > 0)
+    rows.sort(key=times_expected, reverse=rows[0]["theta"] > 0)
     lines = [
         Line(
             itemset(told.wording.names(row["items"])),
-            [Mark(_look(row)._replace(shape="bar"), span=(1, _times(row)))],
+            [Mark(_look(row)._replace(shape="bar"), span=(1, times_expected(row)))],
             _against(row),
         )
         for row in rows
@@ -109,7 +109,7 @@ def _ratios(told: InteractionsPresenter, pairs: pa.Table, choice: Choice, title:
     if told.has("leads"):
         caption += "A pair that only repeats a wider link is left out. "
     caption += f"The figures are a pair's shared {told.noun}s, against the number expected."
-    axis = Axis.ratios("Times the expected number", map(_times, rows))
+    axis = Axis.ratios("Times the expected number", map(times_expected, rows))
     return Chart(title, caption, axis, lines, reference=1)
 
 
@@ -154,10 +154,6 @@ def _noun(told: InteractionsPresenter) -> str:
 
 def _look(row: Row) -> Look:
     return _LOOKS[row["theta"] > 0] if row["significant"] else _UNSURE
-
-
-def _times(row: Row) -> float:
-    return float(row["count"] / max(row["expected"], 0.05))
 
 
 def _against(row: Row) -> str:

@@ -9,7 +9,7 @@ from posetra.present.charts.interactions import interval_words, strength_axis
 from posetra.present.contrast import ContrastPresenter
 from posetra.present.decompose import DecomposePresenter
 from posetra.present.explain import ExplainPresenter
-from posetra.present.finding_words import amount
+from posetra.present.finding_words import amount, times_expected
 from posetra.present.information import InformationPresenter, is_clear
 from posetra.present.views import Row
 from posetra.tables.result import ResultTables
@@ -34,7 +34,7 @@ def cells(result: ResultTables, choice: Choice) -> Chart:
     if not rows:
         return empty(title, "These items could not be tested.")
     more, fewer = Look("more than expected", "blue", "bar"), Look("fewer", "orange", "bar")
-    ratios = [row["observed"] / max(row["expected"], 0.05) for row in rows]
+    ratios = [times_expected(row, "observed") for row in rows]
 
     def name(row: Row) -> str:
         if not row["items"]:

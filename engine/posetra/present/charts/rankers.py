@@ -134,7 +134,9 @@ def statements(result: ResultTables, choice: Choice) -> Chart:
         right = stated * (1 - wrong)
         marks = [Mark(looks[0], span=(0, right)), Mark(looks[1], span=(right, stated))]
         name = ", ".join(f"{_SETTINGS.get(c.key, c.key)} {c.text(row)}" for c in varying)
-        note = f"{stated:.0%} stated, {wrong:.1%} of them wrong" if stated else "nothing stated"
+        note = (
+            f"{percent(stated)} stated, {wrong:.1%} of them wrong" if stated else "nothing stated"
+        )
         lines.append(Line(name or row["method"], marks[: 2 if wrong else 1], note))
     caption = "On rows that the ranker has not seen. It leaves out the pairs that it is unsure of."
     return Chart(title, caption, Axis.shares("Share of the pairs of labels", [1]), lines)

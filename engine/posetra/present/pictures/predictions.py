@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from posetra.errors import InputError, listing
-from posetra.present.cells import distinct_labels, number
+from posetra.present.cells import distinct_labels, number, percent
 from posetra.present.charts.chart import Choice
 from posetra.present.charts.rankers import rows_of
 from posetra.present.pictures import style
@@ -70,7 +70,7 @@ def order(result: ResultTables, choice: Choice, ranking: Sequence[str] = ()) -> 
     if not better.any():
         width, height = 3.2, max(0.3 * len(shown), 2)
     about = _which_query(result, prediction["query"])
-    about += f"{prediction['completeness']:.0%} of the comparisons are stated, "
+    about += f"{percent(prediction['completeness'])} of the comparisons are stated, "
     about += f"at β = {result.summary['beta']:.4g}."
     if len(shown) < len(scores):
         some = f"{len(shown)} of {len(scores)} labels"

@@ -13,19 +13,18 @@ from matplotlib.lines import Line2D
 from posetra.present.cells import shortened, visible
 
 # Okabe and Ito's colours, which the colour-blind can tell apart. Shape always repeats colour.
-BLUE, ORANGE, GREEN, PINK, YELLOW, SKY = (
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-)
-SERIES = (BLUE, ORANGE, GREEN, PINK, YELLOW, SKY)
-GREY, PALE_BLUE, PALE_GREY = "#666666", "#DCECF7", "#F2F2F2"
-COLOURS = {"blue": BLUE, "orange": ORANGE, "green": GREEN, "pink": PINK}
-COLOURS |= {"yellow": YELLOW, "sky": SKY, "grey": GREY}
-"""By the names that charts use."""
+COLOURS = {
+    "blue": "#0072B2",
+    "orange": "#D55E00",
+    "green": "#009E73",
+    "pink": "#CC79A7",
+    "yellow": "#E69F00",
+    "sky": "#56B4E9",
+    "grey": "#666666",
+}
+*SERIES, GREY = COLOURS.values()
+BLUE, ORANGE = SERIES[:2]
+PALE_BLUE, PALE_GREY = "#DCECF7", "#F2F2F2"
 
 
 class Picture(Figure):
@@ -77,11 +76,9 @@ def key(text: str, color: str = GREY, **look: Any) -> Line2D:
     return Line2D([], [], label=text, color=color, **look)
 
 
-def legend(picture: Figure, entries: list[Any], columns: int = 4) -> None:
+def legend(picture: Figure, entries: list[Any]) -> None:
     """One legend, below everything."""
-    picture.legend(
-        handles=entries, loc="outside lower center", ncols=columns, frameon=False, fontsize=9
-    )
+    picture.legend(handles=entries, loc="outside lower center", ncols=4, frameon=False, fontsize=9)
 
 
 def nothing(title: str, why: str) -> Figure:
