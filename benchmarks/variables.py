@@ -138,6 +138,18 @@ def _few_rows(rng: np.random.Generator) -> pa.Table:
     return as_table(np.hstack(columns))
 
 
+def _six_rows(rng: np.random.Generator) -> pa.Table:
+    return as_table(rng.normal(size=(6, 6)))
+
+
+def _mostly_gaps(rng: np.random.Generator) -> pa.Table:
+    return as_table(rng.integers(0, 5, (150, 8)), rng.random((150, 8)) < 0.8)
+
+
+def _rare_flags(rng: np.random.Generator) -> pa.Table:
+    return as_table((rng.random((1_000, 12)) < 0.002).astype(np.int64))
+
+
 def _strata(size: int, rng: np.random.Generator) -> pa.Table:
     stratum = np.arange(100 * size) // size
     cells = answers(rng.normal(size=(100, 8))[stratum] + rng.normal(size=(100 * size, 8)), 3)
@@ -155,6 +167,9 @@ def errors(_: Path) -> None:
         ["Five of ten columns empty together in 30% of 1,000 rows", *_false_share(_shared_gaps)],
         ["Values with shares down to 0.5%, 500 rows", *_false_share(_rare_values)],
         ["50 rows of categories and measurements", *_false_share(_few_rows)],
+        ["Six rows of six measurements", *_false_share(_six_rows, 200)],
+        ["150 rows of five-point answers, 80% empty", *_false_share(_mostly_gaps, 200)],
+        ["Flags that 0.2% of 1,000 rows have", *_false_share(_rare_flags, 200)],
         [
             "100 strata of 2 rows, which shift every column",
             *_false_share(partial(_strata, 2), 20, "site"),

@@ -169,7 +169,10 @@ def _threshold(options: SearchOptions, tests: int) -> float:
 
 
 def _log_p(screenings: Screenings, chosen: Ids, tests: int) -> LogP:
-    """The curves are exact where it matters most: at the critical value, and halfway to it."""
+    """The full test of these candidates.
+
+    A level's curve of G is exact where it matters most: at the critical value, and halfway to it.
+    """
     critical = max(NormalDist().inv_cdf(_threshold(screenings.options, tests) / 2) ** 2, 4.0)
     far = screenings.fits(chosen, critical).interval
     if screenings.design.customers_are_units:

@@ -28,7 +28,11 @@ class LevelFits:
 
 
 class Screenings:
-    """Candidates are numbered on through the sizes, as the rows of ``itemsets``' matrices."""
+    """A screening of the same candidates for each level.
+
+    ``itemsets`` has a matrix of members for each size. A candidate's number is its row, counted
+    through all the matrices in turn.
+    """
 
     def __init__(
         self, levels: dict[str, Items], design: Design, options: SearchOptions, itemsets: list[Ids]

@@ -62,9 +62,8 @@ def find_at_levels(items: Items, design: Design, options: InteractionsOptions) -
         if any(name in result for result in results.values()):
             tables[name] = cache(partial(_of_all_levels, results, name))
     tables["coverage"] = _coverage(hierarchy, screenings, findings)
-    tables["nodes"] = lambda: hierarchy.tree(
-        table, *(tables[n]() for n in {"explained"} & {*tables})
-    )
+    explained_table = tables.get("explained", lambda: table)
+    tables["nodes"] = lambda: hierarchy.tree(table, explained_table())
     facts = summary_of(hierarchy, screenings, findings, [r.summary for r in results.values()])
     if "explained" in facts:
         facts["explained"] = sum(len(rows) for own in explained for rows in own)

@@ -50,7 +50,11 @@ class Hierarchy:
         return self._subjects[at]
 
     def design(self, at: int, design: Design) -> Design:
-        """The run's design. Only its guard for few items depends on the level."""
+        """The run's design at a level.
+
+        Under ``auto``, size is held fixed at every level, also where single items do not call for
+        it. Whether a finding must hold with size left free too depends on the number of nodes.
+        """
         if design.adjust == "auto" and not design.size and len(self) > 1 and self._sizes_vary:
             reason = "Basket size matters more to wide groups than to single items."
             design = replace(design, size=True, reasons={**design.reasons, "size": reason})

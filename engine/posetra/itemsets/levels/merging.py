@@ -63,7 +63,10 @@ def with_level(table: pa.Table, level: str, beneath: Counter[Itemset] | None = N
 
 
 def stacked(tables: Sequence[pa.Table], numbered: Sequence[pa.Table] = ()) -> pa.Table:
-    """The levels' tables in one. Given their main tables, it numbers ``finding`` on."""
+    """The levels' tables in one.
+
+    Given the levels' main tables as ``numbered``, each level's ``finding`` goes on from the last.
+    """
     first, parts = 0, list(tables)
     for at, main in enumerate(numbered):
         place = parts[at].column_names.index("finding")
@@ -99,7 +102,7 @@ def wider_findings(table: pa.Table, hierarchy: Hierarchy, signs: Floats) -> Ids:
 
 
 def leading_order(table: pa.Table, wider: Ids, stands_out: Mask) -> tuple[Ids, Mask]:
-    """The rows with what is new first, and for each row whether it ``leads``, by saying such.
+    """The order of the rows, with what is new first, and for each row whether it is new.
 
     A link leads at the widest level at which it holds, and those come by their p-values. Each is
     followed by the findings beneath it that stand out from it. Those that only restate it are last.

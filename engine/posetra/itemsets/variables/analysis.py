@@ -74,7 +74,8 @@ def find_links(table: VariableTable, options: VariablesOptions) -> Result:
 
 
 def _check_size(table: VariableTable, max_size: int) -> None:
-    """Refuse more cells than the limit. Those of all sets of a size are a symmetric polynomial."""
+    """Refuse tables with more cells in all than the limit."""
+    # Coefficient k of Π (x + levels) is the sum of the cells of all sets of k columns.
     cells = np.cumsum(np.poly(-table.levels)[2 : max_size + 1]) * table.strata
     if cells[-1] > limits.VARIABLE_CELLS:
         pairs_fit = cells[0] <= limits.VARIABLE_CELLS
