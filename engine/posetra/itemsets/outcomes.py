@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 
 import pyarrow as pa
 
-from posetra.errors import counted, listing
-from posetra.tables.origin import Notice
+from posetra.errors import listing
+from posetra.tables.origin import Notice, Origin
 
 
 class Outcome(NamedTuple):
@@ -25,9 +25,9 @@ class Outcome(NamedTuple):
             return cls(pa.array(texts, pa.string()), [])
         return cls(pa.array(classes), list(filter(is_gap, texts)))
 
-    def notices(self, dropped: int) -> list[Notice]:
+    def notices(self, dropped: int, origin: Origin) -> list[Notice]:
         """A notice if this many baskets are in no class."""
-        text = f"Dropped {counted(dropped, 'basket')} without an outcome."
+        text = f"Dropped {origin.baskets(dropped)} without an outcome."
         if self.gap_words:
             text += f" Read {listing(self.gap_words)} as a gap."
         return [Notice("no_outcome", text)] if dropped else []

@@ -29,7 +29,7 @@ from posetra.options.interactions import ChangesOptions, SearchOptions
 from posetra.remedies import Remedy, flag
 from posetra.result import Result
 from posetra.tables.columns import floats, to_numpy, whole
-from posetra.tables.origin import Notice
+from posetra.tables.origin import Notice, Origin
 from posetra.tables.result import summary_table
 
 _BENEFIT = 2.0
@@ -120,7 +120,10 @@ class ChangeSearch:
             "levels": _by_level(table, levels, fits, order),
             "summary": summary_table(**self.facts() | counts),
         }
-        notices = *search_notices(self.pooled), *_notices(screenings, self.tests)
+        notices = (
+            *search_notices(self.pooled),
+            *_notices(screenings, self.tests, subject.data.origin),
+        )
         return Result("changes", tables, options.parameters(), subject.data.origin.noting(*notices))
 
 
@@ -134,12 +137,12 @@ def compare_as_one(searches: Sequence[ChangeSearch]) -> list[ChangeTests]:
     )
 
 
-def _notices(screenings: Screenings, tests: int) -> list[Notice]:
+def _notices(screenings: Screenings, tests: int, origin: Origin) -> list[Notice]:
     notices = []
     if left_out := screenings.left_out:
         text = (
             f"Left out {counted(len(left_out), 'level')} with "
-            f"{counted(sum(left_out.values()), 'basket')}, too few or too alike to adjust as "
+            f"{origin.baskets(sum(left_out.values()))}, too few or too alike to adjust as "
             f"asked: {listing(left_out)}."
         )
         notices.append(Notice("levels_left_out", text))

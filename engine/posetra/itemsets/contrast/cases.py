@@ -39,7 +39,7 @@ class Cases:
         values = pc.unique(rows.attributes[attribute].filter(rows.counts > 0))
         found = Outcome.of(values, lambda text: text != positive and is_gap(text))
         labelled = to_numpy(pc.is_in(rows.attributes[attribute], found.classes))
-        notices = found.notices(dropped=int(rows.counts[~labelled].sum()))
+        notices = found.notices(int(rows.counts[~labelled].sum()), log.origin)
         log = replace(log, origin=log.origin.noting(*notices))
         rows = rows.take(np.flatnonzero(labelled & (rows.counts > 0)))
         chosen = _positive_value(found.classes.to_pylist(), positive)

@@ -168,7 +168,7 @@ def _rarity_notices(
     if lattice.size == 1 or not (rare.mean() > 0.5 or (pooled and share > 0.5)):
         return []
     text = (
-        f"⊥ pools {share:.0%} of the baskets. A node directly above it is compared only with that "
+        f"⊥ pools {share:.0%} of the data. A node directly above it is compared only with that "
         "pool, so the rarest score highest."
     )
     if poset == "subset":

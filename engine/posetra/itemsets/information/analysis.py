@@ -112,7 +112,9 @@ def split_by_order(
         folds_by=log.customer,
         counts="tiles" if tuned else "sql",
     )
-    notices = (outcome.notices(log.total - total) if outcome else []) + _notices(log, ids, terms)
+    notices = (outcome.notices(log.total - total, log.origin) if outcome else []) + _notices(
+        log, ids, terms
+    )
     tables = {"levels": levels, "terms": with_names(terms, log), "summary": summary}
     return Result("information", tables, parameters, log.origin.noting(*notices))
 
