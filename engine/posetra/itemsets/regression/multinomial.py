@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -38,15 +39,14 @@ class MultinomialRegression:
         residuals = contrasts.T @ self.counts - trials * means
         gradient, information = np.empty(width), np.empty((width, width))
         starts = self.acts_on.searchsorted(np.arange(contrasts.shape[1] + 1))
-        for contrast in range(contrasts.shape[1]):
-            own, later = slice(*starts[contrast : contrast + 2]), slice(starts[contrast], width)
+        parts = [slice(*ends) for ends in pairwise(starts)]
+        for contrast, own in enumerate(parts):
             # The covariance, in each row, of this contrast with itself and with the later ones.
             weights = (contrasts.T * contrasts[:, contrast])[contrast:] @ chances
             weights = (weights - means[contrast:] * means[contrast]) * trials
-            weighted = weights[self.acts_on[later] - contrast]
-            weighted *= features[later]
-            information[own, later] = features[own] @ weighted.T
-            information[later, own] = information[own, later].T
+            for weight, other in zip(weights, parts[contrast:], strict=True):
+                information[own, other] = features[own] @ (features[other] * weight).T
+                information[other, own] = information[own, other].T
             gradient[own] = features[own] @ residuals[contrast]
         information.flat[:: width + 1] += PRIOR_PRECISION
         return Derivatives(gradient - PRIOR_PRECISION * coefficients, information)
