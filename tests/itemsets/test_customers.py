@@ -62,7 +62,8 @@ def shop():
 def test_chances_are_those_given_the_number_of_purchases(hits):
     odds, trials = np.random.default_rng(hits).lognormal(0, 1, 6), np.array([1, 4, 2, 1, 3, 2])
     chances = np.empty(6)
-    conditional_chances(odds.copy(), trials.astype(float), float(hits), chances)
+    in_python = getattr(conditional_chances, "py_func", conditional_chances)
+    in_python(odds.copy(), trials.astype(float), float(hits), chances)
     wanted = literal_chances(np.repeat(odds, trials), hits)
     exact = min(hits, 13 - hits) <= 4
     assert np.repeat(chances, trials) == pytest.approx(wanted, abs=1e-9 if exact else 0.01)

@@ -32,6 +32,14 @@ def lean(function: Callable[P, R]) -> Callable[P, R]:
     return cast(Callable[P, R], _kernel(function, allocates=False))
 
 
+def inner(function: Callable[P, R]) -> Callable[P, R]:
+    """``lean`` for a step of other loops in the same file. Python must not call it."""
+    if INTERPRETED:
+        return function
+    kernel = numba.njit(no_cpython_wrapper=True, **_options(allocates=False))(function)
+    return cast(Callable[P, R], kernel)
+
+
 def read_only(*arrays: Array) -> tuple[Array, ...]:
     """Views of one kind. A loop would be compiled twice for Arrow's arrays and for NumPy's."""
     views = tuple(array.view() if array.flags.c_contiguous else array.copy() for array in arrays)
@@ -40,8 +48,14 @@ def read_only(*arrays: Array) -> tuple[Array, ...]:
     return views
 
 
+def _options(*, allocates: bool) -> dict[str, object]:
+    """Only a loop that allocates has the array expressions that Numba rewrites."""
+    always = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return {**always, "_nrt": allocates, "no_rewrites": not allocates}
+
+
 def _kernel(function: Callable[..., Any], *, allocates: bool) -> Any:
-    options = {"_nrt": allocates, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options = _options(allocates=allocates)
     if INTERPRETED:
         return np.errstate(all="ignore")(function)  # Machine code overflows silently too.
     try:

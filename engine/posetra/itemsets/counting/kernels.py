@@ -3,7 +3,7 @@
 import numpy as np
 
 from posetra.numerics.arrays import Array, Counts, Floats, Ids, Offsets
-from posetra.numerics.compiled import lean, read_only
+from posetra.numerics.compiled import inner, lean, read_only
 from posetra.tables.baskets import Baskets
 
 
@@ -65,7 +65,7 @@ def _pairs_by_class(
     return entries
 
 
-@lean
+@inner
 def _bit_count(word: np.uint64) -> int:
     """The compiler turns this into one instruction."""
     word -= word >> np.uint64(1) & np.uint64(0x5555555555555555)
@@ -129,7 +129,7 @@ def _itemsets_by_class(given: tuple[Array, ...], bits: Array, room: Ids, found: 
     return entries
 
 
-@lean
+@inner
 def _first_at_least(values: Ids, start: int, stop: int, wanted: int) -> int:
     """Search sorted values, in time that follows the logarithm of the distance from ``start``."""
     step = 1

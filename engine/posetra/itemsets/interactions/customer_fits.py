@@ -17,8 +17,10 @@ from posetra.itemsets.design.record import Design
 from posetra.itemsets.interactions.customer_scores import CustomerScores
 from posetra.itemsets.regression import streamed_kernels as kernels
 from posetra.itemsets.regression.customer_log import Background, CustomerBatch, CustomerLog
+from posetra.itemsets.regression.first_guess import first_guess
 from posetra.itemsets.regression.model import PRIOR_PRECISION, Effects
 from posetra.itemsets.regression.streamed import StreamedRegressions, customer_sums, maximised
+from posetra.itemsets.regression.trips import Cells
 from posetra.numerics.arrays import Counts, Floats, Ids, Mask, run_starts
 from posetra.remedies import Remedy, flag
 from posetra.runtime import resources
@@ -91,13 +93,18 @@ class CustomerFits:
                 from posetra.itemsets.interactions.places import follow_the_place  # Loads SciPy.
 
                 self._needs_all_levels[new] = follow_the_place(self._prepared, new)
-            fits = self._maximised(new[:, None], np.tile(start, (len(new), 1)), False)
+            # Customers keep to their own places, so the sales there say little.
+            attributes = len(self._prepared.background.levels) - bool(self._design.place)
+            guess = first_guess(self._prepared, new, attributes)
+            fits = self._maximised(new[:, None], np.tile(start, (len(new), 1)), False, guess)
             self._item_backgrounds.update(zip(missing, fits.coefficients, strict=True))
         return np.array([self._item_backgrounds[item] for item in items.tolist()])
 
     def compare_pairs(self, items: Ids) -> None:
         """Get the ``scores`` of all pairs of these items ready, in one pass over the log."""
         if (self._pair_ids[items] < 0).any():
+            # With the commonest items first, the sums that change most stay in the cache.
+            items = items[np.argsort(-self.log.item_counts[items], kind="stable")]
             self._pair_ids, factors = self.log.renumbering(items), np.exp(self.backgrounds(items))
             kernel = partial(_pair_sums, self._prepared.background.classes, self._pair_ids, factors)
             self._pair_sums = self._prepared.tally(kernel, "Comparing pairs").reshape(-1, _SUMS)
@@ -146,8 +153,9 @@ class CustomerFits:
             pairs = members[one_way]
             cost = self.log.item_counts[pairs] + self.log.total * self._needs_all_levels[pairs]
             pairs = np.take_along_axis(pairs, np.argsort(cost, kind="stable"), 1)
-            guess = scores.rough_effects.theta[one_way]
-            fits = self._maximised(pairs, self.backgrounds(pairs[:, 0]), False, guess)
+            starts, theta = self.backgrounds(pairs[:, 0]), scores.rough_effects.theta[one_way]
+            guess = np.insert(starts, self._prepared.background.classes, theta, axis=1)
+            fits = self._maximised(pairs, starts, False, guess)
             found[:, one_way] = self._mean_effects(fits, 1)
         return Effects(*found)
 
@@ -225,7 +233,7 @@ def _pair_sums(classes: int, new_ids: Ids, factors: Floats, batch: CustomerBatch
     most = min(int(np.diff(kept.offsets[trips.starts]).max()), items)
     marks = np.zeros(len(kept), dtype=np.uint32)
     place, bought, done = np.zeros((3, items), dtype=np.int64)
-    room = kernels.Cells.room(trips), marks, place, bought, done, np.zeros(2 * most * most)
+    room = Cells.room(trips), marks, place, bought, done, np.zeros(2 * most * most)
     sums = np.zeros((items * (items - 1) // 2, _SUMS))
     kernels.pair_sums(trips, lines, holders_of(*lines, items), factors, classes, room, sums)
     return sums.ravel()

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from posetra.itemsets.counting.customers import customer_numbers
 from posetra.itemsets.counting.kernels import holders_of
-from posetra.itemsets.regression.streamed_kernels import Trips
+from posetra.itemsets.regression.trips import Trips
 from posetra.numerics.arrays import Array, Counts, Floats, Ids, Offsets, offsets_of, run_starts
 from posetra.runtime import parallel, progress, resources
 from posetra.tables.baskets import Baskets

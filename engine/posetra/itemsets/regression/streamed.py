@@ -14,6 +14,7 @@ import numpy as np
 from posetra.itemsets.regression import streamed_kernels as kernels
 from posetra.itemsets.regression.customer_log import CustomerBatch, CustomerLog
 from posetra.itemsets.regression.model import LONGEST_STEP, PRIOR_PRECISION, Derivatives
+from posetra.itemsets.regression.trips import Cells
 from posetra.numerics.arrays import Floats, Ids, blocks
 from posetra.runtime import parallel, progress, resources
 
@@ -55,17 +56,15 @@ def maximised(
 
     Args:
         items: (regressions, items), as in ``StreamedRegressions``.
-        backgrounds: The coefficients of sizes and levels to start from. The prior is centred there.
+        backgrounds: The coefficients of sizes and levels at which the prior is centred.
             If they stop short of the last attributes' levels, those attributes are left out.
         last_gain: A regression's last step is the first that gains less χ² than this.
         last_term_is_zero: Fit under the null hypothesis of the last term.
-        guess: The last term of each regression to start from, if not 0. A good one saves a pass.
+        guess: The coefficients to start from, if not the prior's. Good ones save passes.
     """
     classes, terms = log.background.classes, len(_terms(items.shape[1]))
     start = np.insert(backgrounds, [classes] * terms, 0.0, axis=1)
-    first = start.copy()
-    if guess is not None:
-        first[:, classes + terms - 1] = guess
+    first = start if guess is None else guess[:, : start.shape[1]]
     now, each = resources(), start.shape[1] * (classes + terms + 2)
     # The sums of the regressions that share a pass, held by every thread, get a quarter of memory.
     at_once = now.working_bytes // 4 // 8 // (2 * now.threads + 2) // each + 1
@@ -159,17 +158,12 @@ class _Summing:
         self._batch, self._terms = batch, _terms(items)
         self._shape = width, classes + len(self._terms) + 2
         marks, touched = (np.zeros(n, dtype=np.uint32) for n in (len(batch.baskets), width + 1))
-        self._room = (
-            kernels.Cells.room(batch.trips),
-            marks,
-            touched,
-            np.zeros(width),
-            np.zeros(width),
-        )
+        self._room = Cells.room(batch.trips), marks, touched, np.zeros(width)
 
     def __call__(self, items: Ids, factors: Floats, directions: Floats) -> tuple[Floats, Floats]:
         _, trips, holders = self._batch
-        sums, parts = np.zeros((len(items), *self._shape)), np.zeros(len(trips.starts) - 1)
+        sums = np.zeros((len(items) - len(directions), *self._shape))
+        parts = np.zeros(len(trips.starts) - 1)
         items, directions = np.array(items, np.int64, order="C"), np.array(directions, order="C")
         kernels.regression_sums(
             trips, holders, items, factors.copy(), self._terms, directions, self._room, sums, parts
@@ -183,7 +177,7 @@ def _sums(
     levels = np.ascontiguousarray(batch.trips.run_levels[:, :attributes])
     batch = batch._replace(trips=batch.trips._replace(run_levels=levels))
     summing = _Summing(batch, classes, items.shape[1], factors.shape[1])
-    return summing(items, factors, np.zeros_like(factors))[0].ravel()
+    return summing(items, factors, directions=factors[:0])[0].ravel()
 
 
 def _customer_sums(

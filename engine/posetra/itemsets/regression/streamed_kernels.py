@@ -7,56 +7,18 @@ A basket's *marks* say which of a regression's items it holds. Bit 0 is the item
 """
 
 import math
-from typing import NamedTuple, Self
 
 import numpy as np
 
+from posetra.itemsets.regression.trips import Cells, Trips
 from posetra.numerics.arrays import Floats, Ids, Offsets
-from posetra.numerics.compiled import lean
+from posetra.numerics.compiled import inner, lean
 
 _EXACT_UP_TO = 4
 """Purchases for which the chances are exact. Past that, their recursion loses its digits."""
 
 
-class Trips(NamedTuple):
-    """A batch of whole customers. A basket of count n stands for n trips.
-
-    A *run* is a stretch of one customer's baskets that have the same class of size and levels.
-    """
-
-    starts: Offsets
-    """Where each customer's baskets start."""
-    customer: Ids
-    counts: Floats
-    class_if_held: Ids
-    """Each basket's class of size without one of its items, or -1 if that is in no class."""
-    run: Ids
-    run_starts: Offsets
-    """Where each customer's runs start."""
-    run_trips: Floats
-    run_class: Ids
-    run_levels: Ids
-    """(runs, attributes): the period, place and so on, numbered on through the attributes."""
-
-
-class Cells(NamedTuple):
-    """Room for one customer: a cell for each run's unmarked baskets, then for each marked one."""
-
-    trials: Floats
-    odds: Floats
-    chances: Floats
-    run: Ids
-    size_class: Ids
-    marks: Ids
-
-    @classmethod
-    def room(cls, trips: Trips) -> Self:
-        """Enough for any customer of a batch."""
-        most = 2 * int(np.diff(trips.starts).max())
-        return cls(*np.zeros((3, most)), *np.zeros((3, most), dtype=np.uint32))
-
-
-@lean
+@inner
 def conditional_chances(odds: Floats, trials: Floats, hits: float, chances: Floats) -> None:
     """Set the chance of a hit on one trial of each cell, given ``hits`` in all the cells."""
     total = 0.0
@@ -102,7 +64,7 @@ def conditional_chances(odds: Floats, trials: Floats, hits: float, chances: Floa
             chances[cell] = 1 - chances[cell]
 
 
-@lean
+@inner
 def _fit_customer(
     trips: Trips,
     customer: int | np.int64,
@@ -122,7 +84,8 @@ def _fit_customer(
         The number of cells, or 0 if the customer says nothing. Σ w with w = p(1 - p). Deville's
         factor, which is n / (n - 1) for n like baskets.
     """
-    trials, odds, chances, runs, size_class, cell_marks = cells
+    trials, odds, chances, weights, scores, runs, size_class, cell_marks = cells
+    first, last = np.uint64(trips.starts[customer]), np.uint64(trips.starts[customer + 1])
     first_run, by_level = trips.run_starts[customer], factors[classes + len(terms) :]
     used, hits, total = trips.run_starts[customer + 1] - first_run, 0.0, 0.0
     for cell in range(used):
@@ -130,7 +93,7 @@ def _fit_customer(
         trials[cell], size_class[cell] = trips.run_trips[run], trips.run_class[run]
         runs[cell], cell_marks[cell], odds[cell] = run, 0, factors[trips.run_class[run]]
         total += trials[cell]
-    for basket in range(trips.starts[customer], trips.starts[customer + 1]):
+    for basket in range(first, last):
         if marks[basket]:
             run, count, holds = trips.run[basket], trips.counts[basket], marks[basket] & 1
             trials[run - first_run] -= count
@@ -153,6 +116,8 @@ def _fit_customer(
     spread, squares = 1e-300, 0.0
     for cell in range(used):
         weight = chances[cell] * (1 - chances[cell])
+        weights[cell] = trials[cell] * weight + 1e-150
+        scores[cell] = trials[cell] * ((cell_marks[cell] & 1) - chances[cell])
         spread += trials[cell] * weight
         squares += trials[cell] * weight * weight
     return used, spread, 1 / (1 - min(squares / spread / spread, 0.5))
@@ -166,101 +131,129 @@ def regression_sums(
     factors: Floats,
     terms: Ids,
     directions: Floats,
-    room: tuple[Cells, Ids, Ids, Floats, Floats],
+    room: tuple[Cells, Ids, Ids, Floats],
     sums: Floats,
     parts: Floats,
 ) -> None:
-    """Add up the derivatives of some regressions' log-likelihoods.
+    """Add up the derivatives of some regressions' log-likelihoods, in ``sums`` or in ``parts``.
 
     Args:
         holders: The baskets of each item, as a ragged array.
         items: (regressions, items): the item to be explained, then those of the terms.
-        room: Cells, and zeros: one for each basket, and three for each coefficient.
+        directions: (regressions, coefficients) to fill ``parts``, or no rows to fill ``sums``.
+        room: Cells, and zeros: one for each basket, and two for each coefficient.
         sums: (regressions, coefficients, classes + terms + 2). Takes the information of each
             coefficient with each class and term, a diagonal bound on that among the levels, and
             the gradient.
-        parts: Takes each customer's gradient along the regressions' ``directions``.
+        parts: Takes each customer's gradient along the ``directions``.
     """
-    (starts, baskets), (cells, marks, touched, weights, scores) = holders, room
-    first_level, attributes = sums.shape[2] - 2, trips.run_levels.shape[1]
-    classes = first_level - len(terms)
+    (starts, baskets), (cells, marks, touched, weights) = holders, room
+    classes = sums.shape[2] - 2 - len(terms)
     for fit in range(len(items)):
         for bit in range(items.shape[1]):
             for at in range(starts[items[fit, bit]], starts[items[fit, bit] + 1]):
                 marks[baskets[at]] |= 1 << bit
-        own, customer = sums[fit], np.int64(-1)
+        customer = np.int64(-1)
         for holder in range(starts[items[fit, 0]], starts[items[fit, 0] + 1]):
             if trips.customer[baskets[holder]] == customer:
                 continue
-            customer, all_marks = np.int64(trips.customer[baskets[holder]]), 0
-            for basket in range(trips.starts[customer], trips.starts[customer + 1]):
-                all_marks |= marks[basket]
-            if len(terms) and all_marks == 1:
-                continue  # Such a customer says nothing of the terms, and would only take time.
-            used, spread, factor = _fit_customer(
-                trips, customer, marks, factors[fit], terms, classes, cells
-            )
-            seen = 0
-            for cell in range(used):
-                chance, size_class, held = (
-                    cells.chances[cell],
-                    cells.size_class[cell],
-                    cells.marks[cell],
-                )
-                weight = cells.trials[cell] * chance * (1 - chance) + 1e-150
-                score = cells.trials[cell] * ((held & 1) - chance)
-                touched[seen] = size_class
-                seen += weights[size_class] == 0
-                weights[size_class] += weight
-                scores[size_class] += score
-                for attribute in range(attributes):
-                    level = np.uint32(first_level + trips.run_levels[cells.run[cell], attribute])
-                    touched[seen] = level
-                    seen += weights[level] == 0
-                    weights[level] += weight
-                    scores[level] += score
-                    own[level, size_class] += factor * weight
-                for term in range(len(terms) if held > 1 else 0):
-                    if held & terms[term] != terms[term]:
-                        continue
-                    column = classes + term
-                    touched[seen] = column
-                    seen += weights[column] == 0
-                    weights[column] += weight
-                    scores[column] += score
-                    own[column, size_class] += factor * weight
-                    own[size_class, column] += factor * weight
-                    for other in range(len(terms)):
-                        if held & terms[other] == terms[other]:
-                            own[column, classes + other] += factor * weight
-                    for attribute in range(attributes):
-                        own[first_level + trips.run_levels[cells.run[cell], attribute], column] += (
-                            factor * weight
-                        )
-            heaviest_level, reach = 0.0, 0
-            for at in range(seen):
-                if touched[at] >= first_level:
-                    heaviest_level = max(heaviest_level, weights[touched[at]])
-                else:
-                    reach = max(reach, touched[at] + 1)
-            for at in range(seen):
-                row, weight = own[touched[at]], weights[touched[at]]
-                share = factor * weight / spread
-                for column in range(reach):
-                    row[column] -= share * weights[column]
-                row[first_level + 1] += scores[touched[at]]
-                parts[customer] += directions[fit, touched[at]] * scores[touched[at]]
-                if touched[at] < classes:
-                    row[touched[at]] += factor * weight
-                elif touched[at] >= first_level:
-                    # Either bound holds. The second is the tighter for one who keeps to one shop.
-                    bound = 1 if 2 * heaviest_level < spread else 2 * (1 - weight / spread)
-                    row[first_level] += factor * weight * bound * attributes
-            for at in range(seen):
-                weights[touched[at]] = scores[touched[at]] = 0.0
+            customer = np.int64(trips.customer[baskets[holder]])
+            if len(terms):
+                all_marks = np.uint32(0)
+                own = marks[trips.starts[customer] : trips.starts[customer + 1]]
+                for basket in range(len(own)):
+                    all_marks = np.uint32(all_marks | own[basket])
+                if all_marks == 1:
+                    continue  # Such a customer says nothing of the terms, and would only take time.
+            fitted = _fit_customer(trips, customer, marks, factors[fit], terms, classes, cells)
+            if len(directions):
+                along = directions[fit]
+                parts[customer] += _along(trips.run_levels, cells, fitted[0], terms, classes, along)
+            elif fitted[0]:
+                _add_customer(trips.run_levels, cells, fitted, terms, touched, weights, sums[fit])
         for bit in range(items.shape[1]):
             for at in range(starts[items[fit, bit]], starts[items[fit, bit] + 1]):
                 marks[baskets[at]] = 0
+
+
+@inner
+def _along(
+    run_levels: Ids, cells: Cells, used: int, terms: Ids, classes: int, direction: Floats
+) -> float:
+    """A fitted customer's gradient, times a direction."""
+    total, first_level = 0.0, classes + len(terms)
+    for cell in range(used):
+        rise = direction[cells.size_class[cell]]
+        for term in range(len(terms)):
+            if cells.marks[cell] & terms[term] == terms[term]:
+                rise += direction[classes + term]
+        for attribute in range(run_levels.shape[1]):
+            rise += direction[np.uint32(first_level + run_levels[cells.run[cell], attribute])]
+        total += rise * cells.scores[cell]
+    return total
+
+
+@inner
+def _add_customer(
+    run_levels: Ids,
+    cells: Cells,
+    fitted: tuple[int, float, float],
+    terms: Ids,
+    touched: Ids,
+    weights: Floats,
+    sums: Floats,
+) -> None:
+    """Add a fitted customer to one regression's sums.
+
+    ``weights`` adds up the cells' weights by coefficient, and ``touched`` lists those with any.
+    """
+    (used, spread, factor), attributes = fitted, run_levels.shape[1]
+    first_level, gradient = np.uint32(sums.shape[1] - 2), np.uint32(sums.shape[1] - 1)
+    classes, seen, heaviest_level = first_level - len(terms), np.uint32(0), 0.0
+    for cell in range(used):
+        size_class, held, weight = cells.size_class[cell], cells.marks[cell], cells.weights[cell]
+        weights[size_class] += weight
+        sums[size_class, gradient] += cells.scores[cell]
+        for term in range(len(terms) if held > 1 else 0):
+            if held & terms[term] != terms[term]:
+                continue
+            column = classes + term
+            weights[column] += weight
+            sums[column, gradient] += cells.scores[cell]
+            sums[column, size_class] += factor * weight
+            sums[size_class, column] += factor * weight
+            for other in range(len(terms)):
+                if held & terms[other] == terms[other]:
+                    sums[column, classes + other] += factor * weight
+            for level in run_levels[cells.run[cell]]:
+                sums[first_level + level, column] += factor * weight
+    for attribute in range(attributes):
+        for cell in range(used):
+            row, weight = first_level + run_levels[cells.run[cell], attribute], cells.weights[cell]
+            touched[seen], before = row, weights[row]
+            seen, weights[row] = np.uint32(seen + (before == 0)), before + weight
+            sums[row, gradient] += cells.scores[cell]
+            sums[row, cells.size_class[cell]] += factor * weight
+    for at in range(seen):
+        if weights[touched[at]] > heaviest_level:
+            heaviest_level = weights[touched[at]]
+    reach = 0
+    for column in range(np.int64(first_level)):
+        if weights[column]:
+            touched[seen], seen, reach = column, np.uint32(seen + 1), column + 1
+    for at in range(seen):
+        row = touched[at]
+        weight, share = factor * weights[row], weights[row] / spread
+        for column in range(reach):
+            sums[row, column] -= factor * share * weights[column]
+        if row < classes:
+            sums[row, row] += weight
+        elif row >= first_level:
+            # Either bound holds. The second is the tighter for one who keeps to one shop.
+            bound = 1 if 2 * heaviest_level < spread else 2 * (1 - share)
+            sums[row, first_level] += weight * bound * attributes
+    for at in range(seen):
+        weights[touched[at]] = 0.0
 
 
 @lean
@@ -323,12 +316,8 @@ def pair_sums(
             base = np.int64(bought[i]) * (bought[i] - 1) // 2
             for j in range(i):
                 here, there = 2 * (distinct * i + j), 2 * (distinct * j + i)
-                u, v, u2, v2 = (
-                    products[here],
-                    products[here + 1],
-                    products[there],
-                    products[there + 1],
-                )
+                u, v = products[here], products[here + 1]
+                u2, v2 = products[there], products[there + 1]
                 # Each side's weight rests on the other item alone, so wu keeps a mean of 0.
                 w, w2 = 1 / math.sqrt(1 + 4 * v), 1 / math.sqrt(1 + 4 * v2)
                 score, evened, pair = (u + u2) / 2, (w * u + w2 * u2) / 2, sums[base + bought[j]]
