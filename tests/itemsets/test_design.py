@@ -1,5 +1,6 @@
 """The default design: what it holds fixed, and that nothing else is then found."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -158,6 +159,30 @@ def test_size_invents_no_link_among_few_items(adjust):
     found = found_in(result["interactions"])
     assert result.summary["adjust"] == "size" and all(a // 12 == b // 12 for a, b in found)
     assert {(i // 12 * 12 + (i % 12 - 1) // 2, i) for i in range(24) if i % 12} <= found
+
+
+@pytest.mark.parametrize(
+    ("groups", "rare_items", "rare_share"),
+    [((5, 3, 2, 1, 1), 55, 0.0002), ((4, 2, 1), 200, 0.002), ((20, 15, 10, 5, 5, 5), 100, 0.1)],
+)
+def test_size_invents_no_link_between_unrelated_groups(groups, rare_items, rare_share):
+    rng, group = np.random.default_rng(0), np.repeat(np.arange(len(groups)), groups)
+    wanted = (rng.random((12_000, len(groups))) < 0.3)[:, group]
+    common = rng.random(wanted.shape) < np.where(wanted, 0.75, 0.08)
+    rare = rng.random((len(common), rare_items)) < rare_share
+    onehot = np.column_stack([common, rare, np.ones(len(common), dtype=bool)])
+    result = posetra.interactions(generators.as_baskets(onehot), max_size=2)
+    found = {tuple(sorted(map(int, pair))) for pair in result["interactions"]["items"].to_pylist()}
+    pairs = itertools.combinations(range(len(group)), 2)
+    assert result.summary["held_fixed"] == ["size"]
+    assert found == {(a, b) for a, b in pairs if group[a] == group[b]}
+
+
+def test_the_profile_s_covariances_are_those_of_the_baskets():
+    onehot = generators.independent_items(3_000, np.linspace(0.6, 0.1, 5), sigma=0.8)
+    log = posetra.read_transactions(generators.as_baskets(onehot))
+    wanted = np.cov(np.column_stack([onehot, onehot.sum(1)]).T, bias=True)
+    assert LogProfile(log).covariance == pytest.approx(wanted)
 
 
 def test_substitutes_among_few_items_are_found_although_big_baskets_hold_both():

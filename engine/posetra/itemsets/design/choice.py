@@ -28,6 +28,7 @@ TOO_FEW_ITEMS = 10
 _MANY_CUSTOMERS = 50
 _WIDE_SIZES = 1.5
 _CLEAR_LEAN = 0.5
+_MANY_BENEATH = 0.2
 _MANY_EMPTIES = 0.002
 _MANY_ONE_OFFS = 0.1
 _OFTEN_AWAY = 0.02
@@ -62,7 +63,14 @@ def choose_design(
         design = replace(design, size=True)
     else:
         return replace(design, size=customer is not None)
-    return replace(design, size_free_too=design.size and data.items.num_rows < FEW_ITEMS)
+    return replace(design, size_free_too=design.size and _size_may_invent(profile, adjust))
+
+
+def _size_may_invent(profile: LogProfile, adjust: str) -> bool:
+    """Whether size is mostly a few items, or a few unrelated groups, and no cause of them all."""
+    if profile.main_items < FEW_ITEMS:
+        return True
+    return adjust == "auto" and profile.beneath_size >= _MANY_BENEATH
 
 
 def _because(design: Design, part: str, reason: str, **changes: Any) -> Design:

@@ -16,13 +16,19 @@ import pyarrow.compute as pc
 from posetra import database
 from posetra.itemsets.counting.passes import totals_by
 from posetra.itemsets.counting.size_classes import size_counts
-from posetra.numerics.arrays import Counts, Floats, Ids, count_by, row_sums
+from posetra.numerics.arrays import Counts, Floats, Ids, blocks, count_by, row_sums
+from posetra.numerics.blas import single_blas
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import to_numpy, whole
 from posetra.tables.times import Calendar
 from posetra.tables.transactions import Transactions, attribute_key
 
 _LEADING_ITEMS = 10
+_COMPARED_ITEMS = 32
+_BASKETS_AT_ONCE = 1 << 11
+_TAIL = 0.01
+_CLEAR_Z = 4.0
+_FAR_LESS = 1 / 3
 _FOLLOWED_ITEMS = 200
 
 
@@ -85,21 +91,48 @@ class LogProfile:
             return 0.0
         return float(np.prod(1 - self.data.item_counts / self.data.total))
 
-    @cached_property
+    @property
+    def main_items(self) -> int:
+        """The number of items, without the rarest ones that together make 1% of all lines."""
+        lines = np.cumsum(np.sort(self.data.item_counts))
+        return int(np.count_nonzero(lines > _TAIL * lines[-1]))
+
+    @property
     def lean(self) -> float:
         """The median z of the pairs of the commonest items. A few real links do not move it."""
-        items, total = self._commonest(_LEADING_ITEMS), self.data.total
-        bit = np.zeros(self.data.items.num_rows, dtype=np.int32)
+        covariance = self.covariance[:-1, :-1][:_LEADING_ITEMS, :_LEADING_ITEMS]
+        spread = np.sqrt(np.maximum(covariance.diagonal(), 1e-100))
+        z = np.sqrt(self.data.total) * covariance / np.outer(spread, spread)
+        return float(np.median(z[np.triu_indices(len(z), 1)]))
+
+    @property
+    def beneath_size(self) -> float:
+        """The share of common pairs that go together far less than basket size predicts.
+
+        Only the pairs count whose predicted covariance is large enough to be seen.
+        """
+        a, b = np.triu_indices(len(self.covariance) - 1, 1)
+        variance, with_size = self.covariance.diagonal(), self.covariance[-1]
+        own = self.covariance[a, b]
+        # The covariances with the number of other items, and that number's variance.
+        first, second = (with_size[item] - variance[item] - own for item in (a, b))
+        others = variance[-1] - with_size[a] - with_size[b] - first - second
+        predicted = first * second / np.maximum(others, 1e-9)
+        is_clear = predicted > _CLEAR_Z * np.sqrt(variance[a] * variance[b] / self.data.total)
+        is_beneath = own[is_clear] < _FAR_LESS * predicted[is_clear]
+        return float(is_beneath.sum() / max(len(is_beneath), _LEADING_ITEMS))
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """Of the commonest items' presence, the commonest first, and last of basket size."""
+        items, total = self._commonest(_COMPARED_ITEMS), self.data.total
+        bit = np.zeros(self.data.items.num_rows, dtype=np.uint32)
         bit[items] = 1 << np.arange(len(items))
-        patterns = self.data.tally(
-            partial(_patterns, bit, 1 << len(items)), "Counting common pairs"
-        )
-        held = np.arange(len(patterns))[:, None] >> np.arange(len(items)) & 1
-        shares = self.data.item_counts[items] / total
-        covariance = (held.T * patterns) @ held / total - np.outer(shares, shares)
-        spread = np.sqrt(np.maximum(shares * (1 - shares), 1e-100))
-        z = np.sqrt(total) * covariance / np.outer(spread, spread)
-        return float(np.median(z[np.triu_indices(len(items), 1)]))
+        with single_blas():
+            sums = self.data.tally(partial(_products, bit, len(items)), "Counting common pairs")
+        means = np.append(self.data.item_counts[items], self.data.item_counts.sum()) / total
+        covariance: Floats = sums.reshape(len(means), -1) / total - np.outer(means, means)
+        return covariance
 
     def values(self, *columns: str) -> int:
         """The number of distinct combinations of values in some attributes."""
@@ -171,8 +204,16 @@ def _group_and_day(
     return [group_of(baskets), pa.array(day_of(baskets))]
 
 
-def _patterns(bit: Ids, patterns: int, baskets: Baskets) -> Counts:
-    return count_by(row_sums(bit.take(baskets.items), baskets.offsets), baskets.counts, patterns)
+def _products(bit: Ids, items: int, baskets: Baskets) -> Counts:
+    """XᵀX, where a basket's row of X has its bits and then its size."""
+    patterns, sizes = row_sums(bit.take(baskets.items), baskets.offsets), baskets.sizes
+    sums, octets = np.zeros((items + 1, items + 1)), patterns.astype("<u4")[:, None].view(np.uint8)
+    for part in blocks(len(baskets), _BASKETS_AT_ONCE):
+        rows = np.unpackbits(octets[part], axis=1, count=items + 1, bitorder="little") * 1.0
+        rows[:, items] = sizes[part]
+        rows *= np.sqrt(baskets.counts[part, None])
+        sums += rows.T @ rows
+    return np.rint(sums).astype(np.int64).ravel()
 
 
 def _items_by_day(

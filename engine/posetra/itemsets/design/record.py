@@ -26,7 +26,7 @@ class Design:
     size: bool = False
     """Whether baskets are compared at like size."""
     size_free_too: bool = False
-    """Whether a finding must also hold with size left free. Among few items, size is the items."""
+    """Whether a finding must also hold with size left free, since holding it may invent links."""
 
     customer: str | None = None
     customers_as: Literal["units", "strata"] = "units"

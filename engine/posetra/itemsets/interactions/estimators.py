@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from posetra.errors import InputError
+from posetra.itemsets.common import one_size_error
 from posetra.itemsets.counting.classes import Stratification
 from posetra.itemsets.counting.families import Family
 from posetra.itemsets.counting.size_classes import basket_sizes
@@ -14,7 +14,6 @@ from posetra.itemsets.interactions.estimator import Estimator, Pooled
 from posetra.itemsets.interactions.serial import Serial
 from posetra.itemsets.interactions.size_free import SizeFreeToo
 from posetra.itemsets.interactions.subjects import Items
-from posetra.remedies import Remedy, flag
 
 
 def estimator_for(
@@ -26,11 +25,7 @@ def estimator_for(
         candidates: The families from which to learn the θ that nearly all itemsets share.
     """
     if design.adjust == "size" and design.size and len(sizes := basket_sizes(subject.data)) == 1:
-        raise InputError(
-            f"Every basket has {sizes[0]} items, so there is no size to adjust for. Leave out "
-            f"{flag('adjust', 'size')}.",
-            Remedy(adjust=None),
-        )
+        raise one_size_error(int(sizes[0]))
     arrangement = arranged(subject.data, design)
     within = _within_customers if design.customers_are_units else _within_strata
     estimator = within(design, arrangement, subject, counter, candidates)

@@ -1,7 +1,7 @@
-"""Among few items, a finding must hold both at like size and with size left free.
+"""A test that a finding holds both at like size and with size left free.
 
-There the number of other items is mostly a few items' own presence. Holding it fixed makes two
-unrelated items seem to avoid each other if each goes with some of the others.
+Among few items, or a few unrelated groups of items, size is mostly their own presence. Holding it
+fixed then makes two unrelated items seem to avoid each other if each goes with some of the others.
 """
 
 from collections.abc import Sequence

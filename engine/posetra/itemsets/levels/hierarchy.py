@@ -59,7 +59,7 @@ class Hierarchy:
             reason = "Basket size matters more to wide groups than to single items."
             design = replace(design, size=True, reasons={**design.reasons, "size": reason})
         is_few = design.size and design.adjust != "none" and len(self.levels[at]) < FEW_ITEMS
-        return replace(design, size_free_too=is_few)
+        return replace(design, size_free_too=design.size_free_too or is_few)
 
     def options(self, at: int, options: Asked) -> Asked:
         """The run's options, but that wider levels combine one node fewer, and at least two.
