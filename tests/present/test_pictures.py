@@ -82,3 +82,10 @@ def test_a_network_lays_a_chain_out_in_order_and_splits_into_its_parts():
     assert [sorted(part.nodes) for part in network.parts] == [[*"abcde"], [*"xy"]]
     drawn = [sorted(part.nodes[at] for at in e[:2]) for part in network.parts for e in part.edges]
     assert sorted(map("".join, drawn)) == sorted(pairs)
+
+
+def test_a_columns_name_stays_text_in_a_title():
+    name = "$\\bad{$"
+    table = {name: ["x", "y"] * 50, "tea": [0, 0, 1, 1] * 25, "jam": [0, 1, 1, 0] * 25}
+    posetra.changes(table, between=name, all=True).plot(out="a.svg")
+    assert f"by {name}" in " ".join(ElementTree.parse("a.svg").getroot().itertext())

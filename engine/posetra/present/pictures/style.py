@@ -35,13 +35,15 @@ class Picture(Figure):
 
 
 def figure(width: float, height: float, title: str, subtitle: str = "") -> Figure:
-    """An empty figure under a heading. ``subtitle`` may hold users' text."""
+    """An empty figure under a heading. Both of its texts may hold users' text."""
     lines = label(subtitle, int(width * 13), 3)
     heading = 0.45 + 0.19 * len(lines.splitlines())
     total = height + heading
     picture = Picture((width, total), dpi=130, facecolor="white")
     picture.set_layout_engine("constrained", rect=(0.005, 0.005, 0.99, height / total))
-    picture.text(0.012, 1 - 0.12 / total, title, size=13, weight="bold", va="top")
+    picture.text(
+        0.012, 1 - 0.12 / total, label(title, int(width * 9)), size=13, weight="bold", va="top"
+    )
     picture.text(0.012, 1 - 0.40 / total, lines, size=9.5, color=GREY, va="top")
     return picture
 
