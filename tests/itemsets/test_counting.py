@@ -6,7 +6,7 @@ import pytest
 import posetra
 from helpers import assert_same, by_items
 from posetra._datasets import generators
-from posetra.itemsets.counting.families import distinct_rows
+from posetra.itemsets.counting.families import distinct_sets
 from posetra.itemsets.counting.pairs import pair_supports, pairs_of
 from posetra.numerics.arrays import crossed, kept_offsets, offsets_of, row_sums
 from posetra.runtime import Resources
@@ -62,10 +62,11 @@ def test_all_pairs_at_once_are_the_matrix_product(monkeypatch, batch_values):
 
 
 @pytest.mark.parametrize("largest", [3, 10_000])
-def test_distinct_rows(largest):
+def test_distinct_sets(largest):
     members = np.random.default_rng(0).choice([0, 1, largest], (50, 3))
-    distinct, place = distinct_rows(members)
-    assert (distinct == np.unique(members, axis=0)).all() and (distinct[place] == members).all()
+    distinct, place = distinct_sets(members)
+    sets = np.sort(members)
+    assert (distinct == np.unique(sets, axis=0)).all() and (distinct[place] == sets).all()
 
 
 @pytest.mark.parametrize("correction", ["holm", "fdr", "none"])

@@ -216,6 +216,14 @@ def test_explained_is_what_only_the_plain_test_finds(everything):
     assert set(by_items(narrowed)) == {items for items in explained if "2" in items}
 
 
+@pytest.mark.parametrize("rows", [0, 7, 10**6])
+def test_the_first_explained_rows_are_those_of_the_whole_table(rows):
+    result = posetra.interactions(read(replace(PASSERS_BY, items=14, size_sigma=1.0)))
+    head, size = result.head("explained", rows), result.size("explained")
+    assert head.equals(result["explained"].slice(0, rows))
+    assert size == result["explained"].num_rows > 7
+
+
 @pytest.mark.parametrize("items", [["2", "3"], ["0", "1", "2"]])
 def test_a_ladder_multiplies_to_the_lift(everything, items):
     result = posetra.explain(everything[0], items, min_count=500)

@@ -35,8 +35,18 @@ def test_the_compiled_moments_are_those_of_one_table(seed):
     cells = rng.integers(1, 10 ** rng.integers(1, 6, (2**size, 1)))
     wanted = exact.moments(cells.astype(float), exact.signs(size), theta)
     assert np.ravel(one_table(cells).moments(theta=theta)) == pytest.approx(np.ravel(wanted))
-    mean, variance = one_table(cells, theta).rough_moments()
-    assert abs(mean - wanted.mean) < 0.02 * wanted.variance**0.5
+
+
+@pytest.mark.parametrize("size", [2, 3, 4])
+def test_rough_moments_are_near_the_exact_ones(size):
+    rng, mu = np.random.default_rng(size), exact.signs(size)
+    cells = rng.integers(0, 10 ** rng.integers(1, 6, (2**size, 3000))).astype(float)
+    cells = cells[:, exact.testable(cells, mu)]
+    theta = rng.normal(size=cells.shape[1]) * rng.choice([0.1, 2], cells.shape[1])
+    wanted = exact.moments(cells, mu, theta)
+    tables = one_table(cells, theta)._replace(starts=np.arange(len(theta) + 1))
+    mean, variance = tables.rough_moments()
+    assert (abs(mean - wanted.mean) < 0.02 * wanted.variance**0.5).all()
     assert variance == pytest.approx(wanted.variance, rel=0.05)
 
 

@@ -11,14 +11,16 @@ import numpy as np
 
 from posetra.numerics import exact
 from posetra.numerics.arrays import Floats, Ids, Mask, Offsets
-from posetra.numerics.compiled import lean
+from posetra.numerics.compiled import inner, lean
 from posetra.numerics.roots import find_roots
 
 SCORE_TEST_BELOW = 1.5
 """Nearer to the mean than this z, the score test is accurate and the saddlepoint is not."""
 
 _THETA_BOUND = 200.0
-_PRECISE, _ROUGH = 1e-15, 1e-3
+_PRECISE, _ROUGH = 1e-15, 1e-4
+_SMALL_CORRECTION = 0.02
+"""Up to this size, the first correction to a fitted table's moments is the only one needed."""
 
 
 class Strata(NamedTuple):
@@ -154,51 +156,88 @@ def _add_moments(
     tolerance: float,
     found: Floats,
 ) -> None:
-    half = cells.shape[1] // 2
-
-    def step(stratum: int, side: int, distance: int) -> float:
-        """The weight of d = side·(distance + 1) over that of side·distance, at θ = 0."""
-        growing, ratio = 0 if side > 0 else half, 1.0
-        for j in range(half):
-            shrinking = cells[stratum, half - growing + j] - distance
-            ratio *= max(shrinking, 0.0) / (cells[stratum, growing + j] + distance + 1)
-        return ratio
-
     for place in range(len(tables)):
-        tilt = math.exp(theta[place])
+        tilt, log_mass, mean, variance = math.exp(theta[place]), 0.0, 0.0, 0.0
         for stratum in range(starts[tables[place]], starts[tables[place] + 1]):
-            up = odds[stratum] * tilt
-            down = 1 / up
-            # Find the mode by doubling and halving.
-            side, rate = (1, up) if step(stratum, 1, 0) * up > 1 else (-1, down)
-            distance, stride = 0, 1
-            while step(stratum, side, distance + stride - 1) * rate > 1:
-                distance, stride = distance + stride, 2 * stride
-            while stride > 1:
-                stride //= 2
-                if step(stratum, side, distance + stride - 1) * rate > 1:
-                    distance += stride
-            mode = side * distance
-            mass, first, second = 1.0, 0.0, 0.0
-            for way in (1, -1):
-                term, taken = 1.0, 0
-                while term > tolerance * (mass - 1):
-                    term *= step(stratum, way, way * mode + taken) * (up if way > 0 else down)
-                    taken += 1
-                    mass += term
-                    first += way * taken * term
-                    second += taken * taken * term
-            drift = first / mass
-            found[1, place] += mode + drift
-            found[2, place] += second / mass - drift * drift
-            if tolerance < _ROUGH:
-                found[0, place] += math.log(mass)
-                if distance > 8:
-                    found[0, place] += mode * math.log(up)
-                    for j in range(2 * half):
-                        count = cells[stratum, j] + 1
-                        moved = count + (mode if j < half else -mode)
-                        found[0, place] += math.lgamma(count) - math.lgamma(moved)
-                else:
-                    for taken in range(distance):
-                        found[0, place] += math.log(step(stratum, side, taken) * rate)
+            own, up, moments = cells[stratum], odds[stratum] * tilt, (0.0, 0.0, -1.0)
+            if tolerance >= _ROUGH:
+                moments = _fitted_moments(own, up)
+            if moments[2] < 0:
+                moments = _summed_moments(own, up, tolerance)
+            log_mass, mean, variance = (
+                log_mass + moments[0],
+                mean + moments[1],
+                variance + moments[2],
+            )
+        found[0, place], found[1, place], found[2, place] = log_mass, mean, variance
+
+
+@inner
+def _fitted_moments(cells: Floats, odds: float) -> tuple[float, float, float]:
+    """One stratum's moments without a sum, or a variance of -1 where that would be too rough.
+
+    Let P(d) be the product of the cells that grow with d, and Q(d) that of the others, times the
+    odds. P and Q have the same mean. So d is about where they meet, up to a correction for their
+    curvature, which vanishes if only one cell on each side is small.
+    """
+    half, d = len(cells) // 2, 0.0
+    for _ in range(8):
+        p, q, is_inside = 1.0, odds, True
+        p_slope = p_curve = q_slope = q_curve = 0.0
+        for j in range(half):
+            grown, shrunk = cells[j] + d, cells[np.uint64(half + j)] - d
+            p_curve, p_slope, p = p_curve * grown + p_slope, p_slope * grown + p, p * grown
+            q_curve, q_slope, q = q_curve * shrunk + q_slope, q_slope * shrunk + q, q * shrunk
+            is_inside &= (grown >= 0) & (shrunk >= 0)
+        inverse = 1 / (p_slope + q_slope)
+        step, bend = (q - p) * inverse, (p_curve + q_curve) * inverse
+        d, variance = d + step, (p + step * p_slope) * inverse
+        if is_inside and abs(step) * bend < 1e-2 and step * step * bend < 1e-4 * variance:
+            if bend > _SMALL_CORRECTION:
+                break
+            return 0.0, d + variance * (q_curve - p_curve) * inverse, variance
+    return 0.0, 0.0, -1.0
+
+
+@inner
+def _summed_moments(cells: Floats, odds: float, tolerance: float) -> tuple[float, float, float]:
+    """One stratum's moments, summed outward from the mode, which doubling and halving find."""
+    side = 1 if _step(cells, odds, 1, 0.0) > 1 else -1
+    distance, stride, is_doubling = 0, 1, True
+    while stride:
+        if _step(cells, odds, side, distance + stride - 1.0) > 1:
+            distance += stride
+        else:
+            is_doubling = False
+        stride = 2 * stride if is_doubling else stride // 2
+    mode, mass, first, second = side * distance, 1.0, 0.0, 0.0
+    for way in (1, -1):
+        term, taken = 1.0, 0.0
+        while term > tolerance * (mass - 1):
+            term *= _step(cells, odds, way, way * mode + taken)
+            taken += 1
+            mass += term
+            first += way * taken * term
+            second += taken * taken * term
+    log_mass, drift = 0.0, first / mass
+    if tolerance < _ROUGH and distance > 8:
+        log_mass = math.log(mass) + mode * math.log(odds)
+        for j in range(len(cells)):
+            moved = cells[j] + (mode if 2 * j < len(cells) else -mode)
+            log_mass += math.lgamma(cells[j] + 1) - math.lgamma(moved + 1)
+    elif tolerance < _ROUGH:
+        log_mass = math.log(mass)
+        for below in range(distance):
+            log_mass += math.log(_step(cells, odds, side, 1.0 * below))
+    return log_mass, mode + drift, second / mass - drift * drift
+
+
+@inner
+def _step(cells: Floats, odds: float, side: int, distance: float) -> float:
+    """The weight of d = side·(distance + 1) over that of side·distance."""
+    half = len(cells) // 2
+    growing, ratio = (0, odds) if side > 0 else (half, 1 / odds)
+    for j in range(half):
+        shrunk = cells[np.uint64(half - growing + j)] - distance
+        ratio *= (shrunk if shrunk > 0 else 0.0) / (cells[np.uint64(growing + j)] + distance + 1)
+    return ratio

@@ -1,5 +1,6 @@
 """The words and tables of ``interactions``."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import pyarrow as pa
@@ -142,7 +143,7 @@ class InteractionsPresenter(Presenter):
         """Whether the plain test found something, and the design left nothing of it."""
         if self.facts["significant"] or "explained" not in self.result:
             return False
-        return bool(self.result["explained"].num_rows)
+        return bool(self.result.size("explained"))
 
     def _not_ruled_out(self) -> str:
         return (
@@ -249,13 +250,24 @@ class InteractionsPresenter(Presenter):
             table = table.filter(pc.invert(table["mirror"]))
         return table.sort_by([("direct", "descending")]) if self.has("direct") else table
 
+    def view(self, name: str, top: int) -> views.View:
+        if name != "explained":
+            return super().view(name, top)
+        # Each of these rows costs an estimate, and they may be very many.
+        table = self.result.head(name, top)
+        self.wording.learn(table)
+        view = views.view(table, self._explained_columns(table), top)
+        return replace(view, total=self.result.size(name))
+
+    def _counts(self, table: pa.Table) -> list[views.Column]:
+        return [self.wording.column(), *level_words.columns(table), views.COUNT, EXPECTED]
+
+    def _explained_columns(self, table: pa.Table) -> list[views.Column]:
+        lift = views.Column("lift", "lift", lambda row: _lift_figure(row["lift"]))
+        return [*self._counts(table), lift]
+
     def columns(self, name: str) -> list[views.Column] | None:
-        counts = [
-            self.wording.column(),
-            *level_words.columns(self.result[name]),
-            views.COUNT,
-            EXPECTED,
-        ]
+        counts = self._counts(self.result[name])
         if name in _SECTIONS:
             times = views.Column("times", "theta", _times)
             measures = measure_columns(self.table, self.wording)
@@ -265,7 +277,7 @@ class InteractionsPresenter(Presenter):
                 *(column for column in measures if column.key != "theta_direct"),
             ]
         if name == "explained":
-            return [*counts, views.Column("lift", "lift", lambda row: _lift_figure(row["lift"]))]
+            return self._explained_columns(self.result[name])
         if name != "interactions":
             return None
         columns = [

@@ -1,7 +1,7 @@
 """The data of a result: named Arrow tables, with the record of how they came about."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -9,6 +9,16 @@ from posetra import database
 from posetra.errors import InputError, excerpt
 from posetra.tables.origin import Notice, Origin
 from posetra.user_sql import Query, lists_tables
+
+
+class Rows(NamedTuple):
+    """A table of which the first rows cost far less than all of them."""
+
+    total: int
+    first: Callable[[int], pa.Table]
+
+    def __call__(self) -> pa.Table:
+        return self.first(self.total)
 
 
 class ResultTables(Mapping[str, pa.Table]):
@@ -38,6 +48,17 @@ class ResultTables(Mapping[str, pa.Table]):
         if callable(table := self._tables[name]):
             self._tables[name] = table()
         return self._tables[name]
+
+    def size(self, name: str) -> int:
+        """A table's number of rows."""
+        table = self._tables.get(name)
+        return table.total if isinstance(table, Rows) else int(self[name].num_rows)
+
+    def head(self, name: str, rows: int) -> pa.Table:
+        """A table's first rows."""
+        if isinstance(table := self._tables.get(name), Rows) and rows < table.total:
+            return table.first(rows)
+        return self[name].slice(0, rows)
 
     def __contains__(self, name: object) -> bool:
         return name in self._tables

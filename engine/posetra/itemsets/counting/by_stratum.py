@@ -1,12 +1,11 @@
 """The tables of itemsets within strata. Only the strata that can say something are kept."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from posetra.itemsets.counting import kernels
 from posetra.itemsets.counting.classes import Stratification
@@ -18,7 +17,6 @@ from posetra.numerics.arrays import (
     Counts,
     Floats,
     Ids,
-    Mask,
     Offsets,
     count_by,
     offsets_of,
@@ -36,7 +34,7 @@ _BYTES_PER_COUNT = 30
 
 
 class Block(NamedTuple):
-    """The strata of some tables, in the form of ``order.strata.Strata``."""
+    """The strata of some tables, in the form of ``numerics.strata.Strata``."""
 
     rows: Ids
     """The tables' rows in their family."""
@@ -63,19 +61,22 @@ class StratumCounter:
     counter: SupportCounter
     stratification: Stratification
     parts_of: Callable[[Ids], Parts]
-    _kept: dict[int, _Counted] = field(default_factory=dict, init=False)
+    _kept: list[_Counted] = field(default_factory=list, init=False)
 
     def count_ahead(self, family: Family, rows: Ids) -> None:
         """Count these ascending rows and keep the counts for later calls, if memory allows."""
-        if counted := self._counted(family, rows, share=8):
-            self._kept[family.size] = counted
+        rows, earlier = rows[self.sources(family, rows) < 0], self._kept
+        share = 8 << sum(kept.family.size == family.size for kept in earlier)
+        if len(rows) and (counted := self._counted(family, rows, share)):
+            earlier.append(counted)
 
-    def is_counted(self, family: Family, rows: Ids) -> Mask:
-        """Which rows need no pass over the log."""
-        known = np.zeros(len(family.members), dtype=bool)
-        if (kept := self._kept.get(family.size)) and kept.family is family:
-            known[kept.rows] = True
-        return known[rows]
+    def sources(self, family: Family, rows: Ids) -> Ids:
+        """For each row, a number for the kept pass that counted it, or -1."""
+        source = np.full(len(family.members), -1, dtype=np.int16)
+        for number, kept in enumerate(self._kept):
+            if kept.family is family:
+                source[kept.rows] = number
+        return source[rows]
 
     def blocks(self, family: Family, rows: Ids) -> Iterator[Callable[[], Block]]:
         """These rows in order, as blocks that any thread can build.
@@ -84,8 +85,9 @@ class StratumCounter:
         """
         if not len(rows):
             return
-        if self.is_counted(family, rows).all():
-            kept = self._kept[family.size]
+        sources = self.sources(family, rows)
+        if 0 <= sources.min() == sources.max():
+            kept = self._kept[sources[0]]
             yield from self._blocks(kept, kept.rows.searchsorted(rows))
         elif counted := self._counted(family, rows, share=4):
             yield from self._blocks(counted, np.arange(len(rows)))
@@ -129,7 +131,10 @@ class StratumCounter:
 
     def item_supports(self, items: Ids) -> tuple[Any, Counts]:
         """The sparse (items, strata) counts of some ascending items, and each stratum's baskets."""
-        kept, nothing = self._kept.get(2), np.zeros(0, dtype=np.int64)
+        from scipy import sparse
+
+        kept = next((own for own in self._kept if own.family.size == 2), None)
+        nothing = np.zeros(0, dtype=np.int64)
         if kept and kept.parts.are_subsets and np.array_equal(kept.parts.itemsets[1][:, 0], items):
             # Rows 0 and 1 both have all the baskets, and the single items follow.
             size, supports = 2, kept.supports[1 : len(items) + 2].tocoo()
@@ -183,13 +188,18 @@ class _ClassCounts:
     tuned: bool
 
     def __call__(self, baskets: Baskets) -> Any:
+        from scipy import sparse
+
+        if not baskets.counts.all():
+            baskets = baskets.take(np.flatnonzero(baskets.counts))
         classes = self.classify(baskets)
-        order = np.flatnonzero(baskets.counts > 0)
         # Narrow integers sort by radix.
-        narrow = classes[order].astype(np.min_scalar_type(self.classes))
-        order = order[np.argsort(narrow, kind="stable")]
-        plain = self.gaps.marked(baskets) if self.gaps else replace(baskets, attributes=())
-        baskets, classes = plain.renamed(self.new_ids).take(order), classes[order]
+        order = np.argsort(classes.astype(np.min_scalar_type(self.classes)), kind="stable")
+        place = np.empty(len(order), dtype=np.int32)
+        place[order] = np.arange(len(order))
+        kept = (self.gaps.marked(baskets) if self.gaps else baskets).renamed(self.new_ids)
+        baskets = Baskets.from_lines(np.repeat(place, kept.sizes), kept.items, kept.counts[order])
+        classes = classes[order]
         blocks = []
         for members in self.itemsets:
             rows, kinds, counts = self._count(baskets, classes, members)
@@ -213,7 +223,7 @@ class _ClassCounts:
             filled = np.flatnonzero(counts)
             return *np.divmod(filled, self.classes), counts[filled]
         kernel = kernels.pairs_by_class if members.shape[1] == 2 else kernels.itemsets_by_class
-        found = np.empty((3, self.room), dtype=np.int64)
+        found = np.empty((3, self.room + 1), dtype=np.int64)
         entries = kernel(
             baskets, classes.astype(np.int64), int(self.new_ids.max()) + 1, members, found
         )

@@ -54,7 +54,7 @@ class Parts(NamedTuple):
         place = np.empty((1 << size, rows), dtype=np.int64)
         for held in range(size + 1):
             choices = list(itertools.combinations(range(size), held))
-            distinct, where = distinct_rows(np.concatenate([members[:, c] for c in choices]))
+            distinct, where = distinct_sets(np.concatenate([members[:, c] for c in choices]))
             cells = [sum(1 << j for j in choice) for choice in choices]
             place[cells] = where.reshape(len(choices), rows) + sum(map(len, itemsets))
             itemsets.append(distinct)
@@ -66,7 +66,7 @@ class Parts(NamedTuple):
         rows, size = members.shape
         holds = np.arange(1 << size)[:, None, None] >> np.arange(size) & 1
         variants = np.where(holds, members, gaps.markers(members).astype(np.int32))
-        distinct, place = distinct_rows(variants.reshape(-1, size))
+        distinct, place = distinct_sets(variants.reshape(-1, size))
         return cls([distinct], place.reshape(1 << size, rows), are_subsets=True, gaps=gaps)
 
     def cells(self, counter: SupportCounter) -> Counts:
@@ -75,8 +75,9 @@ class Parts(NamedTuple):
         return counter.invert(counts) if self.are_subsets else counts
 
 
-def distinct_rows(members: Ids) -> tuple[Ids, Ids]:
-    """The distinct rows in lexicographic order, and each row's place among them."""
+def distinct_sets(members: Ids) -> tuple[Ids, Ids]:
+    """The distinct itemsets, ascending within and between rows, and each row's place among them."""
+    members = np.sort(members)
     place, distinct = np.zeros(len(members), dtype=np.int64), min(len(members), 1)
     width = int(members.max(initial=0)) + 1
     for column in members.T:

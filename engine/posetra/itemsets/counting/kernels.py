@@ -32,12 +32,13 @@ def pairs_by_class(
 ) -> int:
     """Fill ``found`` with (row of ``pairs``, class, count), and return how many there are.
 
-    Baskets are sorted by class. Pairs with the same first item lie side by side, and share one
-    scan of its baskets.
+    Baskets are sorted by class, and their items ascend. ``found`` has one spare column. Pairs are
+    as from ``distinct_sets``. Those with one first item share a scan of its baskets' later items.
     """
     holders = holders_of(baskets.offsets, baskets.items, vocabulary)
-    given = read_only(baskets.offsets, baskets.items, baskets.counts, classes, pairs)
-    return _pairs_by_class(given, holders, np.zeros((2, vocabulary), dtype=np.int64), found)
+    items = baskets.items.view(np.uint32)
+    given = read_only(baskets.offsets, items, baskets.counts, classes, pairs)
+    return _pairs_by_class(given, holders, np.zeros((3, vocabulary + 1), dtype=np.int64), found)
 
 
 @lean
@@ -45,23 +46,30 @@ def _pairs_by_class(
     given: tuple[Array, ...], by_item: tuple[Offsets, Ids], room: Ids, found: Counts
 ) -> int:
     offsets, items, counts, classes, pairs = given
-    (starts, holders), row_of, entry_of = by_item, room[0], room[1]
+    (starts, holders), row_of, tally, met = by_item, room[0], room[1], room[2]
     entries = stop = 0
     while stop < len(pairs):
         start, first = stop, pairs[stop, 0]
         while stop < len(pairs) and pairs[stop, 0] == first:
-            row_of[pairs[stop, 1]], entry_of[pairs[stop, 1]] = stop + 1, -1
+            row_of[pairs[stop, 1]] = stop + 1
             stop += 1
-        for basket in holders[starts[first] : starts[first + 1]]:
-            for at in range(offsets[basket], offsets[basket + 1]):
-                item = items[at]
-                if row_of[item] <= start:
-                    continue
-                if entry_of[item] < 0 or found[1, entry_of[item]] != classes[basket]:
-                    found[0, entries], found[1, entries] = row_of[item] - 1, classes[basket]
-                    found[2, entries], entry_of[item] = 0, entries
-                    entries += 1
-                found[2, entry_of[item]] += counts[basket]
+        # No branch below asks which items are wanted, since the processor cannot guess that.
+        seen, last = np.uint64(0), starts[first + 1] - 1
+        for holder in range(starts[first], last + 1):
+            basket = holders[holder]
+            count, at = counts[basket], offsets[basket + 1] - 1
+            while items[np.uint64(at)] > first:
+                met[seen] = item = items[np.uint64(at)]
+                seen += np.uint64(tally[item] == 0)
+                tally[item] += count
+                at -= 1
+            if holder < last and classes[holders[holder + 1]] == classes[basket]:
+                continue
+            for other in met[:seen]:
+                found[0, entries], found[1, entries] = row_of[other] - 1, classes[basket]
+                found[2, entries], tally[other] = tally[other], 0
+                entries += row_of[other] > start
+            seen = np.uint64(0)
     return entries
 
 
@@ -199,33 +207,35 @@ def _stratum_tables(
             for cell in range(width):
                 end = row_starts[places[table, cell] + 1]
                 at = _first_at_least(classes, cursors[cell], end, base)
-                while at < end and classes[at] < base + per_group:
-                    kind = classes[at] - base
-                    by_class[cell, kind] = counts[at]
-                    low, high, at = min(low, kind), max(high, kind + 1), at + 1
-                cursors[cell] = at
-            bit = 1
+                cursors[cell] = end = _first_at_least(classes, at, end, base + per_group)
+                for entry in range(np.uint64(at), np.uint64(end)):
+                    by_class[cell, np.uint64(classes[entry] - base)] = counts[entry]
+                if at < end:
+                    low, high = min(low, classes[at] - base), max(high, classes[end - 1] - base + 1)
+            if low >= high:
+                continue
+            bit, kinds = 1, range(np.uint64(low), np.uint64(high))
             while invert and bit < width:
                 for cell in range(width):
                     if not cell & bit:
-                        for kind in range(low, high):
-                            by_class[cell, kind] -= by_class[cell | bit, kind]
+                        for own in kinds:
+                            by_class[cell, own] -= by_class[np.uint64(cell | bit), own]
                 bit *= 2
             for cell in range(width):
-                for kind in range(low, high):
+                for own in kinds:
                     # Row 0 takes what is in no stratum.
-                    by_stratum[stratum_of[kind, cell] + 1, column_of[cell]] += by_class[cell, kind]
-                    by_class[cell, kind] = 0
-            if low >= high:
-                continue
+                    row = np.uint64(stratum_of[own, cell] + 1)
+                    by_stratum[row, np.uint64(column_of[cell])] += by_class[cell, own]
+                    by_class[cell, own] = 0
             for stratum in range(stratum_of[low, -1], stratum_of[high - 1, 0] + 1):
                 can_fall = can_rise = True
+                row, at_end = np.uint64(stratum + 1), np.uint64(used)
                 for column in range(width // 2):
-                    can_fall &= by_stratum[stratum + 1, column] > 0
-                    can_rise &= by_stratum[stratum + 1, column + width // 2] > 0
+                    can_fall &= by_stratum[row, column] > 0
+                    can_rise &= by_stratum[row, np.uint64(column + width // 2)] > 0
                 for column in range(width):
-                    cells[used, column] = by_stratum[stratum + 1, column]
-                    by_stratum[stratum + 1, column] = 0
+                    cells[at_end, column] = by_stratum[row, column]
+                    by_stratum[row, column] = 0
                 strata[used] = stratum
                 used += stratum >= 0 and (can_fall or can_rise)
         starts[table + 1] = used

@@ -28,7 +28,7 @@ from posetra.result import Result
 from posetra.runtime import resources, using
 from posetra.tables.baskets import Baskets
 from posetra.tables.columns import ragged, to_numpy, whole
-from posetra.tables.result import summary_table
+from posetra.tables.result import Rows, summary_table
 from posetra.tables.transactions import Transactions
 
 _PLAIN_COLUMNS = (
@@ -86,21 +86,22 @@ def interactions_result(
             own[holding(subject, family.members[own], pinned)]
             for family, own in zip(screening.families, rows, strict=True)
         ]
-        explained = functools.cache(_later(lambda: explained_table(screening, wanted)))
-        tables["explained"] = lambda: explained().drop_columns("ids")
-        tables["ladders"] = _later(lambda: _ladders(screening, found, explained()))
+        total = sum(map(len, wanted))
+        explained = functools.cache(_later(functools.partial(explained_table, screening, wanted)))
+        tables["explained"] = Rows(total, lambda first: explained(first).drop_columns("ids"))
+        tables["ladders"] = _later(lambda: _ladders(screening, found, explained(total)))
     tables["summary"] = summary_table(**summary, reported=table.num_rows)
     origin = subject.data.origin.noting(*cautions(screening))
     return Result("interactions", tables, options.parameters(), origin)
 
 
-def _later(make: Callable[[], pa.Table]) -> Callable[[], pa.Table]:
+def _later(make: Callable[..., pa.Table]) -> Callable[..., pa.Table]:
     """A table that is made when it is first asked for, within the resources of this job."""
     now = resources()
 
-    def made() -> pa.Table:
+    def made(*arguments: int) -> pa.Table:
         with using(now.threads, now.memory_limit):
-            return make()
+            return make(*arguments)
 
     return made
 

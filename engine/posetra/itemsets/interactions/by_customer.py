@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from posetra.errors import LimitError, counted
+from posetra.errors import LimitError
 from posetra.itemsets.counting.families import Family
 from posetra.itemsets.counting.supports import SupportCounter
 from posetra.itemsets.design.record import Design
@@ -43,6 +43,7 @@ class WithinCustomers(Estimator):
         candidates: Sequence[Family],
     ) -> None:
         self._design, self._fits, self._by_size, self._one_offs = design, fits, by_size, one_offs
+        self._origin = fits.whole.origin
         no_pairs = np.zeros((0, 2), dtype=np.int32)
         self._pairs = next((family.members for family in candidates if family.size == 2), no_pairs)
 
@@ -61,7 +62,7 @@ class WithinCustomers(Estimator):
         if share < 0.01 and self._design.adjust == "auto" and not fits.anonymous.total:
             return []
         text = (
-            f"Left out of the tests: {counted(single, 'basket')} "
+            f"Left out of the tests: {self._origin.baskets(single)} "
             f"({f'{share:.0%}' if share >= 0.01 else 'under 1%'}) that are anonymous or someone's "
             "only one, and so say nothing about an effect within customers."
         )

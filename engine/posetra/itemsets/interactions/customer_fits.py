@@ -50,7 +50,7 @@ class CustomerFits:
                 f"or leave out {flag('customer')}.",
                 Remedy(customer=None),
             )
-        self._whole, self._customer = data, position
+        self.whole, self._customer = data, position
         self.single_baskets = data.total - self.log.total
         """The baskets that are anonymous, or their customer's only one."""
         sizes = basket_sizes(data)
@@ -74,7 +74,7 @@ class CustomerFits:
         chosen = partial(_without_customer, self._customer)
         if not self.single_baskets:
             return replace(self.log, total=0)
-        return recounted(rewritten(self._whole, chosen, self._whole.attributes))
+        return recounted(rewritten(self.whole, chosen, self.whole.attributes))
 
     def backgrounds(self, items: Ids) -> Floats:
         """(items, coefficients): the log odds of each size class, then of each group."""

@@ -34,25 +34,37 @@ def explained_rows(screenings: Sequence[Screening]) -> list[list[Ids]]:
     ]
 
 
-def explained_table(screening: Screening, rows: Sequence[Ids]) -> pa.Table:
-    """These rows of each family, with the most striking to the plain test first."""
+def explained_table(screening: Screening, rows: Sequence[Ids], first: int) -> pa.Table:
+    """Of these rows of each family, the ``first`` that are most striking to the plain test."""
     data, parts = screening.subject.data, []
-    for family, own in zip(screening.families, rows, strict=True):
-        if not len(own):
+    striking = [_striking(*own) for own in zip(screening.families, rows, strict=True)]
+    place = np.argsort(np.argsort(-np.concatenate([*striking, []]), kind="stable"))
+    places = np.split(place, np.cumsum([*map(len, rows)], dtype=np.int64))[:-1]
+    for family, own, place in zip(screening.families, rows, places, strict=True):
+        if not len(chosen := own[place < first]):
             continue
-        cells, plain = family.tables(own), Pooled().scores(family, own)
+        cells = family.tables(chosen)
         columns = {
             "count": cells[-1],
             "lift": floats(measures(cells)["lift"]),
-            "expected": screening.estimator.expected(family, own),
-            "striking": (cells[-1] - plain.expected) ** 2 / np.maximum(plain.variance, 1e-9),
+            "expected": screening.estimator.expected(family, chosen),
+            "place": place[place < first],
         }
-        parts.append(pa.table(item_columns(data, family.members[own]) | columns))
+        parts.append(pa.table(item_columns(data, family.members[chosen]) | columns))
     if not parts:
-        empty = dict.fromkeys(("lift", "expected", "striking"), np.zeros(0))
+        empty = dict.fromkeys(("lift", "expected", "place"), np.zeros(0))
         columns = {"count": np.zeros(0, dtype=np.int64), **empty}
         parts.append(pa.table(item_columns(data, np.zeros((0, 2), dtype=np.int32)) | columns))
-    return pa.concat_tables(parts).sort_by([("striking", "descending")]).drop_columns("striking")
+    return pa.concat_tables(parts).sort_by("place").drop_columns("place")
+
+
+def _striking(family: Family, rows: Ids) -> Floats:
+    """The squared z of the plain test."""
+    if not len(rows):
+        return np.zeros(0)
+    count, expected, variance, _ = Pooled().scores(family, rows)
+    squares: Floats = (count - expected) ** 2 / np.maximum(variance, 1e-9)
+    return squares
 
 
 def ladders(

@@ -18,6 +18,8 @@ from posetra.runtime import parallel
 _PAIRS_AT_ONCE = 1 << 16
 _SIZE_SLACK = 0.3
 """A pair's own baskets have one other item fewer, which single items' counts cannot show."""
+_FULL_SLACK_FROM = 0.25
+"""That matters less where a pair has under this share of the rarer item's baskets."""
 
 
 def largest_z(tables: StratumCounter, family: Family, offsets: SizeOffsets) -> Floats:
@@ -32,9 +34,9 @@ def largest_z(tables: StratumCounter, family: Family, offsets: SizeOffsets) -> F
     spread = held * (total - held) / total / np.sqrt(np.maximum(total - 1, 1))
     variances = _products(counts, scale * spread)
     by_size = tables.stratification.sizes is not None
-    shared_strata = _products(counts, np.ones(len(held))) if by_size else None
-
-    new_ids = tables.counter.data.renumbering(items)
+    overlaps = _overlaps(counts) if by_size else None
+    data = tables.counter.data
+    new_ids, own_counts = data.renumbering(items), data.item_counts[items]
 
     def z_of(part: slice) -> Floats:
         a, b = new_ids[family.members[part]].T
@@ -42,14 +44,24 @@ def largest_z(tables: StratumCounter, family: Family, offsets: SizeOffsets) -> F
         mean, variance = means[a, b].astype(np.float64), variances[a, b].astype(np.float64)
         testable = variance > 0
         slack = 1e-4 * mean  # The products have single precision.
-        if shared_strata is not None:
-            # Each basket with both items can take one stratum's freedom away.
-            testable &= (shared_strata[a, b] > count) & (2 * variance > mean)
-            slack = _SIZE_SLACK * mean
+        if overlaps is not None:
+            # Each basket with both items can take one from their overlap.
+            testable &= (overlaps[a, b] > count) & (2 * variance > mean)
+            share = (count + mean) / np.minimum(own_counts[a], own_counts[b])
+            slack += _SIZE_SLACK * np.minimum(share / _FULL_SLACK_FROM, 1) * mean
         variance[~testable] = np.nan
         return _generous_z(count - mean + slack, mean + slack - count, variance)
 
     return np.concatenate(list(parallel(z_of, blocks(len(family.members), _PAIRS_AT_ONCE))))
+
+
+def _overlaps(counts: Any) -> Floats:
+    """A lower bound on the sum over the strata of the smaller of two items' counts.
+
+    Counts that are cut off at some c have a product of at most c times the smaller.
+    """
+    few, many = (_products(counts, np.minimum(counts.data, c) / c**0.5) for c in (1, 16))
+    return np.maximum(few, many, out=few)
 
 
 def _generous_z(excess: Floats, deficit: Floats, variance: Floats) -> Floats:

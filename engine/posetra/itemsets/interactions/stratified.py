@@ -79,15 +79,17 @@ class WithinStrata(Estimator):
             z = np.where(strata.score_z(mean, variance) > 1.4, math.sqrt(2) * z, np.minimum(z, 1.5))
             return normal_log_bound(z / np.sqrt(1 + variance * offset_variance))
 
-        bounds = np.full(len(family.members), np.nan)
+        bounds, rows = np.empty(len(family.members)), np.arange(len(family.members))
         parts = self._tables.parts_of(family.members[:1])
         if family.size == 2 and parts.are_subsets and not parts.gaps:
             offsets = self.offsets.get(2, self._no_offsets)
             bounds = normal_log_bound(largest_z(self._tables, family, offsets))
             if self._tables.stratification.sizes is None:
                 return bounds
-        unknown = np.flatnonzero(np.isnan(bounds))
-        bounds[unknown] = self._mapped(family, unknown, bound, results=1)[0]
+            # Look again where nothing is known, or a test may follow. One pass serves for both.
+            rows = np.flatnonzero(~(bounds > -math.log(max(len(bounds), 1))))
+            self._tables.count_ahead(family, rows)
+        bounds[rows] = self._mapped(family, rows, bound, results=1)[0]
         return bounds
 
     def log_p(self, family: Family, rows: Ids) -> LogP:
@@ -137,13 +139,14 @@ class WithinStrata(Estimator):
             found = step(tables, offsets.items.variance_of(family.members[block.rows]))
             return np.where(tables.testable, np.atleast_2d(found), np.nan)
 
-        counted = self._tables.is_counted(family, rows)
-        builds = (b for own in (counted, ~counted) for b in self._tables.blocks(family, rows[own]))
+        sources = self._tables.sources(family, rows)
+        parts = (rows[sources == source] for source in np.unique(sources))
+        builds = (build for part in parts for build in self._tables.blocks(family, part))
         done = [np.zeros((results, 0))]
         with progress(f"{doing} itemsets of {family.size}", len(rows)) as advance:
             for found in parallel(run, builds):
                 done.append(found)
                 advance(found.shape[1])
         in_order = np.empty((results, len(rows)))
-        in_order[:, np.argsort(~counted, kind="stable")] = np.hstack(done)
+        in_order[:, np.argsort(sources, kind="stable")] = np.hstack(done)
         return in_order

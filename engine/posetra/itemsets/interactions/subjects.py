@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from posetra.itemsets.counting.families import Family, Parts, distinct_rows
+from posetra.itemsets.counting.families import Family, Parts, distinct_sets
 from posetra.itemsets.counting.gaps import Gaps
 from posetra.itemsets.counting.supports import SupportCounter
 from posetra.numerics.arrays import Counts, Floats, Ids, blocks, offsets_of
@@ -111,7 +111,7 @@ class Preferences(Items):
     def parts_of(self, members: Ids) -> Parts:
         rows, size = members.shape
         reversed_in = ~np.arange(1 << size)[:, None, None] >> np.arange(size) & 1
-        variants, place = distinct_rows((members ^ reversed_in).reshape(-1, size))
+        variants, place = distinct_sets((members ^ reversed_in).reshape(-1, size))
         return Parts([variants], place.reshape(1 << size, rows), are_subsets=False)
 
     def tested(self, counter: SupportCounter, family: Family) -> Family:

@@ -238,14 +238,14 @@ def _add_customer(
         if weights[touched[at]] > heaviest_level:
             heaviest_level = weights[touched[at]]
     reach = 0
-    for column in range(np.int64(first_level)):
-        if weights[column]:
-            touched[seen], seen, reach = column, np.uint32(seen + 1), column + 1
+    for known in range(classes + len(terms)):
+        if weights[known]:
+            touched[seen], seen, reach = known, np.uint32(seen + 1), known + 1
     for at in range(seen):
         row = touched[at]
         weight, share = factor * weights[row], weights[row] / spread
-        for column in range(reach):
-            sums[row, column] -= factor * share * weights[column]
+        for other in range(reach):
+            sums[row, other] -= factor * share * weights[other]
         if row < classes:
             sums[row, row] += weight
         elif row >= first_level:
