@@ -15,6 +15,7 @@ from typer.core import TyperGroup
 
 import posetra
 from posetra import database
+from posetra.passwords import without_quoted_passwords
 
 from . import stopping
 
@@ -75,6 +76,16 @@ class _Group(TyperGroup):
         super().__init__(name=name, **details)
         own: Any = _OnDemand(name.removeprefix("posetra"))
         self.commands = ChainMap(self.commands, own)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            # Typer quotes an unknown command or a bad value as it was typed. The class of
+            # such errors differs between its versions.
+            if hasattr(error, "format_message") and hasattr(error, "message"):
+                error.message = without_quoted_passwords(error.message)
+            raise
 
 
 class Program(typer.Typer):

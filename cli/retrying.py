@@ -1,5 +1,6 @@
 """The ``Try:`` lines: the command that was given, with a remedy's changes."""
 
+import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -7,7 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-from posetra.passwords import without_password
+from posetra.passwords import without_password, without_quoted_passwords
 from posetra.remedies import Remedy, as_words
 
 
@@ -38,16 +39,22 @@ class Call:
             return None
         options = self.options | changes
         given = {k: v for k, v in options.items() if k in known and v is not None}
-        return shlex.join(["posetra", *path, *_words(arguments, given, without_password)])
+        return shlex.join(["posetra", *path, *_words(arguments, given, _shown)])
+
+
+def _shown(word: str) -> str:
+    """A word of a command without any password. It may be an address, or a query with some."""
+    is_query = re.match(r"(?i)\W*(select|with|from|pivot)\s", word)
+    return without_quoted_passwords(word if is_query else without_password(word))
 
 
 def _words(
     arguments: Iterable[str], options: dict[str, Any], shown: Callable[[str], str]
 ) -> list[str]:
-    """A command's words. Any may be an address, and so goes through ``shown``, but for a query."""
+    """A command's words, each of which goes through ``shown``."""
     words = list(map(shown, arguments))
     for name, value in options.items():
-        words += map(str if name == "sql" else shown, as_words(name, value))
+        words += map(shown, as_words(name, value))
     return words
 
 
@@ -69,7 +76,7 @@ def has_password() -> bool:
     if (call := _current.get()) is None:
         return False
     typed = call.arguments, call.options
-    return _words(*typed, without_password) != _words(*typed, str)
+    return _words(*typed, _shown) != _words(*typed, str)
 
 
 def commands(remedies: Iterable[Remedy]) -> list[str]:

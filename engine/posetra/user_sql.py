@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from posetra import database
 from posetra.errors import InputError
+from posetra.passwords import error_about
 from posetra.remedies import flag
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class Query:
 
     @contextmanager
     def _rows(self) -> Iterator["duckdb.DuckDBPyRelation"]:
-        with self._connect() as connection, _user_errors():
+        with self._connect() as connection, _user_errors(self.text):
             connection.execute("CALL enable_logging('FileSystem')").fetchall()
             # Some table functions change settings, and so could point a log at any file.
             connection.execute("SET lock_configuration = true")
@@ -91,8 +92,11 @@ def _as_subquery(connection: database.Connection, text: str) -> str:
 
 
 @contextmanager
-def _user_errors() -> Iterator[None]:
-    """Report a fault in a user's own SQL as bad input."""
+def _user_errors(query: str) -> Iterator[None]:
+    """Report a fault in a user's own SQL as bad input.
+
+    DuckDB's own error is not chained, since it may quote a password from the query.
+    """
     import duckdb
 
     try:
@@ -103,10 +107,10 @@ def _user_errors() -> Iterator[None]:
         raise KeyboardInterrupt from None
     except duckdb.ParserException as error:
         raise InputError(
-            f"The SQL failed. {error}\n"
+            f"The SQL failed. {error_about(query, error)}\n"
             'Give one SELECT, in which a name such as "order" or "my-shop" has its double quotes.'
-        ) from error
+        ) from None
     except (duckdb.Error, OSError) as error:
         if "must be at the top level" in str(error):
-            raise only_select() from error
-        raise InputError(f"The SQL failed. {error}") from error
+            raise only_select() from None
+        raise InputError(f"The SQL failed. {error_about(query, error)}") from None

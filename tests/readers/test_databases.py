@@ -304,6 +304,45 @@ def test_no_password_is_in_a_refusal_or_its_traceback(postgres, port, cli):
     assert "s3cr" not in cli("interactions", "--database", f"{USER}:s3cr@{place}", code=2).output
 
 
+@pytest.mark.parametrize("password", ["12/s3cr?a=b", "12?s3cr=b", "p@x?s3cr=b"])
+def test_a_password_that_looks_like_parameters_is_refused_unseen(monkeypatch, cli, password):
+    monkeypatch.setitem(sys.modules, "adbc_driver_postgresql", None)
+    run = cli("interactions", f"postgresql://ann:{password}@db.invalid/shop", code=2)
+    assert "%3F" in run.stderr and "s3cr" not in run.output
+
+
+@pytest.mark.parametrize("before", ["", "rank", "interactions --layout"])
+def test_no_password_is_in_a_usage_error(cli, before):
+    run = cli(*before.split(), "postgresql://ann:s3cr@db.invalid/shop", code=2)
+    assert "ann@db" in run.output and "s3cr" not in run.output
+
+
+@pytest.mark.parametrize("secret", ["postgresql://ann:s3cr@db/shop", "host=db password=''a s3cr''"])
+def test_no_password_of_a_query_is_shown(address, cli, secret):
+    save(address, lines=TABLE)
+    for query in [
+        f"SELECT '{secret}', {' ' * 45} nothing FROM lines {' ' * 200} LIMIT 1",
+        f"SELECT 1 FROM lines LIMIT 1 '{secret}'",
+        secret.replace("''a s3cr''", "x"),
+    ]:
+        with pytest.raises(PosetraError) as refusal:
+            read_transactions(database=address, sql=query)
+        assert "s3cr" not in "".join(traceback.format_exception(refusal.value))
+    query = f"SELECT * FROM lines WHERE item <> '{secret}'"
+    run = cli("interactions", "lines", "--database", address, "--sql", query, code=2)
+    assert tries(run) and "s3cr" not in run.output and "password is left out" in run.stderr
+    stored = ["--store", "store", "--name", "run"]
+    run = cli("interactions", "--database", address, "--sql", query, *FLAGS, *stored)
+    files = [path.read_bytes() for path in Path().rglob("*") if path.is_file()]
+    assert "s3cr" not in run.output and not any(b"s3cr" in file for file in files)
+
+
+def test_a_column_called_password_stays_in_a_try_line(cli):
+    query = "SELECT * FROM lines WHERE password = 'x'"
+    run = cli("interactions", "a", "--database", save("a.duckdb", a=TABLE), "--sql", query, code=2)
+    assert query in tries(run)[0] and "left out" not in run.stderr
+
+
 def test_no_password_of_a_side_table_is_in_a_try_line(postgres, write, cli):
     save(postgres, tasks=pa.table({"id": [1], "size": [3]}))
     flags = ["--id", "id", "--cutoff", "3", "--feature-file", postgres]
@@ -315,7 +354,14 @@ def test_no_password_of_a_side_table_is_in_a_try_line(postgres, write, cli):
     ("given", "shown"),
     [
         ("postgresql://ann:p@ss/w:rd@db/shop", "postgresql://ann@db/shop"),
-        ("postgresql://ann:123@db:5432/shop?a=b@c", "postgresql://ann@db:5432/shop?a=b@c"),
+        ("postgresql://ann:123@db:5432/shop?user=b@c", "postgresql://ann@db:5432/shop?user=b@c"),
+        ("postgresql://ann:12/x?a=b@db/shop", "postgresql://ann@db/shop"),
+        (
+            "postgresql://ann:p@x?a=b@db/shop?sslmode=allow",
+            "postgresql://ann@db/shop?sslmode=allow",
+        ),
+        ("postgresql://db:5432/shop?a=b&password=x@y", "postgresql://db:5432/shop?a=b"),
+        ("postgresql://db?password=x&y=z&port=1", "postgresql://db?port=1"),
         ("postgresql://db:5432/shop?user=a@b&password=x", "postgresql://db:5432/shop?user=a@b"),
         ("postgresql://db?sslpassword=x&password=y&port=1", "postgresql://db?port=1"),
         ("dbname=shop password='a b' port=1", "dbname=shop port=1"),

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from posetra import database
 from posetra.errors import InputError, missing_extra
-from posetra.passwords import with_escaped_password, without_password
+from posetra.passwords import error_about, has_unclear_host, with_escaped_password, without_password
 from posetra.readers.databases.base import Database, Listed
 from posetra.runtime import resources
 
@@ -22,6 +22,11 @@ class Postgres(Database):
 
     def __init__(self, uri: str) -> None:
         super().__init__(without_password(uri), ())
+        if has_unclear_host(uri):
+            raise InputError(
+                f"It is not clear where the password ends in the URI of {self.name}. Check the "
+                "names of its parameters, write a password's ? as %3F, or set PGPASSWORD instead."
+            )
         self._uri = with_escaped_password(uri)
 
     def batches(self, query: str, size: int) -> Iterator[pa.RecordBatch]:
@@ -43,7 +48,7 @@ class Postgres(Database):
                 yield from _read(cursor, _FINAL_SEMICOLON.sub("", query))
         except (dbapi.Error, pa.ArrowInvalid, OSError) as error:
             raise InputError(
-                f"The SQL failed in {self.name}. {self._reason(error)}\n"
+                f"The SQL failed in {self.name}. {error_about(query, self._reason(error))}\n"
                 "Give one SELECT in PostgreSQL's dialect, which only reads."
             ) from None
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from posetra import database
 from posetra.errors import InputError
+from posetra.passwords import error_about
 from posetra.readers.databases.base import Database, Listed
 from posetra.readers.scan import values
 from posetra.readers.scan.containers import column_of
@@ -41,9 +42,9 @@ class SqliteFile(Database):
             if type(error) is sqlite3.DatabaseError and "auth" not in str(error):
                 raise damaged(self.name, error) from error
             raise InputError(
-                f"The SQL failed in {self.name}: {str(error).rstrip('.')}. "
+                f"The SQL failed in {self.name}: {error_about(query, error).rstrip('.')}. "
                 "Give one SELECT in SQLite's dialect, which only reads."
-            ) from error
+            ) from None
 
     def tables(self) -> list[Listed]:
         rows = self.rows(database.query_text("databases/sqlite_tables"))
