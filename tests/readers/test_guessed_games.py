@@ -44,6 +44,49 @@ def test_games(head):
     assert records(board(save(head, FILES[head]))) == OTTER
 
 
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ["{loser} lost"],
+        ["{loser} lost to {winner}", "{winner} won by 2"],
+        ["{winner} defeated {loser}", "{loser} was defeated by {winner}", "{loser} resigned"],
+        ["{won} wins, {lost} resigned", "{lost} resigned", "{won} defeats {lost}"],
+    ],
+)
+@pytest.mark.parametrize("sides", ["home,away", "team1,team2"])
+def test_a_result_in_a_sentence(sides, forms):
+    def said(at, a, b, x, y):
+        (winner, won), (loser, lost) = [(a, "Home"), (b, "Away")][:: 1 if x > y else -1]
+        form = forms[at % len(forms)] if x != y else "draw"
+        return [a, b, form.format(winner=winner, loser=loser, won=won, lost=lost)]
+
+    rows = [said(at, *game) for at, game in enumerate(GOALS)]
+    assert records(board(save(f"{sides},result", rows))) == OTTER
+
+
+def test_a_misspelt_winner_costs_only_its_game():
+    rows = [[a, b, f"{won} won" if won in (a, b) else won] for a, b, won in named()]
+    assert records(board(save("home,away,result", [*rows, [*TEAMS[:2], "Oter won"]]))) == OTTER
+    short = [[a, b, f"{won[:3]} lost"] for a, b, won in named() if won in (a, b)]
+    with pytest.raises(PosetraError, match="neither a side nor a tie"):
+        posetra.read_rankings(save("home,away,result", short))
+
+
+@pytest.mark.parametrize(
+    ("head", "options"),
+    [
+        ("Club,Played,Won,Drawn,Lost", {}),
+        ("Team,P,W,D,L", {}),
+        ("model,elo,wins,ties,losses", {}),
+        ("model,elo,wins,ties,losses", {"scores": "wins,losses"}),
+    ],
+)
+def test_a_league_table_is_no_list_of_games(head, options):
+    rows = [[f"Club {'ABCDEF'[at]}", 10, 8 - at, at % 2, 2 + at - at % 2] for at in range(6)]
+    with pytest.raises(PosetraError, match="league table"):
+        posetra.read_rankings(save(head, rows), **options)
+
+
 def test_a_name_that_came_twice_does_not_swap_given_scores():
     head = "Team 1,Score,Team 2,Score.1"
     flags = "--sides 'Team 1,Team 2' --scores Score,Score.1"

@@ -45,6 +45,9 @@ def completed(
             return {"sides": list(guesses[0].options["sides"])}
         if not guesses and teams_of(players := next(guessing.possible_sides(sample), ())):
             raise no_teams(players)
+    worded = sample.having("text")
+    if not (given or any(name in worded for own in guesses for name in _sides_of(own))):
+        doubts.refuse_standings(stream, free)
     if not guesses and given.keys() <= {"label", "score", "status", "best", "worst"}:
         guesses = guess_measurements(sample, given, key)
     if not (given or guesses) and (choices := _choice_columns(sample)):
@@ -59,6 +62,10 @@ def completed(
     if not options.lower_is_better:
         doubts.refuse_low_scores(scores)
     return {"scores": scores}
+
+
+def _sides_of(guess: Guess) -> tuple[str, ...]:
+    return guess.options.get("sides") or guess.options["winner"]
 
 
 def _positions_among(stream: TableStream, names: Sequence[str]) -> dict[str, list[str]]:

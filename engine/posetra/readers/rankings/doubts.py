@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from posetra.errors import InputError, excerpt, listing
-from posetra.readers.rankings import guessing
+from posetra.readers.rankings import guessing, matrix
 from posetra.readers.rankings.form import lowest_wins
 from posetra.readers.rankings.outcome_codes import number_of
+from posetra.readers.rankings.side_names import is_named
 from posetra.readers.scan.table_stream import TableStream
 from posetra.remedies import Remedy, flag
 from posetra.tables.names import words_of
@@ -17,6 +18,8 @@ Guessed: TypeAlias = Mapping[str, Sequence[str]]
 
 _MANY_MEETINGS = 10
 """Of single games, so many return matches that never repeat a result have a chance below 2%."""
+_RECORD = ("w|wins?|won", "l|loss(es)?|lost", "played|pld|gp|mp")
+"""The columns of a league table, of which it has at least two."""
 
 
 def refuse_uncounted(stream: TableStream, found: Guessed) -> None:
@@ -89,6 +92,24 @@ def refuse_level_winners(stream: TableStream, found: Guessed) -> None:
                 Remedy(sides=sides, scores=scores),
                 _as_found(found),
             )
+
+
+def refuse_standings(stream: TableStream, among: Sequence[str]) -> None:
+    """Stop if each row has a label of its own, and these columns sum up its wins and losses."""
+    whole = [name for name in among if all(map(str.isdecimal, _cells(stream, name)))]
+    record = [
+        name
+        for words in _RECORD
+        for name in whole
+        if re.fullmatch(f"((games|matches|total) )?({words})", " ".join(words_of(name)))
+    ]
+    names = matrix.names_column(stream, record) if len(record) > 1 else None
+    if names and not is_named(names, f"{matrix.ITEM_WORDS}|match|game|date|time"):
+        raise InputError(
+            f"{stream.name} is a league table: {listing(record)} sum up the games of each "
+            f"{excerpt(names)}, and do not say who met whom. Give the games themselves, or a row "
+            "for each pair with its numbers of wins."
+        )
 
 
 def refuse_choices_as_ranks(names: Sequence[str]) -> None:

@@ -210,6 +210,7 @@ def _with_named_rows(layout: Layout, options: ReadingOptions) -> Layout:
         return layout
     if names and option == "scores" and matrix.is_matrix(stream, names, scores):
         return replace(layout, form=matrix.MATRIX, columns=layout.columns | {"names": [names]})
+    doubts.refuse_standings(stream, scores)
     notices: tuple[Notice, ...] = ()
     if names and not options.transpose:
         in_rows = False if layout.key else matrix.has_labels_in_rows(stream, names, scores)

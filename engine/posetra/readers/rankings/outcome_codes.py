@@ -27,6 +27,11 @@ _SCORES = re.compile(rf"(?i)([wldt]\W+)?{_SCORE}\s*[-–—−:x]\s*{_SCORE}(\s*
 _OWN_RESULT = "result|outcome|score|points?|pts|margin|diff|difference"
 _CHANCE = "p|prob|probability|chance|share|pct|percent|rate"
 
+_VERB = re.compile(
+    r" (?:(?P<won>won|wins?|beats?|defeats|def|defeated(?= (?!by\b)))|lost|loses?|withdrew"
+    r"|(?:resign|forfeit)(?:s|ed)|retire[sd]|(?:was |were )?(?:beaten|defeated|disqualified))\b"
+)
+
 Reader: TypeAlias = Callable[[str], int]
 
 
@@ -115,6 +120,20 @@ def scores_in(cell: str) -> tuple[float, float] | None:
     return first, second
 
 
+def subjects_of(cell: str) -> dict[str, bool]:
+    """Whom a sentence such as 'Kent won by 6 runs' may speak of, and whether they lost.
+
+    There are several for 'Paradise Lost won', the shortest first. All are in lower case.
+    """
+    text = cell.casefold()
+    return {text[: verb.start()]: not verb["won"] for verb in _VERB.finditer(text)}
+
+
+def _says_lost(cell: str) -> bool:
+    """Whether the side that a cell starts with lost, as in 'Black resigned' or 'A is worse'."""
+    return next(iter(subjects_of(cell).values()), bool(LOSING & set(words_of(cell)[1:])))
+
+
 def _read(cell: str | None, reader: Reader) -> int:
     if cell is None:
         return EMPTY
@@ -140,7 +159,7 @@ def _word_readers(heading: Heading) -> Iterator[tuple[Reader, bool]]:
             return NO_SIDE
         if (side := side_names.side_named(cell, sides)) is None:
             return TIE if cell == "0" else NO_SIDE
-        if len(sides) == 2 and ("<" in cell or (len(words) > 1 and LOSING & set(words[1:]))):
+        if len(sides) == 2 and ("<" in cell or _says_lost(cell)):
             return 1 - side
         return TIE if "=" in cell else side
 
@@ -161,8 +180,10 @@ def _word_readers(heading: Heading) -> Iterator[tuple[Reader, bool]]:
                 return TIE
             if scores_in(cell):
                 return NO_SIDE
-            named = (side if word in own else 1 - side for word in words if word in own | other)
-            return next(named, NO_SIDE)
+            if not (code := next((word for word in words if word in own | other), None)):
+                return NO_SIDE
+            lost = code not in WINNING | LOSING and _says_lost(cell)
+            return side if (code in own) != lost else 1 - side
 
         return side_of
 

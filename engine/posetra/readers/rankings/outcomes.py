@@ -1,6 +1,5 @@
 """The side that each row's cell names as its winner, its best or its worst."""
 
-import re
 import string
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,13 +11,18 @@ import pyarrow as pa
 from posetra.errors import InputError, counted, excerpt, listing
 from posetra.numerics.arrays import Ids, Mask
 from posetra.readers.rankings import outcome_codes, side_names
-from posetra.readers.rankings.outcome_codes import EMPTY, NO_SIDE, TIE, Decoding, Heading, number_of
+from posetra.readers.rankings.outcome_codes import (
+    EMPTY,
+    NO_SIDE,
+    TIE,
+    Decoding,
+    Heading,
+    number_of,
+    subjects_of,
+)
 from posetra.readers.scan import values
 from posetra.remedies import Remedy, flag
 from posetra.tables.origin import Notice
-
-_WON = re.compile(r" (won|wins?|beats?)\b.*")
-"""What may follow the winner's label, as in 'Kent won by 6 runs'."""
 
 
 class NamedSides(NamedTuple):
@@ -53,11 +57,12 @@ def named_sides(
         decoding = _by_position(cells, sides)
     else:
         decoding = outcome_codes.decode(cells, rows, heading)
-    number = {own: index for index, own in enumerate(labels)}
-    folded = {own.casefold(): index for index, own in enumerate(labels)}
-    loosely = (folded.get(_WON.sub("", own.casefold()), -1) if own else -1 for own in cells)
-    as_label = np.array(list(map(number.get, cells, loosely)))[cell]
+    if decoding.by_custom:
+        decoding = _without_sentences(decoding, cells, labels)
+    as_label, lost = np.array(list(_labels_in(cells, labels))).reshape(-1, 2)[cell].T
     is_side = label == as_label[:, None]
+    # A loser shows the winner only in a game of two.
+    is_side[lost > 0] = is_side[lost > 0, ::-1] & (len(sides) == 2 and not by_position)
     by_label, by_code = is_side.any(1), np.array(decoding.sides)[cell]
     # Labels may themselves be called A or 1. The reading that fits more rows holds for them all.
     if codes or (by_code >= 0).sum() > by_label.sum():
@@ -68,6 +73,34 @@ def named_sides(
         # Among labels, a stray W or 1-0 is no more than a slip.
         side[~by_label & (side >= 0)] = NO_SIDE
     return NamedSides(side, bool(by_label.any()), [])
+
+
+def _labels_in(cells: Sequence[str | None], labels: Sequence[str]) -> Iterator[tuple[int, bool]]:
+    """For each cell, the label that it is or speaks of (or -1), and whether it says 'lost'."""
+    number = {own.casefold(): index for index, own in enumerate(labels)}
+    number |= {own: index for index, own in enumerate(labels)}
+    for cell in cells:
+        said = {cell: False, cell.casefold(): False, **subjects_of(cell)} if cell else {}
+        yield next(((number[who], said[who]) for who in said if who in number), (-1, False))
+
+
+def _without_sentences(
+    decoding: Decoding, cells: Sequence[str | None], labels: Sequence[str]
+) -> Decoding:
+    """The decoding without cells such as 'Kent lost', whose verb is not about one side's column.
+
+    They start with a label, or with names so many that they must be labels spelled another way.
+    """
+    texts = [(cell or "").casefold() for cell in cells]
+    # In 'big win', the first word is no name.
+    said = (subjects_of(text) for text in texts if not text.endswith(" win"))
+    named = {min(subjects, key=len) for subjects in said if subjects}
+    names = {label.casefold() for label in labels} | (named if len(named) > 2 else set())
+    sides = [
+        NO_SIDE if side >= 0 and not names.isdisjoint(subjects_of(text)) else side
+        for text, side in zip(texts, decoding.sides, strict=True)
+    ]
+    return decoding._replace(sides=sides)
 
 
 def _by_position(cells: Sequence[str | None], sides: Sequence[str]) -> Decoding:
