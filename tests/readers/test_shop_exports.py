@@ -38,6 +38,14 @@ FILES = {
     "the stock": lines(
         "order,dish,Stock Qty,Qty Returned", lambda o, p, i: [o, i, (o + p) % 3, int(o == 7)]
     ),
+    "units before the quantity": lines("order,item,Units,Quantity", lambda o, p, i: [o, i, p, 1]),
+    "units before a longer name": lines("order,item,Pcs,Qty Billed", lambda o, p, i: [o, i, p, 1]),
+    "quantities that were not sold": lines(
+        "order,item,Warehouse Qty,Quantity Discount", lambda o, p, i: [o, i, o, 5 * (o != 3)]
+    ),
+    "ditto words": lines("order,item", lambda o, p, i: ["ditto" if p else o, i]),
+    "a few ditto marks": lines("order,item", lambda o, p, i: ['"' if p and o % 5 == 0 else o, i]),
+    "an id that is a quote mark": lines("order,item", lambda o, _, i: ['"' if o == 7 else o, i]),
     "a code for all without one": lines(
         "order,item_code,item_name", lambda o, _, i: [o, max(GOODS.index(i) - 1, 0) * 1111, i]
     ),
@@ -63,6 +71,32 @@ def test_the_baskets_are_those_of_the_clean_file(write, small_batches, name):
     log = read_transactions(write("a.csv", FILES[name]))
     assert baskets_of(log.with_attributes([])) == bag(BASKETS)
     assert "read as data" not in notes(log)
+
+
+@pytest.mark.parametrize("name", ["Ditto", "Total"])
+def test_a_product_keeps_a_name_that_reports_use(write, name):
+    renamed = [[name if item == BASKETS[-1][-1] else item for item in own] for own in BASKETS]
+    rows = [["" if p else o, i] for o, basket in enumerate(renamed) for p, i in enumerate(basket)]
+    log = read_transactions(write("a.csv", "order,item\n" + text([*rows, [99, "A"], ["", name]])))
+    assert baskets_of(log) == bag([*renamed, ["A", name]])
+
+
+def test_an_order_may_be_called_total(write):
+    log = read_transactions(write("a.csv", PLAIN + "Total,A,1\nTotal,B,1\n"))
+    assert baskets_of(log) == bag([*BASKETS, ["A", "B"]])
+
+
+def test_inches_are_no_ditto_marks_and_a_way_of_contact_is_no_customer(write):
+    def row(o, p, i):
+        return [o, i, '"' if p == 2 else "cm", ["phone", "mail", "web"][o % 3]]
+
+    log = read_transactions(write("a.csv", lines("order,item,unit,contact", row)))
+    assert not log.origin.notices and not log.attributes
+
+
+def test_lines_without_an_item_get_a_note(write, small_batches):
+    log = read_transactions(write("a.csv", PLAIN + "0,,1\n99, ,1\n99,,-1\n"))
+    assert baskets_of(log) == bag([*BASKETS, []]) and "no item in 2 lines" in notes(log)
 
 
 def test_a_product_may_be_called_total(write):

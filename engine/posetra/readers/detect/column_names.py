@@ -39,7 +39,7 @@ _ITEM = (
 _CUSTOMER = (
     "customer|cust|client|household|hshd|hh|member|membership|user|shopper|buyer|visitor|account"
     "|loyalty|loyaltycard|card(?=id|n[or]|num)|guest|patron|email(?:address)?|kunden?|haushalt"
-    "|kaufer|cliente|menage|hogar|klant|klienta?|kund|musteri|contact"
+    "|kaufer|cliente|menage|hogar|klant|klienta?|kund|musteri|contact(?=id|name|n[or])"
 )
 _PLACE = (
     "shop|store|branch|site|outlet|location|restaurant|filiale?|laden|standort|magasin|boutique"
@@ -86,9 +86,11 @@ _TRAIT = re.compile(
     "|gender|sex|hour|minute|weekday|dow|season|quarter|year|days|cashier|employee|till|register"
     "|terminal|row|line|seq|sequence|land|pays|pais"
 )
-_OF_STOCK = re.compile(
+_NOT_SOLD = re.compile(
     r"stock|inventory|hand|available|remaining|left|reorder|min|max|per|pack|lager\w*|bestand\w*"
+    "|warehouse|shelf|case|box|discount|price|cost|limit"
 )
+_UNITS = re.compile("units|pieces|pcs|stuck|unidades")
 _TILL = re.compile("till|register|terminal|pos|lane|kass[ae](n.*)?|caisse|caja|cassa|caixa")
 _TIME = re.compile("date|time|timestamp|datetime|ts|epoch|at|.*datum|zeit|fecha|data")
 _LATER_TIME = re.compile(r"ship\w*|deliver\w*|fulfil\w*|sent|paid|due|updated|modified|liefer\w*")
@@ -144,7 +146,12 @@ def mentions_quantity(name: str) -> bool:
     """Whether a name may be that of a quantity sold, as 'Qty Dispensed' is. 'Stock Qty' is not."""
     words = _words(name)
     counts = is_named(name, "quantity") or any(is_named(word, "quantity") for word in words)
-    return counts and not any(map(_OF_STOCK.fullmatch, words))
+    return counts and not any(map(_NOT_SOLD.fullmatch, words))
+
+
+def is_plain_quantity(name: str) -> bool:
+    """Whether a name can hardly mean anything but the quantity sold. 'Units' may be a pack's."""
+    return is_named(name, "quantity") and not _UNITS.fullmatch("".join(_words(name)))
 
 
 def is_trait(name: str) -> bool:

@@ -89,13 +89,24 @@ def _named_customer(sample: Sample, roles: Roles, free: list[str]) -> Guess | No
 
 
 def likely_quantity(sample: Sample, roles: Roles, spare: Sequence[str]) -> Guess | None:
-    """A column of numbers that is named as a quantity, or that shows returns as only one does."""
-    mentioned = filter(column_names.mentions_quantity, spare)
-    for name in sorted(mentioned, key=lambda name: not is_named(name, "quantity")):
+    """A column of numbers that is named as a quantity, or that shows returns as only one does.
+
+    Of several, it is the one with the plainest name, and then the one with the fewest zeros.
+    """
+
+    def doubt(name: str) -> tuple[bool, float, bool]:
+        zeros = float((sample.numbers(name) == 0).mean())
+        return not column_names.is_plain_quantity(name), zeros, not is_named(name, "quantity")
+
+    named = [
+        name
+        for name in filter(column_names.mentions_quantity, spare)
+        if sample.kind(name) in ("whole", "decimal", "flag")
         # Under a longer name, such as 'Qty Returned', the numbers must show that it is what sold.
-        sold = is_named(name, "quantity") or (sample.numbers(name) > 0).mean() >= 0.9
-        if sold and sample.kind(name) in ("whole", "decimal", "flag"):
-            return Guess(name, "named as a quantity")
+        if is_named(name, "quantity") or (sample.numbers(name) > 0).mean() >= 0.9
+    ]
+    if named:
+        return Guess(min(named, key=doubt), "named as a quantity")
     nameless = (name for name in spare if not column_names.is_measure(name))
     for name in nameless:
         if is_small_count(sample, name) and _shows_returns(sample, roles, name):

@@ -29,6 +29,7 @@ from posetra.tables.vocabulary import Vocabulary
 _EVENTS = {
     "repeats": ("repeated item", "Counted {} only once: each was already in its basket."),
     "no id": ("line", "Dropped {} with an empty id."),
+    "no item": ("line", "Found no item in {}. An order with only such lines is an empty basket."),
     "returned": ("line", "Left out {} with a quantity of 0 or less."),
     "blank skipped": (
         "blank line",

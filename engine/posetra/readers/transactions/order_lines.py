@@ -76,6 +76,7 @@ class OrderLines:
             numbers = {name: column[kept] for name, column in numbers.items()}
 
         items = self._collector.item_ids(values.plain(rows[roles.items[0]]))
+        self._collector.note("no item", int(np.count_nonzero(items < 0)))
         if roles.item_name:
             self.names.add(items, rows.select(roles.item_name))
         lines = {"key": key, "item": items}

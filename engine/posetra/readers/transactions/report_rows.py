@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +15,8 @@ from posetra.readers.scan.table_stream import TableStream
 from posetra.tables.columns import to_numpy
 from posetra.tables.origin import Notice
 
-_DITTO = ('"', "''", "〃", "”", "„", "″", '-"-', "ditto", "Ditto", "dito", "dto.", "do.", "同上")
+_DITTO = ('"', "''", "〃", "”", "„", "″", '-"-', "同上")
+_DITTO_WORDS = ("ditto", "Ditto", "dito", "dto.", "do.")
 _MOST_COLUMNS = 300
 _SUM = (
     r"(?:(?:grand|sub) ?-?)?totals?|totale|totaal|sum|(?:gesamt|zwischen)?(?:summe|ergebnis)|gesamt"
@@ -30,33 +31,46 @@ def with_dittos_filled(table: TableStream) -> TableStream:
     """The table with the value above in place of each ditto mark, if its first rows have any."""
     if len(table.columns) > _MOST_COLUMNS:
         return table
-    marks = pa.array(_DITTO)
     worded = [name for name in table.columns if _is_text(table.sample[name])]
-    # In the first row, the mark has nothing to repeat. It may then mean inches.
-    names = [n for n in worded if pc.index(pc.is_in(table.sample[n], marks), True).as_py() > 0]
-    if not names:
+    marks = {name: pa.array(own) for name in worded if (own := _dittos_in(table.sample[name]))}
+    if not marks:
         return table
-    text = f"Read the ditto marks in {listing(names)} as the value above."
+    text = f"Read the ditto marks in {listing(marks)} as the value above."
     table.notices.append(Notice("ditto_marks", text))
-    return _carried_down(table, names, marks)
+    return _carried_down(table, marks)
+
+
+def _dittos_in(column: pa.ChunkedArray) -> tuple[str, ...]:
+    """The marks that stand for the value above, unlike " for inches or a product called Ditto."""
+    marked = to_numpy(pc.is_in(column, pa.array(_DITTO + _DITTO_WORDS)))
+    if not marked.any() or marked[0]:  # The first row has nothing to repeat.
+        return ()
+    repeats = to_numpy(pc.equal(column[1:], column[:-1]).fill_null(False))
+    is_habit = marked.sum() > (repeats & ~marked[1:]).sum()
+    if is_habit and marked.mean() >= 0.25:
+        return _DITTO + _DITTO_WORDS
+    # Where repeats are mostly spelled out, marks must stand here and there among many values.
+    scattered = (marked[1:] & ~marked[:-1]).sum() > 1 and len(column.unique()) > 10
+    has_signs = pc.any(pc.is_in(column, pa.array(_DITTO))).as_py()
+    return _DITTO if has_signs and (is_habit or scattered) else ()
 
 
 def with_ids_filled(table: TableStream, ids: Sequence[str]) -> TableStream:
     """The table with each empty id taken from the line above."""
     text = f"Carried each {listing(ids)} down to the lines below it, where that is empty."
     table.notices.append(Notice("ids_carried_down", text))
-    return _carried_down(table, ids, pa.nulls(1, pa.string()))
+    return _carried_down(table, dict.fromkeys(ids, pa.nulls(1, pa.string())))
 
 
-def _carried_down(table: TableStream, names: Sequence[str], marks: pa.Array) -> TableStream:
-    """The table in which these columns are text, with the value above in place of any ``marks``."""
+def _carried_down(table: TableStream, marks: Mapping[str, pa.Array]) -> TableStream:
+    """The table in which these columns are text, with the value above in place of their marks."""
 
     def filled(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
-        above = dict.fromkeys(names, pa.nulls(1, pa.string()))
+        above = dict.fromkeys(marks, pa.nulls(1, pa.string()))
         for rows in batches:
             for name in above.keys() & rows.column_names:
                 cells = pa.concat_arrays([above[name], values.texts(rows[name])])
-                own = np.where(to_numpy(pc.is_in(cells, marks)), 0, np.arange(len(cells)))
+                own = np.where(to_numpy(pc.is_in(cells, marks[name])), 0, np.arange(len(cells)))
                 cells = cells.take(np.maximum.accumulate(own))
                 rows = rows.set_column(rows.column_names.index(name), name, cells[1:])
                 above[name] = cells[-1:]
@@ -81,7 +95,7 @@ def without_totals(table: TableStream, ids: Sequence[str], item: str | None) -> 
         for rows, following in itertools.pairwise(itertools.chain(batches, [None])):
             assert rows is not None
             labels = _subtotals(rows, ids, item) if item else {}
-            if following is None and (label := _last_total(rows, ids, item)):
+            if following is None and (label := _last_total(table.sample, rows, ids, item)):
                 labels[len(rows) - 1] = label
             if labels:
                 count, example = count + len(labels), labels[max(labels)]
@@ -115,9 +129,16 @@ def _subtotals(rows: pa.Table, ids: list[str], item: str) -> dict[int, str]:
     return found
 
 
-def _last_total(rows: pa.Table, ids: list[str], item: str | None) -> str | None:
-    """The last row's word for a total. In an order that has an id, 'Total' may be a product."""
-    labels = [label for name in ids if (label := values.text_of(rows[name][-1].as_py()))]
-    if item and not labels:
-        labels = [values.text_of(rows[item][-1].as_py()) or ""]
-    return next(filter(_TOTAL.fullmatch, labels), None)
+def _last_total(sample: pa.Table, rows: pa.Table, ids: list[str], item: str | None) -> str | None:
+    """The word for a total in the last of these rows.
+
+    Among order lines, 'Total' is a name if other lines have it too, or if it is an order's item.
+    """
+    last = {name: values.text_of(rows[name][-1].as_py()) or "" for name in ids}
+    if item and not any(last.values()):
+        last = {item: values.text_of(rows[item][-1].as_py()) or ""}
+    for name, label in last.items():
+        if _TOTAL.fullmatch(label):
+            same = (pc.equal(values.texts(own[name]), label).true_count for own in (sample, rows))
+            return None if item and max(same) > 1 else label
+    return None

@@ -80,14 +80,18 @@ def _purchases(frame: Any, cells: dict[str, Any], plan: Plan, collector: Collect
             unreadable = cells[roles.quantity].isNotNull() & number.isNull()
     if plan.unheeded_quantity:
         unheeded = cells[plan.unheeded_quantity].try_cast("double") <= 0
-    tests = ~has_id & ~returned, returned, unreadable, unheeded
-    without_id, returns, not_numbers, counted_returns = frame.agg(*map(sql.count_if, tests)).first()
+    kept = has_id & ~returned
+    no_item = kept & cells[roles.items[0]].isNull()
+    tests = ~has_id & ~returned, no_item, returned, unreadable, unheeded
+    counts = frame.agg(*map(sql.count_if, tests)).first()
+    without_id, without_item, returns, not_numbers, counted_returns = counts
     if not_numbers:
         raise InputError(
             f"{not_numbers:,} cells of {flag('quantity')} hold no number. Correct them."
         )
     collector.note("no id", without_id)
+    collector.note("no item", without_item)
     collector.note("returned", returns)
     if counted_returns:
         collector.notices.append(returns_notice(counted_returns, str(plan.unheeded_quantity)))
-    return frame.where(has_id & ~returned)
+    return frame.where(kept)
