@@ -47,7 +47,7 @@ def test_games(head):
 @pytest.mark.parametrize(
     "forms",
     [
-        ["{loser} lost"],
+        ["{loser} lost", "{loser}\N{NO-BREAK SPACE}lost"],
         ["{loser} lost to {winner}", "{winner} won by 2"],
         ["{winner} defeated {loser}", "{loser} was defeated by {winner}", "{loser} resigned"],
         ["{won} wins, {lost} resigned", "{lost} resigned", "{won} defeats {lost}"],
@@ -70,6 +70,11 @@ def test_a_misspelt_winner_costs_only_its_game():
     short = [[a, b, f"{won[:3]} lost"] for a, b, won in named() if won in (a, b)]
     with pytest.raises(PosetraError, match="neither a side nor a tie"):
         posetra.read_rankings(save("home,away,result", short))
+
+
+def test_unknown_winners_are_not_all_the_first_side():
+    with pytest.raises(PosetraError, match="outcome_codes"):
+        posetra.read_rankings(save("p1,p2,result", coded("North won", "draw", "South won")))
 
 
 @pytest.mark.parametrize(

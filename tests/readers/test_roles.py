@@ -57,7 +57,7 @@ def test_the_line_says_what_was_given_and_what_was_guessed():
     log = read_transactions(shop(), **GIVEN, time="date")
     assert (
         "(id 'order_id', item 'sku', time 'date'; guessed item name 'product_name', "
-        "customer 'customer_id', place 'store', quantity 'quantity'): 1,200 baskets"
+        "customer 'customer_id', place 'store', quantity 'quantity'): 1,200 orders"
     ) in log.origin.description
     assert log.origin.noun == "order" and log.attributes == ("date", "customer_id", "store")
     labels = dict(zip(*log.items.select(["name", "label"]).to_pydict().values(), strict=True))

@@ -125,7 +125,7 @@ def subjects_of(cell: str) -> dict[str, bool]:
 
     There are several for 'Paradise Lost won', the shortest first. All are in lower case.
     """
-    text = cell.casefold()
+    text = " ".join(cell.casefold().split())
     return {text[: verb.start()]: not verb["won"] for verb in _VERB.finditer(text)}
 
 

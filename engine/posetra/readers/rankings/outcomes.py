@@ -1,8 +1,9 @@
 """The side that each row's cell names as its winner, its best or its worst."""
 
 import string
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -89,13 +90,18 @@ def _without_sentences(
 ) -> Decoding:
     """The decoding without cells such as 'Kent lost', whose verb is not about one side's column.
 
-    They start with a label, or with names so many that they must be labels spelled another way.
+    They start with a label. Or 'Red won' and 'Blue won' were read alike, as if the names were none.
     """
     texts = [(cell or "").casefold() for cell in cells]
-    # In 'big win', the first word is no name.
-    said = (subjects_of(text) for text in texts if not text.endswith(" win"))
-    named = {min(subjects, key=len) for subjects in said if subjects}
-    names = {label.casefold() for label in labels} | (named if len(named) > 2 else set())
+    alike: dict[tuple[int, bool], set[str]] = defaultdict(set)
+    for text, side in zip(texts, decoding.sides, strict=True):
+        # In 'big win', the first word is no name.
+        if side >= 0 and not text.endswith(" win"):
+            for who, lost in islice(subjects_of(text).items(), 1):
+                alike[side, lost].add(who)
+    names = {label.casefold() for label in labels}
+    if any(len(own) > 1 for own in alike.values()):
+        names = names.union(*alike.values())
     sides = [
         NO_SIDE if side >= 0 and not names.isdisjoint(subjects_of(text)) else side
         for text, side in zip(texts, decoding.sides, strict=True)
@@ -171,6 +177,8 @@ def _likely_codes(counts: Counter[str], name: str) -> list[str]:
         return [f"{n:g}" for n in sorted((low, middle, high), reverse=not low_is_first)]
     if len(counts) not in (2, 3) or any("," in cell for cell in counts):
         return []
+    if len(counts) == 3 and all(map(subjects_of, counts)):
+        return []  # Each names a winner or a loser, so none is the tie.
     first, second, *tie = (cell for cell, _ in counts.most_common())
     first, second = sorted((first, second), key=lambda cell: (numbers.get(cell, 0), cell))
     if numbers and not low_is_first:
