@@ -62,11 +62,3 @@ def test_day_and_month_that_could_be_swapped_are_read_as_close_together():
 def test_numbered_times(name, cells, apart, dated):
     assert np.diff(read(name, cells)) == pytest.approx([apart])
     assert Calendar.of(name, pa.array(cells)).dated == dated
-
-
-def test_weeks_start_on_mondays_or_keep_their_numbers():
-    sunday_to_tuesday = pa.array(["2025-03-02 23:59", "2025-03-03", "2025-03-04"])
-    assert np.diff(Calendar().weeks(sunday_to_tuesday)).tolist() == [1, 0]
-    numbers = pa.array(["1", "2", "53"])
-    assert Calendar.of("week", numbers).weeks(numbers).tolist() == [1, 2, 53]
-    assert len(Calendar().weeks(pa.array([], pa.string()))) == 0

@@ -28,7 +28,6 @@ class Meetings(NamedTuple):
 class StrengthFit:
     """The parameters are the labels' strengths, and then the covariates' effects."""
 
-    labels: int
     parameters: Floats
     information: Floats
     """(parameters, parameters): the curvature of the log-likelihood of the real games."""
@@ -73,7 +72,7 @@ def fit_strengths(labels: int, blocks: list[Meetings], covariates: int = 0) -> S
         while (following := loss(parameters + step)) > current * (1 + 1e-12):
             step /= 2
         parameters, current = parameters + step, following
-    return StrengthFit(labels, parameters, information, drawn_information, variance)
+    return StrengthFit(parameters, information, drawn_information, variance)
 
 
 def _log_loss(logits: Floats, share: Floats | float) -> Floats:

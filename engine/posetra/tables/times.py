@@ -110,12 +110,6 @@ class Calendar:
         days: Floats = midnights[to_numpy(dates.indices)] + _time_of_day(parts)
         return days[to_numpy(coded.indices)]
 
-    def weeks(self, values: pa.Array | pa.ChunkedArray) -> Floats:
-        """The number of each value's week, which for dates starts on a Monday. NaN for no time."""
-        since_monday = 3 if self.dated else 0
-        weeks: Floats = np.floor((self.days(values) + since_monday) / 7)
-        return weeks
-
     def _day(self, text: str) -> float:
         try:
             return float((self._date(text) - _EPOCH).days)

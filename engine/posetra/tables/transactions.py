@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra import database
-from posetra.errors import InputError, excerpt, listing, suggestion
+from posetra.errors import InputError, excerpt, listing
 from posetra.numerics.arrays import Counts, Ids, Offsets
 from posetra.remedies import flag
 from posetra.runtime import parallel, progress
@@ -131,13 +131,11 @@ class Transactions:
         return lists(offsets, whole(self.items["name"]).take(ids))
 
     def find_item(self, name: object) -> int:
-        """An item's id."""
+        """An item's id, by its exact key."""
         name = str(name).strip()
         index: int = pc.index(self.items["name"], name).as_py()
         if index < 0:
-            common = self.items["name"].take(np.argsort(-self.item_counts)[:20_000]).to_pylist()
-            hint = suggestion(name, common) or f" The commonest are {listing(common[:5])}."
-            raise InputError(f"No basket holds the item {excerpt(name)}.{hint}")
+            raise InputError(f"No basket holds the item {excerpt(name)}.")
         return index
 
     def find_attribute(self, name: str) -> int:
