@@ -43,6 +43,38 @@ def test_what_the_outcome_follows_is_held_fixed_and_makes_no_pattern(cause, part
     assert any(contrast(log, adjust="none").summary["significant"] for log in logs)
 
 
+@pytest.mark.parametrize(("morning", "later", "is_held"), [(0.5, 0.15, True), (1, 0, False)])
+def test_the_time_of_day_is_held_unless_it_is_the_outcome(morning, later, is_held):
+    rng = np.random.default_rng(0)
+    day, minute = rng.integers(60, size=4_000), rng.integers(7 * 60, 19 * 60, size=4_000)
+    early = minute < (600 if is_held else 690)
+    held = rng.random((4_000, 20)) < 0.15
+    held[:, 0] = rng.random(4_000) < np.where(early, 0.6, 0.1)
+    flags = rng.random(4_000) < np.where(early, morning, later)
+    times = np.datetime64("2024-01-01T00:00:00") + 60 * (1_440 * day + minute)
+    order, item = np.nonzero(held)
+    lines = {"order": order, "product": item, "time": times[order], "flag": flags[order]}
+    summary = contrast(pa.table(lines)).summary
+    assert summary["times_of_day"] == is_held and bool(summary["significant"]) != is_held
+
+
+@pytest.mark.parametrize(
+    ("classes", "positive", "positives"),
+    [
+        (["yes", "Yes", "no", "No"], None, 20),
+        (["yes", "Yes", "no", "maybe"], "yes", 20),
+        (["left", "Left", "LEFT", "stayed"], "lEft", 30),
+        (["AA", "Aa", "aa", "aa"], "Aa", 10),
+    ],
+)
+def test_spellings_of_the_positive_class_are_one_class(classes, positive, positives):
+    table = pa.table({"items": [["tea"], ["jam"]] * 20, "y": classes * 10})
+    log = posetra.read_transactions(table, item="items", target="y")
+    result = posetra.contrast(log, positive=positive)
+    assert result.summary["positives"] == positives
+    assert any(notice.code == "one_class" for notice in result.notices) == (positives > 10)
+
+
 @pytest.mark.parametrize("causes", [(), ("size",), ("habits",), ("size", "season", "shop")])
 def test_a_planted_pair_is_found(causes):
     found = contrast(outcome_lines(causes, 0, customers=600, effect=2.5))["patterns"]

@@ -126,6 +126,56 @@ def test_the_period_is_long_where_it_is_thin_and_hides_nothing(trips, days, chan
     assert (design.period and design.period.name) == period
 
 
+def cafe(seed, *, rhythm, customers=0, trips=8_000):
+    """Items 0 to 4 sell more in the morning or at the weekend. Item 6 truly brings item 7."""
+    rng = np.random.default_rng(seed)
+    day, minute = rng.integers(180, size=trips), rng.integers(7 * 60, 19 * 60, size=trips)
+    rates = rng.lognormal(-2.4, 0.5, (trips, 1)) * np.ones(30)
+    rates[{"morning": minute < 600, "weekend": day % 7 > 4, None: day < 0}[rhythm], :5] *= 4
+    held = generators.purchases(rates, rng)
+    held[:, 7] |= held[:, 6] & (rng.random(trips) < 0.3)
+    order, item = np.nonzero(held)
+    times = np.datetime64("2024-01-01T00:00:00") + 60 * (1_440 * day + minute)
+    lines = {"order": order, "item": item, "time": times[order]}
+    if customers:
+        lines["customer"] = rng.integers(customers, size=trips)[order]
+    named = {"customer": "customer"} if customers else {}
+    return posetra.read_transactions(pa.table(lines), id="order", item="item", **named)
+
+
+@pytest.mark.parametrize(
+    ("rhythm", "customers", "said"),
+    [
+        ("morning", 0, "and times of day."),
+        ("morning", 400, "weeks and times of day."),
+        ("weekend", 0, "basket sizes and days."),
+        (None, 0, "basket sizes and four-week periods."),
+    ],
+)
+def test_items_that_sell_at_the_same_times_are_not_linked(rhythm, customers, said):
+    result = pairs_of(cafe(1, rhythm=rhythm, customers=customers))
+    assert found_in(result["interactions"]) == {(6, 7)} and said in words(result)
+    assert result.summary["times_of_day"] == (rhythm == "morning")
+
+
+def test_the_ladder_gives_a_morning_pair_to_the_time():
+    ladder = posetra.explain(cafe(0, rhythm="morning"), ["0", "1"])["ladder"].to_pydict()
+    factors = dict(zip(ladder["step"], ladder["factor"], strict=True))
+    assert factors["time"] > 1.1 and factors["link"] == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize("burden", [0, 1.2])
+def test_yes_or_no_columns_that_all_go_together_are_offered_a_size(burden):
+    rng = np.random.default_rng(0)
+    has = rng.logistic(size=(1_500, 14)) < rng.normal(-1.5, burden, (1_500, 1))
+    columns = {f"s{at}": np.where(own, "yes", "no") for at, own in enumerate(has.T)}
+    table = pa.table(columns | {"sex": rng.choice(["F", "M"], 1_500)})
+    notices = posetra.interactions(table, max_size=2).notices
+    assert any(notice.code == "shared_burden" for notice in notices) == bool(burden)
+    as_items = posetra.read_transactions(table, layout="onehot", item=[*columns])
+    assert not pairs_of(as_items)["interactions"].num_rows
+
+
 def test_a_named_column_is_not_held_twice():
     lines = replace(REGULARS, days=140, trips=2_000).lines(0)
     week = (lines["date"].cast(pa.int32()).to_numpy() + 3) // 7

@@ -34,7 +34,7 @@ class ContrastPresenter(Presenter):
         self.wording = Wording(self.facts, result["patterns"], self.noun)
         held = self._held_fixed()
         alike = in_words(held)
-        is_rough = any(map(self.facts.get, ("place", "period", "by_visits")))
+        is_rough = any(map(self.facts.get, ("place", "period", "times_of_day", "by_visits")))
         how = "alike in" if is_rough else "of the same"
         self.peers = f"{self.noun}s {how} {alike}" if alike else f"all {self.noun}s"
 
@@ -52,6 +52,8 @@ class ContrastPresenter(Presenter):
             held.append(facts["place"])
         if facts.get("period"):
             held.append(facts["period"].removesuffix("s"))
+        if facts.get("times_of_day"):
+            held.append("time of day")
         return held
 
     def name(self, row: views.Row) -> str:

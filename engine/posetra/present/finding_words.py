@@ -70,10 +70,14 @@ class Wording:
         held = ["customers' habits"] if facts.get("customer") else []
         if "size" in facts["held_fixed"] if "held_fixed" in facts else facts["adjust"] or held:
             held.append("basket sizes")
-        if facts.get("period"):
-            held.append(facts["period"])
+        held += self._times
         held += [f"differences by {facts[key]}" for key in ("place", "by") if facts.get(key)]
         return held
+
+    @property
+    def _times(self) -> list[str]:
+        held = self.facts.get("period"), self.facts.get("times_of_day") and "times of day"
+        return [words for words in held if words]
 
     def design(self) -> list[str]:
         """What was held fixed, and what that means for the findings."""
@@ -116,7 +120,7 @@ class Wording:
             "parts": "their smaller combinations",
             "size": "basket sizes",
             "habits": "customers' habits",
-            "time": facts.get("period"),
+            "time": " and ".join(self._times),
             "place": f"differences by {facts.get('place')}",
             "by": f"differences by {facts.get('by')}",
             "design": self.basis,

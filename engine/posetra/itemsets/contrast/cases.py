@@ -14,6 +14,7 @@ from posetra.numerics.arrays import Counts, Ids, Mask, count_by, crossed, owners
 from posetra.remedies import Remedy, flag
 from posetra.tables.baskets import Baskets, join
 from posetra.tables.columns import to_numpy
+from posetra.tables.origin import Notice
 from posetra.tables.transactions import Transactions, attribute_key
 
 _USUALLY_POSITIVE = ("1", "1.0", "true", "yes")
@@ -40,11 +41,14 @@ class Cases:
         found = Outcome.of(values, lambda text: text != positive and is_gap(text))
         labelled = to_numpy(pc.is_in(rows.attributes[attribute], found.classes))
         notices = found.notices(int(rows.counts[~labelled].sum()), log.origin)
+        chosen = _positive_spellings(found.classes.to_pylist(), positive)
+        if len(chosen) > 1:
+            text = f"Took {listing(chosen)} as one class, since they differ only in case."
+            notices.append(Notice("one_class", text))
         log = replace(log, origin=log.origin.noting(*notices))
         rows = rows.take(np.flatnonzero(labelled & (rows.counts > 0)))
-        chosen = _positive_value(found.classes.to_pylist(), positive)
-        is_positive = to_numpy(pc.equal(rows.attributes[attribute], chosen))
-        return cls(log, log.attributes[attribute], chosen, rows, is_positive)
+        is_positive = to_numpy(pc.is_in(rows.attributes[attribute], pa.array(chosen)))
+        return cls(log, log.attributes[attribute], chosen[0], rows, is_positive)
 
     def column(self, name: str) -> pa.Array:
         """Each row's value of an attribute."""
@@ -89,6 +93,17 @@ def _commonest(owner: Ids, values: Ids, counts: Counts) -> Ids:
     cell = crossed(owner, values)
     order = np.lexsort((cell, -count_by(cell, counts, 0)[cell], owner))
     return order[run_starts(owner[order])]
+
+
+def _positive_spellings(classes: list[str], positive: str | None) -> list[str]:
+    """The positive class, followed by its other spellings, such as Yes and YES beside yes."""
+    words: dict[str, list[str]] = {}
+    for name in sorted(classes, key=lambda name: name != positive):
+        words.setdefault(name.casefold(), []).append(name)
+    if len(words) < 2:  # Only case tells the classes apart, as in the genotypes AA, Aa and aa.
+        return [_positive_value(classes, positive)]
+    spellings = {own[0]: own for own in words.values()}
+    return spellings[_positive_value(sorted(spellings), positive)]
 
 
 def _positive_value(classes: list[str], positive: str | None) -> str:

@@ -16,7 +16,7 @@ from posetra.itemsets.contrast.cases import Cases
 from posetra.itemsets.contrast.confounding import Residuals, belongs_to, size_trend
 from posetra.itemsets.design.choice import TOO_FEW_ITEMS
 from posetra.itemsets.design.periods import DAY, WEEK
-from posetra.itemsets.design.profile import LogProfile, days_of
+from posetra.itemsets.design.profile import LogProfile, moments_of, part_of_day
 from posetra.itemsets.design.record import Design
 from posetra.numerics.arrays import Ids, crossed, renumbered
 from posetra.options.contrast import ContrastOptions
@@ -27,6 +27,7 @@ _FOLLOWS = 2.0
 _FOLLOWS_SIZE = 2.576
 """The same for size, at a two-sided 1%. Holding size costs the most evidence."""
 _CLEARLY_FOLLOWS = 3.5
+_QUARTER_HOURS = 96
 _BEARABLE_LOSS = 0.05
 """Strata that cost under this share of the rows' evidence are taken in any case."""
 
@@ -143,7 +144,8 @@ def _with_place_and_time(comparison: Comparison) -> Comparison:
     """Where a stratum for each place and period would be too thin, like ones share a stratum."""
     comparison, places = _with_place(comparison)
     comparison, periods = _with_time(comparison)
-    held = [labels for labels in (places, periods) if labels is not None]
+    comparison, hours = _with_time_of_day(comparison)
+    held = [labels for labels in (places, periods, hours) if labels is not None]
     if not held:
         return comparison
     labels = crossed(*held)
@@ -171,7 +173,7 @@ def _with_time(comparison: Comparison) -> tuple[Comparison, Ids | None]:
     cases, time = comparison.cases, comparison.cases.log.time
     if time is None or not _is_free(time, comparison):
         return comparison, None
-    moments = days_of(cases.log.calendar, cases.log.find_attribute(time), cases.rows)
+    moments = moments_of(cases.log.calendar, cases.log.find_attribute(time), cases.rows)
     # The rows without a readable time share a period.
     days, weeks = (renumbered(moments // own.days) for own in (DAY, WEEK))
     if belongs_to(cases, days, np.arange(len(days))):
@@ -182,3 +184,21 @@ def _with_time(comparison: Comparison) -> tuple[Comparison, Ids | None]:
     if comparison.calls_for(weeks):
         return comparison.because("time", reason, time=time, period=WEEK), weeks
     return comparison.because("time", "The outcome does not change with time."), None
+
+
+def _with_time_of_day(comparison: Comparison) -> tuple[Comparison, Ids | None]:
+    """The same for the two hours of the day, unless the outcome is itself a time of day."""
+    cases, time = comparison.cases, comparison.cases.log.time
+    if time is None or not _is_free(time, comparison):
+        return comparison, None
+    moments = moments_of(cases.log.calendar, cases.log.find_attribute(time), cases.rows)
+    hours, rows = part_of_day(moments), np.arange(len(moments))
+    if Residuals(cases, comparison.strata).spread(hours) <= _CLEARLY_FOLLOWS or any(
+        belongs_to(cases, labels, rows)
+        for labels in (part_of_day(moments, _QUARTER_HOURS), renumbered(np.floor(moments)))
+    ):
+        return comparison, None
+    reason = "The outcome follows the time of day."
+    if comparison.design.period:
+        reason = "The outcome follows the time of day, and may change with time."
+    return comparison.because("time", reason, time=time, times_of_day=True), hours

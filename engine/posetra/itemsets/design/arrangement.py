@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.itemsets.counting.passes import rewritten
-from posetra.itemsets.design.profile import days_of, key_of
+from posetra.itemsets.design.profile import key_of, moments_of, part_of_day
 from posetra.itemsets.design.record import Design
 from posetra.numerics.arrays import Floats
 from posetra.tables.baskets import Baskets
@@ -50,9 +50,12 @@ def arranged(data: Transactions, design: Design) -> Arranged:
         else:
             derived["(regular)"] = partial(regular_of, customer, design.regulars)
         customer = None
-    if design.time and design.period:
-        day_of = partial(days_of, design.calendar, data.find_attribute(design.time))
-        derived["(period)"] = partial(_period_of, day_of, design.period.days)
+    if design.time:
+        moment_of = partial(moments_of, design.calendar, data.find_attribute(design.time))
+        if design.period:
+            derived["(period)"] = partial(_period_of, moment_of, design.period.days)
+        if design.times_of_day:
+            derived["(time of day)"] = partial(_time_of_day, moment_of)
     groups += range(len(data.attributes), len(data.attributes) + len(derived))
     if design.place:
         groups.append(data.find_attribute(design.place))
@@ -68,10 +71,14 @@ def regular_of(attribute: int, regulars: pa.Array, baskets: Baskets) -> pa.Array
     return pc.if_else(pc.is_in(customers, regulars), customers, "")
 
 
-def _period_of(day_of: Callable[[Baskets], Floats], days: int, baskets: Baskets) -> pa.Array:
+def _period_of(moment_of: Callable[[Baskets], Floats], days: int, baskets: Baskets) -> pa.Array:
     """The baskets without a readable time share a period."""
-    periods = np.floor(day_of(baskets) / days)
+    periods = np.floor(moment_of(baskets) / days)
     return pa.array(periods, mask=np.isnan(periods)).cast(pa.int64()).cast(pa.string())
+
+
+def _time_of_day(moment_of: Callable[[Baskets], Floats], baskets: Baskets) -> pa.Array:
+    return pa.array(part_of_day(moment_of(baskets))).cast(pa.string())
 
 
 def _with_columns(columns: Sequence[_Column], baskets: Baskets) -> Baskets:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ import pyarrow as pa
 from posetra.errors import InputError, counted, excerpt
 from posetra.itemsets.counting.size_classes import size_edges
 from posetra.itemsets.design.arrangement import regular_of
-from posetra.itemsets.design.periods import choose_period
+from posetra.itemsets.design.periods import choose_times
 from posetra.itemsets.design.profile import LogProfile, key_of
 from posetra.itemsets.design.record import Design
 from posetra.numerics.arrays import Floats
@@ -172,15 +172,19 @@ def _with_time(design: Design, profile: LogProfile) -> Design:
     positions = [data.find_attribute(name) for name in columns]
     timeline = profile.timeline(partial(_group_of, positions, regulars))
     shares = _size_shares(profile) if in_strata and design.size else np.ones(1)
-    period = choose_period(timeline, shares, profile.items_by_day)
-    if period is None:
+    sales = cache(partial(profile.sales, np.unique(timeline.days)))
+    period, times_of_day = choose_times(timeline, shares, sales, dated=data.calendar.dated)
+    if period is None and not times_of_day:
         reason = (
             f"The log is too short, or split finely enough, for {excerpt(data.time)} to matter."
         )
         return _because(design, "time", reason)
     span = counted(int(np.ptp(timeline.days)) // 7 + 1, "week")
-    reason = f"The log spans {span}, and what sells changes with time."
-    return _because(design, "time", reason, time=data.time, period=period, calendar=data.calendar)
+    reason = f"The log spans {span}, and what sells changes with time." if period else ""
+    if times_of_day:
+        reason = f"{reason} Some items sell mostly at certain hours.".lstrip()
+    design = replace(design, period=period, times_of_day=times_of_day, calendar=data.calendar)
+    return _because(design, "time", reason, time=data.time)
 
 
 def _group_of(

@@ -23,6 +23,9 @@ from posetra.tables.columns import to_numpy, whole
 from posetra.tables.times import Calendar
 from posetra.tables.transactions import Transactions, attribute_key
 
+TIMES_OF_DAY = 12
+"""A day has this many parts, of two hours each."""
+
 _LEADING_ITEMS = 10
 _COMPARED_ITEMS = 32
 _BASKETS_AT_ONCE = 1 << 11
@@ -52,6 +55,13 @@ class Timeline(NamedTuple):
     days: Ids
     """Counted from a Monday, where the calendar knows of weekdays."""
     baskets: Counts
+
+
+class Sales(NamedTuple):
+    """When items sell. The rows are the commonest items, and last all the others together."""
+
+    by_day: Counts
+    by_time_of_day: Counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,22 +160,24 @@ class LogProfile:
 
     def timeline(self, group_of: Callable[[Baskets], pa.Array]) -> Timeline:
         """Baskets without a readable time are left out."""
-        columns = partial(_group_and_day, group_of, self._day_of)
+        columns = partial(_group_and_day, group_of, self._moment_of)
         totals = totals_by(self.data, columns, {"group": pa.string(), "day": pa.float64()})
         found = database.run("design/timeline", {"totals": totals})
         return Timeline(*map(to_numpy, found.columns))
 
-    def items_by_day(self, days: Ids) -> Counts:
-        """(items, these ascending days): the counts of the commonest items, then of all others."""
+    def sales(self, days: Ids) -> Sales:
+        """``days`` are all of the log's days, ascending."""
         items = self._commonest(_FOLLOWED_ITEMS)
         rows = np.full(self.data.items.num_rows, len(items))
         rows[items] = np.arange(len(items))
-        kernel = partial(_items_by_day, rows, self._day_of, days)
-        return self.data.tally(kernel, "Choosing the period").reshape(-1, len(days) + 1)[:, :-1]
+        kernel = partial(_sales, rows, len(items) + 1, self._moment_of, days)
+        counts = self.data.tally(kernel, "Choosing the period").reshape(len(items) + 1, -1)
+        return Sales(counts[:, : len(days)], counts[:, len(days) + 1 : -1])
 
     @property
-    def _day_of(self) -> Callable[[Baskets], Floats]:
-        return partial(days_of, self.data.calendar, self.data.find_attribute(str(self.data.time)))
+    def _moment_of(self) -> Callable[[Baskets], Floats]:
+        time = self.data.find_attribute(str(self.data.time))
+        return partial(moments_of, self.data.calendar, time)
 
     def _commonest(self, most: int) -> Ids:
         by_name = self.data.by_name
@@ -180,11 +192,18 @@ class LogProfile:
         return totals_by(self.data, partial(_keys, parts), types)
 
 
-def days_of(calendar: Calendar, attribute: int, baskets: Baskets) -> Floats:
-    """Each basket's whole day, counted from a Monday if the days are dates. NaN for no time."""
+def moments_of(calendar: Calendar, attribute: int, baskets: Baskets) -> Floats:
+    """Each basket's time in days, counted from a Monday if they are dates. NaN for no time."""
     coded = pc.dictionary_encode(baskets.attributes[attribute], null_encoding="encode")
-    days: Floats = np.floor(calendar.days(coded.dictionary)) + (3 if calendar.dated else 0)
-    return days[to_numpy(coded.indices)]
+    days: Floats = calendar.days(coded.dictionary)
+    return (days + 3 if calendar.dated else np.floor(days))[to_numpy(coded.indices)]
+
+
+def part_of_day(moments: Floats, parts: int = TIMES_OF_DAY) -> Ids:
+    """Which of a day's equal parts each moment falls in, from 0. No time gives ``parts``."""
+    # The small term keeps rounding from putting a full hour into the part before it.
+    part = np.floor((moments - np.floor(moments)) * parts + 1e-7)
+    return np.where(np.isnan(part), parts, part).astype(np.int64)
 
 
 def key_of(attributes: Sequence[int], baskets: Baskets) -> pa.Array:
@@ -199,9 +218,11 @@ def _keys(parts: Sequence[Sequence[int]], baskets: Baskets) -> list[pa.Array]:
 
 
 def _group_and_day(
-    group_of: Callable[[Baskets], pa.Array], day_of: Callable[[Baskets], Floats], baskets: Baskets
+    group_of: Callable[[Baskets], pa.Array],
+    moment_of: Callable[[Baskets], Floats],
+    baskets: Baskets,
 ) -> list[pa.Array]:
-    return [group_of(baskets), pa.array(day_of(baskets))]
+    return [group_of(baskets), pa.array(np.floor(moment_of(baskets)))]
 
 
 def _products(bit: Ids, items: int, baskets: Baskets) -> Counts:
@@ -216,10 +237,15 @@ def _products(bit: Ids, items: int, baskets: Baskets) -> Counts:
     return np.rint(sums).astype(np.int64).ravel()
 
 
-def _items_by_day(
-    rows: Ids, day_of: Callable[[Baskets], Floats], days: Ids, baskets: Baskets
+def _sales(
+    rows: Ids, height: int, moment_of: Callable[[Baskets], Floats], days: Ids, baskets: Baskets
 ) -> Counts:
-    """A last column takes the baskets without a time."""
-    width, sizes = len(days) + 1, baskets.sizes
-    cells = rows.take(baskets.items) * width + np.repeat(days.searchsorted(day_of(baskets)), sizes)
-    return count_by(cells, np.repeat(baskets.counts, sizes), (int(rows.max()) + 1) * width)
+    """The two tables of ``Sales`` side by side. Each has a last column for no readable time."""
+    moments, sizes = moment_of(baskets), baskets.sizes
+    width = len(days) + TIMES_OF_DAY + 2
+    starts, counts = rows.take(baskets.items) * width, np.repeat(baskets.counts, sizes)
+    by_day, by_time_of_day = (
+        count_by(starts + np.repeat(column, sizes), counts, height * width)
+        for column in (days.searchsorted(np.floor(moments)), len(days) + 1 + part_of_day(moments))
+    )
+    return by_day + by_time_of_day

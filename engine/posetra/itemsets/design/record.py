@@ -43,6 +43,8 @@ class Design:
     """The columns that the user named."""
     time: str | None = None
     period: Period | None = None
+    times_of_day: bool = False
+    """Whether baskets must also share their two hours of the day."""
     calendar: Calendar = field(default_factory=Calendar)
     """How to read ``time``."""
     place: str | None = None
@@ -95,6 +97,7 @@ class Design:
                 "one_off_baskets": self.one_offs,
                 "time": self.time,
                 "period": self.period.name if self.period else None,
+                "times_of_day": self.times_of_day,
                 "place": self.place,
                 "reasons": pa.scalar([*self.reasons.values()], pa.list_(pa.string())),
             }

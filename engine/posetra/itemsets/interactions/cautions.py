@@ -1,10 +1,16 @@
 """What the user should know about a search, beyond its findings."""
 
+import numpy as np
+
+from posetra.itemsets.design.choice import TOO_FEW_ITEMS
 from posetra.itemsets.interactions.screening import Screening
 from posetra.itemsets.interactions.serial import looks_serial
 from posetra.itemsets.interactions.subjects import Preferences
 from posetra.remedies import Remedy, flag
 from posetra.tables.origin import Notice
+
+_PRESENT = ("=1", "=1.0", "=true", "=yes", "=y")
+_CLEAR_Z = 2.0
 
 
 def search_notices(screening: Screening) -> list[Notice]:
@@ -32,8 +38,33 @@ def search_notices(screening: Screening) -> list[Notice]:
 
 def cautions(screening: Screening) -> list[Notice]:
     """What the options and the estimator have left out, and why nothing was tested, if so."""
-    notice = _why_nothing_was_tested(screening)
-    return [*search_notices(screening), *screening.estimator.notices, *filter(None, [notice])]
+    notices = filter(None, [_shared_burden(screening), _why_nothing_was_tested(screening)])
+    return [*search_notices(screening), *screening.estimator.notices, *notices]
+
+
+def _shared_burden(screening: Screening) -> Notice | None:
+    """A table of categories has no size. Say so if its yes-or-no columns seem to need one."""
+    subject = screening.subject
+    if screening.design.adjust != "auto" or not screening.families:
+        return None
+    if isinstance(subject, Preferences) or (subject.tags < 0).any():
+        return None
+    items, pairs = subject.data.items, screening.families[0]
+    is_yes = np.array([name.lower().endswith(_PRESENT) for name in items["name"].to_pylist()])
+    is_yes &= np.bincount(subject.tags[:, 0])[subject.tags[:, 0]] == 2
+    if is_yes.sum() < TOO_FEW_ITEMS:
+        return None
+    scores = screening.estimator.scores(pairs, np.flatnonzero(is_yes[pairs.members].all(1)))
+    together = scores.count - scores.expected > _CLEAR_Z * np.sqrt(scores.variance)
+    if 2 * together.sum() <= len(together):
+        return None
+    text = (
+        "Most pairs of the yes-or-no columns go together, as they would if some rows simply had "
+        f"more of everything. {flag('layout', 'onehot')} reads each yes as an item, and compares "
+        "rows with about as many."
+    )
+    columns = tuple(items["source"].filter(is_yes).to_pylist())
+    return Notice("shared_burden", text, Remedy(layout="onehot", item=columns))
 
 
 def _why_nothing_was_tested(screening: Screening) -> Notice | None:
