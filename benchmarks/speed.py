@@ -11,6 +11,7 @@ from itertools import starmap
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -19,7 +20,12 @@ import posetra.cli
 from common import POSETRA, Race, best_times, process, run_parts, show, time_and_peak
 from contrast import mushroom
 from lpc import neighbours
-from posetra._datasets.generators import click_baskets, write_click_log
+from posetra._datasets.generators import (
+    as_baskets,
+    click_baskets,
+    independent_items,
+    write_click_log,
+)
 from posetra._datasets.shops import Shop
 from posetra.itemsets.design.choice import choose_design
 from posetra.itemsets.design.profile import LogProfile
@@ -158,14 +164,25 @@ def compiling(folder: Path) -> list[Race]:
     return races
 
 
+def information(folder: Path) -> list[Race]:
+    onehot = independent_items(50_000, np.linspace(0.1, 0.4, 20), sigma=0.5)
+    pq.write_table(as_baskets(onehot), log := folder / "twenty.parquet")
+    (fewer, _), (most, peak) = (
+        time_and_peak(POSETRA, "information", log, *range(items), "--memory-limit", "300MB", "-q")
+        for items in (15, 20)
+    )
+    remark = f"{peak:.2f} GB of 300MB"
+    return [Race("information on 20 items", most, "15 items", fewer, 32, remark)]
+
+
 if __name__ == "__main__":
     # An installed package has its bytecode, as the peers have. An editable one may not.
     for package in (posetra, posetra.cli):
         compileall.compile_dir(Path(package.__file__).parent, quiet=1)
-    parts = miners, baskets, journey, compiling, neighbours, mushroom, billion, customers
+    parts = [miners, baskets, journey, compiling, information, neighbours, mushroom]
     rows = [
         [*race[:4], race.seconds / race.peer_seconds, str(race.target), race.remark]
-        for races in run_parts(__doc__, *parts)
+        for races in run_parts(__doc__, *parts, billion, customers)
         for race in races
     ]
     show("Speed", ["job", "s", "peer", "s", "ratio", "at most", "remark"], rows)

@@ -51,6 +51,8 @@ def deliver(result: Result, options: Output, stored: Any = None) -> None:
         write(table, options)
         if options.store and _can_store(options):
             keep(result if stored is None else stored, result.origin, options, result.kind)
+        elif options.replace and not options.store and not options.quiet:
+            terminal.note("Note: Nothing was stored, as --replace needs --store DIR.", "yellow")
     finally:  # A full disk must not cost the user the answer as well.
         _show(told, table, shown, options)
 
