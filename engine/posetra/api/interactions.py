@@ -15,6 +15,7 @@ from posetra.itemsets.interactions.subjects import Items, Preferences
 from posetra.itemsets.levels.analysis import find_at_levels
 from posetra.itemsets.levels.explain import explain_at_levels, explain_from_levels
 from posetra.itemsets.levels.hierarchy import has_levels
+from posetra.numerics.blas import single_blas
 from posetra.options.interactions import (
     ExplainOptions,
     InteractionsOptions,
@@ -94,7 +95,8 @@ def interactions(
             return stored.narrowed(data, wanted=list(options.containing), min_effect=min_effect)
         subject, design = prepared(data, options)
         find = find_at_levels if has_levels(subject) else find_interactions
-        return find(subject, design, options)
+        with single_blas():
+            return find(subject, design, options)
 
 
 def explain(

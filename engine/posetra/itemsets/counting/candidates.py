@@ -49,6 +49,8 @@ class Search:
     """A pair that never meets is only listed if -ln of the chance of that may be this or more."""
     bytes_each: int = 0
     """The memory that a candidate's test needs, beyond the usual."""
+    may_compile: bool = False
+    """Whether the tests will load Numba, so that the search may use it at no cost."""
     thresholds: dict[int, int] = field(default_factory=dict, init=False)
     """For each size, the count that the subsets of a candidate need."""
     raised_for_memory: list[int] = field(default_factory=list, init=False)
@@ -71,7 +73,7 @@ class Search:
                 break
             self._levels.append(level)
         return [
-            Family(self.items[level.members], self._tables_of(size), level.unlisted)
+            Family(self.items[level.members], self._tables_of(size), level.unlisted, level.supports)
             for size, level in enumerate(self._levels[2:], 2)
         ]
 
@@ -102,7 +104,7 @@ class Search:
             # Too many if all are listed. But no more pairs can meet than the baskets hold.
             listed = min(total, pairs.meetings(data, items) + int(partners.sum()))
             self._check(2, listed, about=listed)
-        keys, supports = pairs.pair_supports(data, items)
+        keys, supports = pairs.pair_supports(data, items, compiled=self.may_compile)
         if self.least_evidence:
             a, b = np.repeat(rising, partners), rising[spans(first_partner, partners)]
             wanted = np.sort(pairs.key_bases(len(items))[np.minimum(a, b)] + np.maximum(a, b))

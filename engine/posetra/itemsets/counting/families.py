@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -22,6 +23,8 @@ class Family:
     """The cells of some rows over the whole log: (2^size, rows)."""
     unlisted: int = 0
     """Further candidates: pairs that never meet, and are too rare for that to be significant."""
+    supports: Counts | None = None
+    """Each table's last cell, if it is at hand."""
 
     @classmethod
     def counted(cls, members: Ids, cells: Counts) -> Self:
@@ -32,6 +35,17 @@ class Family:
     def size(self) -> int:
         """The number of items in each itemset."""
         return int(self.members.shape[1])
+
+    @cached_property
+    def items(self) -> Ids:
+        """The items that are in any itemset, ascending."""
+        return np.flatnonzero(np.bincount(self.members.ravel()))
+
+    def counts(self, rows: Ids) -> Counts:
+        """The number of baskets that hold each of some rows' itemsets."""
+        if self.supports is not None:
+            return self.supports[rows]
+        return self.tables(rows)[-1] if len(rows) else np.zeros(0, dtype=np.int64)
 
 
 class Parts(NamedTuple):

@@ -27,6 +27,22 @@ def _fill_holders(offsets: Offsets, items: Ids, ends: Offsets, holders: Ids) -> 
             ends[items[at] + 1] += 1
 
 
+def add_pairs(baskets: Baskets, bases: Ids, found: Counts) -> None:
+    """Add each basket's count to ``found[bases[a] + b]``, for each of its pairs a < b."""
+    _add_pairs(read_only(baskets.offsets, baskets.items, baskets.counts, bases), found)
+
+
+@lean
+def _add_pairs(given: tuple[Array, ...], found: Counts) -> None:
+    offsets, items, counts, bases = given
+    for basket in range(len(counts)):
+        start, stop = np.uint64(offsets[basket]), np.uint64(offsets[basket + 1])
+        for at in range(start, stop):
+            for earlier in range(start, at):
+                a, b = min(items[earlier], items[at]), max(items[earlier], items[at])
+                found[np.uint64(bases[np.uint32(a)] + b)] += counts[basket]
+
+
 def pairs_by_class(
     baskets: Baskets, classes: Ids, vocabulary: int, pairs: Ids, found: Counts
 ) -> int:

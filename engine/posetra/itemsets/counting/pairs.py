@@ -37,11 +37,14 @@ def meetings(data: Transactions, items: Ids) -> int:
     return int(data.tally(partial(_meetings, data.renumbering(items))))
 
 
-def pair_supports(data: Transactions, items: Ids) -> tuple[Ids, Counts]:
-    """The ascending keys of the pairs that meet, by position in ``items``, and their counts."""
+def pair_supports(data: Transactions, items: Ids, *, compiled: bool = False) -> tuple[Ids, Counts]:
+    """The ascending keys of the pairs that meet, by position in ``items``, and their counts.
+
+    ``compiled`` is three times as fast, which is seldom enough to pay for loading Numba.
+    """
     new_ids, doing = data.renumbering(items), f"Counting the pairs of {len(items):,} items"
     if len(items) * (len(items) - 1) // 2 <= 8 * resources().batch_values:
-        counts = data.tally(partial(_dense, new_ids, len(items)), doing)
+        counts = data.tally(partial(_dense, new_ids, len(items), compiled), doing)
         keys = np.flatnonzero(counts)
         return keys, counts[keys]
     product = sparse_tally(data, partial(_sparse, new_ids, len(items)), doing)
@@ -55,12 +58,17 @@ def _meetings(new_ids: Ids, baskets: Baskets) -> Counts:
     return np.asarray((sizes * (sizes - 1) // 2).sum())
 
 
-def _dense(new_ids: Ids, items: int, baskets: Baskets) -> Counts:
+def _dense(new_ids: Ids, items: int, compiled: bool, baskets: Baskets) -> Counts:
     """A count for every key. Baskets of like size form a matrix, whose rows are paired."""
     baskets = baskets.renamed(new_ids)
     # Half the width keeps twice as many counts in the processor's cache.
     kind = np.int32 if baskets.counts.sum() < 2**31 else np.int64
     counts, bases = np.zeros(items * (items - 1) // 2, dtype=kind), np.append(key_bases(items), 0)
+    if compiled and kind is np.int32:
+        from posetra.itemsets.counting.kernels import add_pairs
+
+        add_pairs(baskets, bases, counts)
+        return counts
     sizes = baskets.sizes
     order = np.flatnonzero(sizes > 1)
     order = order[np.argsort(-sizes[order].astype(np.int32))]

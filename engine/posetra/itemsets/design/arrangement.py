@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from posetra.itemsets.counting.passes import rewritten
-from posetra.itemsets.design.profile import key_of, moments_of, part_of_day
+from posetra.itemsets.design.profile import moments_of, part_of_day
 from posetra.itemsets.design.record import Design
 from posetra.numerics.arrays import Floats
 from posetra.tables.baskets import Baskets
@@ -33,10 +33,6 @@ class Arranged(NamedTuple):
     """
     customer: int | None
     """The attribute of the customers, if they are the units."""
-
-    def stratum_of(self, baskets: Baskets) -> pa.Array:
-        """For a batch of ``log``: a text that baskets share if they agree in ``groups``."""
-        return key_of(self.groups, baskets)
 
 
 def arranged(data: Transactions, design: Design) -> Arranged:

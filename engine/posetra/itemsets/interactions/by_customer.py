@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from posetra.numerics import exact
 from posetra.numerics.arrays import Counts, Floats, Ids, LogP, blocks
 from posetra.numerics.pvalues import normal_log_bound, normal_log_two_sided
 from posetra.remedies import Remedy, flag
+from posetra.runtime import parallel
 from posetra.tables.origin import Notice
 
 _PAIRS_AT_ONCE = 1 << 16
@@ -44,8 +45,7 @@ class WithinCustomers(Estimator):
     ) -> None:
         self._design, self._fits, self._by_size, self._one_offs = design, fits, by_size, one_offs
         self._origin = fits.whole.origin
-        no_pairs = np.zeros((0, 2), dtype=np.int32)
-        self._pairs = next((family.members for family in candidates if family.size == 2), no_pairs)
+        self._pairs = next((family for family in candidates if family.size == 2), None)
 
     @property
     def notices(self) -> list[Notice]:
@@ -90,7 +90,9 @@ class WithinCustomers(Estimator):
             bounds[near] = self._by_size.log_p(family, near)
             return bounds
         parts = (family.members[part] for part in blocks(len(family.members), _PAIRS_AT_ONCE))
-        z = np.concatenate([self._pair_z(pairs) for pairs in parts])
+        offsets = self._offsets
+        self._fits.compare_pairs(family.items)  # After that, the threads only read.
+        z = np.concatenate([*parallel(partial(self._pair_z, offsets), parts)])
         if self._one_offs:
             # A weighted sum of two z is at most their hypotenuse, and z² is at most -2 ln p.
             others = -2 * np.minimum(self._one_offs.log_p_bounds(family), 0)
@@ -101,7 +103,7 @@ class WithinCustomers(Estimator):
     def log_p(self, family: Family, rows: Ids) -> LogP:
         members = family.members[rows]
         scores = self._fits.scores(members)
-        z = self._pair_z(members) if family.size == 2 else scores.z
+        z = self._pair_z(self._offsets, members) if family.size == 2 else scores.z
         if self._one_offs and len(rows):
             z = self._one_offs.with_customers(family, rows, z * np.sign(scores.excess))
         if family.size == 2:
@@ -141,7 +143,7 @@ class WithinCustomers(Estimator):
         return exact.Estimate(*np.where(scores.testable, columns, np.nan))
 
     def scores(self, family: Family, rows: Ids) -> Scores:
-        own, count = self._fits.scores(family.members[rows]), family.tables(rows)[-1]
+        own, count = self._fits.scores(family.members[rows]), family.counts(rows)
         excess, variance, clustered = own.excess, own.variance, own.clustered
         if self._one_offs and len(rows):
             other = self._one_offs.scores(family, rows)
@@ -162,14 +164,13 @@ class WithinCustomers(Estimator):
         if not len(rows):
             return {"customers": np.zeros(0, dtype=np.int64)}
         members = family.members[rows]
-        customers = family.tables(rows)[-1] - self._fits.repeats(members)
+        customers = family.counts(rows) - self._fits.repeats(members)
         if self._design.adjust == "auto" and self._fits.anonymous.total:
             customers -= SupportCounter(self._fits.anonymous, tuned=True).count(members)
         return {"customers": customers}
 
-    def _pair_z(self, pairs: Ids) -> Floats:
+    def _pair_z(self, offsets: ItemOffsets, pairs: Ids) -> Floats:
         """A pair must differ both from 0 and from what its items show with nearly all others."""
-        offsets = self._offsets
         scores = self._fits.scores(pairs)
         beyond = scores.beyond(offsets.of(pairs), offsets.variance_of(pairs))
         smaller: Floats = np.minimum(scores.z, beyond.z) * (scores.excess * beyond.excess > 0)
@@ -178,10 +179,10 @@ class WithinCustomers(Estimator):
     @cached_property
     def _offsets(self) -> ItemOffsets:
         counts = self._fits.log.item_counts
-        if not len(self._pairs):
+        if self._pairs is None or not len(self._pairs.members):
             return ItemOffsets.none(len(counts))
-        self._fits.compare_pairs(np.flatnonzero(np.bincount(self._pairs.ravel())))
-        sample = self._pairs[informative_rows(self._pairs, counts)]
+        self._fits.compare_pairs(self._pairs.items)
+        sample = self._pairs.members[informative_rows(self._pairs, counts)]
         scores = self._fits.scores(sample)
         variance = np.where(scores.testable, scores.variance, 0.0)
         offsets = ItemOffsets.none(len(counts)).refitted(sample, scores.excess, variance)

@@ -178,7 +178,7 @@ class CustomerFits:
         self.compare_pairs(np.flatnonzero(np.bincount(pairs.ravel())))
         a, b = self._pair_ids[pairs].astype(np.int64).T
         high, low = np.maximum(a, b), np.minimum(a, b)
-        return CustomerScores(*self._pair_sums[high * (high - 1) // 2 + low].T)
+        return CustomerScores(*self._pair_sums.take(high * (high - 1) // 2 + low, axis=0).T)
 
     def _fitted(self, members: Ids, *, last_term_is_zero: bool) -> StreamedRegressions:
         """For each item of each itemset in turn, its regression on the others."""

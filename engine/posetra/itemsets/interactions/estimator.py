@@ -142,7 +142,7 @@ class Pooled(Estimator):
 
     def scores(self, family: Family, rows: Ids) -> Scores:
         fits = _mapped(family, rows, lambda cells, mu: np.stack(line.point_at(cells, mu)))
-        null, count = line.Point(*np.nan_to_num(fits)), family.tables(rows)[-1]
+        null, count = line.Point(*np.nan_to_num(fits)), family.counts(rows)
         return Scores(count, count + null.shift, null.variance, null.variance)
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from posetra.itemsets.counting.families import Family
 from posetra.numerics.arrays import Counts, Floats, Ids
 
 _TYPICAL_Z = 2.0
@@ -35,11 +36,11 @@ class ItemOffsets(NamedTuple):
 
     def of(self, members: Ids) -> Floats:
         """Each itemset's offset."""
-        return np.asarray(self.offsets[members].sum(1))
+        return np.asarray(self.offsets.take(members.T).sum(0))
 
     def variance_of(self, members: Ids) -> Floats:
         """The variance of each itemset's offset."""
-        return np.asarray(self.variances[members].sum(1))
+        return np.asarray(self.variances.take(members.T).sum(0))
 
     def refitted(self, members: Ids, excess: Floats, variance: Floats) -> Self:
         """The offsets that explain these itemsets' ``excess`` over the present ones."""
@@ -78,14 +79,14 @@ class ItemOffsets(NamedTuple):
         return self._replace(variances=self.variances + spreads.max(initial=0) / members.shape[1])
 
 
-def informative_rows(members: Ids, item_counts: Counts) -> Ids:
+def informative_rows(family: Family, item_counts: Counts) -> Ids:
     """A seeded sample to fit the offsets on. Common itemsets say the most, so they are likelier."""
-    sample = max(_SAMPLE, 12 * int(np.count_nonzero(np.bincount(members.ravel()))))
+    members, sample = family.members, max(_SAMPLE, 12 * len(family.items))
     if len(members) <= sample:
         return np.arange(len(members))
     priority = np.random.RandomState(0).gumbel(size=len(members))
     for column in members.T:
-        priority += (np.log(np.maximum(item_counts, 1)) / 2)[column]
+        priority += (np.log(np.maximum(item_counts, 1)) / 2).take(column)
     return np.flatnonzero(priority >= np.partition(priority, -sample)[-sample])
 
 

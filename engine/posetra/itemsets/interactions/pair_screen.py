@@ -24,7 +24,7 @@ _FULL_SLACK_FROM = 0.25
 
 def largest_z(tables: StratumCounter, family: Family, offsets: SizeOffsets) -> Floats:
     """A generous bound on each pair's |z|. NaN is untestable, or in strata of size, unknown."""
-    items = np.flatnonzero(np.bincount(family.members.ravel()))
+    items = family.items
     counts, baskets = tables.item_supports(items)
     stratum, held = counts.indices, counts.data.astype(np.float64)
     total = np.maximum(baskets[stratum], held)
@@ -39,14 +39,15 @@ def largest_z(tables: StratumCounter, family: Family, offsets: SizeOffsets) -> F
     new_ids, own_counts = data.renumbering(items), data.item_counts[items]
 
     def z_of(part: slice) -> Floats:
-        a, b = new_ids[family.members[part]].T
-        count = family.tables(np.arange(part.start, part.stop))[-1]
-        mean, variance = means[a, b].astype(np.float64), variances[a, b].astype(np.float64)
+        a, b = new_ids.take(family.members[part].T)
+        cell = a * np.int64(len(items)) + b
+        count = family.counts(np.arange(part.start, part.stop))
+        mean, variance = (own.take(cell).astype(np.float64) for own in (means, variances))
         testable = variance > 0
         slack = 1e-4 * mean  # The products have single precision.
         if overlaps is not None:
             # Each basket with both items can take one from their overlap.
-            testable &= (overlaps[a, b] > count) & (2 * variance > mean)
+            testable &= (overlaps.take(cell) > count) & (2 * variance > mean)
             share = (count + mean) / np.minimum(own_counts[a], own_counts[b])
             slack += _SIZE_SLACK * np.minimum(share / _FULL_SLACK_FROM, 1) * mean
         variance[~testable] = np.nan

@@ -80,6 +80,7 @@ class Screening:
             min_count=least,
             may_raise=given is None,
             least_evidence=self._least_evidence(),
+            may_compile=bool(design.held),
             bytes_each=48 * resources().threads if design.customers_are_units else 0,
         )
         if itemsets is None:
@@ -117,8 +118,7 @@ class Screening:
 
     def estimates(self, family: Family, rows: Ids, level: float) -> tuple[Counts, exact.Estimate]:
         """The counts of some rows of any family, and their fits. The untestable get NaN."""
-        count = family.tables(rows)[-1] if len(rows) else np.zeros(0, dtype=np.int64)
-        return count, self.estimator.estimates(family, rows, level)
+        return family.counts(rows), self.estimator.estimates(family, rows, level)
 
     def facts(self) -> dict[str, object]:
         """What the summary says of the search."""

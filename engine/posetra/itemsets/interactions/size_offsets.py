@@ -38,7 +38,7 @@ class SizeOffsets:
     @classmethod
     def fitted(cls, tables: StratumCounter, family: Family, allow_for_trace: bool) -> Self:
         """The offsets that suit most of a family."""
-        rows = informative_rows(family.members, tables.counter.data.item_counts)
+        rows = informative_rows(family, tables.counter.data.item_counts)
         sample = _any_rows(family, tables.stratification.groups)
         tables.count_ahead(family, np.union1d(rows, sample))
         offsets = cls.none(tables)._with_shared(tables, family, sample)

@@ -34,8 +34,7 @@ class WithinStrata(Estimator):
         self._no_offsets = SizeOffsets.none(tables)
         self._without_offsets: list[int] = []
         for family in families if tables.stratification.sizes is not None else ():
-            items = np.count_nonzero(np.bincount(family.members.ravel()))
-            if items >= _OFFSET_ITEMS and len(family.members) >= _OFFSET_CANDIDATES:
+            if len(family.items) >= _OFFSET_ITEMS and len(family.members) >= _OFFSET_CANDIDATES:
                 with progress(f"Fitting what size leaves in itemsets of {family.size}"):
                     self.offsets[family.size] = SizeOffsets.fitted(tables, family, allow_for_trace)
             elif not allow_for_trace:
@@ -118,7 +117,7 @@ class WithinStrata(Estimator):
             return np.stack([mean, variance])
 
         mean, variance = np.nan_to_num(self._mapped(family, rows, moments, results=2))
-        count = family.tables(rows)[-1]
+        count = family.counts(rows)
         return Scores(count, count + mean, variance, variance)
 
     def _mapped(

@@ -20,6 +20,7 @@ from posetra.runtime import parallel, progress, resources
 
 _MOST_ROUNDS = 40
 _AT_ONCE_IN_MEMORY = 128
+_BLOCKS_A_THREAD = 4
 
 
 class StreamedRegressions(NamedTuple):
@@ -73,9 +74,10 @@ def maximised(
         return _climbed(log, items[part], start[part], first[part], last_gain, last_term_is_zero)
 
     if log.in_memory:
-        parts = []
+        parts, fair = [], len(items) // (_BLOCKS_A_THREAD * now.threads) + 1
+        at_once = min(at_once, fair, _AT_ONCE_IN_MEMORY)
         with progress(_fitting(len(items)), len(items)) as advance:
-            for part in parallel(fitted, blocks(len(items), min(at_once, _AT_ONCE_IN_MEMORY))):
+            for part in parallel(fitted, blocks(len(items), at_once)):
                 parts.append(part)
                 advance(part.shape[1])
     else:
