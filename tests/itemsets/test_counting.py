@@ -6,8 +6,10 @@ import pytest
 import posetra
 from helpers import assert_same, by_items
 from posetra._datasets import generators
-from posetra.itemsets.counting.families import distinct_sets
+from posetra.itemsets.counting.by_class import class_supports
+from posetra.itemsets.counting.families import Parts, distinct_sets
 from posetra.itemsets.counting.pairs import pair_supports, pairs_of
+from posetra.itemsets.counting.supports import SupportCounter
 from posetra.numerics.arrays import crossed, kept_offsets, offsets_of, row_sums
 from posetra.runtime import Resources
 
@@ -47,8 +49,9 @@ def test_crossed_labels_are_the_places_of_the_sorted_combinations(kinds, length)
     assert crossed(*labels).tolist() == [sorted(set(rows)).index(row) for row in rows]
 
 
+@pytest.mark.parametrize("compiled", [False, True])
 @pytest.mark.parametrize("batch_values", [16, 100_000])
-def test_all_pairs_at_once_are_the_matrix_product(monkeypatch, batch_values):
+def test_all_pairs_at_once_are_the_matrix_product(monkeypatch, batch_values, compiled):
     onehot = generators.independent_items(300, np.geomspace(0.01, 0.5, 40), sigma=1)
     weights = np.random.default_rng(0).integers(0, 3, 300)
     log = posetra.read_transactions(generators.as_baskets(onehot, n=weights), weight="n")
@@ -56,9 +59,27 @@ def test_all_pairs_at_once_are_the_matrix_product(monkeypatch, batch_values):
     items = np.random.default_rng(0).permutation(log.items.num_rows)[:30]
     columns = onehot[:, [int(name) for name in log.items["name"].take(items).to_pylist()]]
     product = np.triu(columns.T * weights @ columns, 1)
-    keys, counts = pair_supports(log, items)
+    keys, counts = pair_supports(log, items, compiled=compiled)
     assert pairs_of(keys, 30).tolist() == np.argwhere(product).tolist()
     assert counts.tolist() == product[product > 0].tolist()
+
+
+@pytest.mark.parametrize("size", [2, 3])
+@pytest.mark.parametrize("batch_values", [16, 100_000])
+@pytest.mark.parametrize("tuned", [False, True])
+def test_counts_by_class_are_those_of_the_baskets(monkeypatch, tuned, batch_values, size):
+    onehot = generators.independent_items(300, np.geomspace(0.05, 0.6, 14), sigma=1)
+    rng = np.random.default_rng(0)
+    weights = rng.integers(0, 3, 300)
+    log = posetra.read_transactions(generators.as_baskets(onehot, n=weights), weight="n")
+    monkeypatch.setattr(Resources, "batch_values", batch_values)
+    onehot = onehot[:, [int(name) for name in log.items["name"].to_pylist()]]
+    parts = Parts.subsets_of(np.array([rng.permutation(12)[:size] for _ in range(40)], np.int32))
+    itemsets = [[], *(row for matrix in parts.itemsets for row in matrix)]
+    most, counter = np.full(len(itemsets), 3), SupportCounter(log, tuned)
+    found = class_supports(counter, parts, lambda baskets: baskets.sizes % 3, 3, most, "Counting")
+    wanted = [np.bincount(onehot.sum(1) % 3, weights * onehot[:, x].all(1), 3) for x in itemsets]
+    assert (found.toarray() == wanted).all()
 
 
 @pytest.mark.parametrize("largest", [3, 10_000])

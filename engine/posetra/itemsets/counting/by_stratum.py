@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from posetra.itemsets.counting import kernels
+from posetra.itemsets.counting.by_class import class_supports
 from posetra.itemsets.counting.classes import Stratification
 from posetra.itemsets.counting.families import Family, Parts
-from posetra.itemsets.counting.gaps import Gaps
-from posetra.itemsets.counting.passes import sparse_tally
-from posetra.itemsets.counting.supports import SupportCounter, class_supports_by_sql
+from posetra.itemsets.counting.supports import SupportCounter
 from posetra.numerics.arrays import (
     Counts,
     Floats,
@@ -24,7 +23,6 @@ from posetra.numerics.arrays import (
 )
 from posetra.numerics.strata import column_order
 from posetra.runtime import resources
-from posetra.tables.baskets import Baskets
 
 _CELLS_AT_ONCE = 1 << 19
 _LEAST_ROOM = 2_000_000
@@ -155,79 +153,9 @@ class StratumCounter:
         return self.stratification.groups * len(self.stratification.class_sizes(size))
 
     def _class_supports(self, parts: Parts, size: int, most: Counts) -> Any:
-        """A sparse (itemsets, classes) array, below a first row for all the baskets."""
-        data = self.counter.data
-        used = np.concatenate([matrix.ravel() for matrix in parts.itemsets])
-        length = parts.gaps.marked_items if parts.gaps else data.items.num_rows
-        is_used = np.bincount(used, minlength=length) > 0
-        new_ids = np.where(is_used, is_used.cumsum() - 1, -1).astype(np.int32)
-        kernel = _ClassCounts(
-            new_ids=new_ids,
-            gaps=parts.gaps,
-            itemsets=[np.zeros((1, 0), np.int32), *(new_ids[matrix] for matrix in parts.itemsets)],
-            classify=partial(self.stratification.classify, size=size),
-            classes=self._classes(size),
-            room=int(most.sum()),
-            tuned=self.counter.tuned,
-        )
-        supports = sparse_tally(data, kernel, f"Counting itemsets of {size} by stratum")
-        supports.sort_indices()
-        return supports
-
-
-@dataclass(frozen=True, kw_only=True)
-class _ClassCounts:
-    """Counts some matrices of itemsets by class, in one batch."""
-
-    new_ids: Ids
-    gaps: Gaps | None
-    itemsets: list[Ids]
-    classify: Callable[[Baskets], Ids]
-    classes: int
-    room: int
-    tuned: bool
-
-    def __call__(self, baskets: Baskets) -> Any:
-        from scipy import sparse
-
-        if not baskets.counts.all():
-            baskets = baskets.take(np.flatnonzero(baskets.counts))
-        classes = self.classify(baskets)
-        # Narrow integers sort by radix.
-        order = np.argsort(classes.astype(np.min_scalar_type(self.classes)), kind="stable")
-        place = np.empty(len(order), dtype=np.int32)
-        place[order] = np.arange(len(order))
-        kept = (self.gaps.marked(baskets) if self.gaps else baskets).renamed(self.new_ids)
-        baskets = Baskets.from_lines(np.repeat(place, kept.sizes), kept.items, kept.counts[order])
-        classes = classes[order]
-        blocks = []
-        for members in self.itemsets:
-            rows, kinds, counts = self._count(baskets, classes, members)
-            places = rows.astype(np.int32), kinds.astype(np.int32)
-            blocks.append(sparse.csr_array((counts, places), (len(members), self.classes)))
-        return sparse.vstack(blocks, "csr")
-
-    def _count(self, baskets: Baskets, classes: Ids, members: Ids) -> tuple[Ids, Ids, Counts]:
-        if members.shape[1] == 0:
-            firsts = np.flatnonzero(run_starts(classes))
-            return np.zeros_like(firsts), classes[firsts], np.add.reduceat(baskets.counts, firsts)
-        if not self.tuned:
-            return class_supports_by_sql(baskets, classes, members)
-        if members.shape[1] == 1:
-            # The single items are all of the items, in order.
-            sizes, cells = baskets.sizes, len(members) * self.classes
-            lines = baskets.items, np.repeat(classes, sizes), np.repeat(baskets.counts, sizes)
-            if cells > len(baskets.items):
-                return lines
-            counts = count_by(lines[0] * np.int64(self.classes) + lines[1], lines[2], cells)
-            filled = np.flatnonzero(counts)
-            return *np.divmod(filled, self.classes), counts[filled]
-        kernel = kernels.pairs_by_class if members.shape[1] == 2 else kernels.itemsets_by_class
-        found = np.empty((3, self.room + 1), dtype=np.int64)
-        entries = kernel(
-            baskets, classes.astype(np.int64), int(self.new_ids.max()) + 1, members, found
-        )
-        return found[0, :entries], found[1, :entries], found[2, :entries]
+        classify = partial(self.stratification.classify, size=size)
+        doing = f"Counting itemsets of {size} by stratum"
+        return class_supports(self.counter, parts, classify, self._classes(size), most, doing)
 
 
 def _most_counts(parts: Parts, cells: Counts, classes: int) -> Counts:

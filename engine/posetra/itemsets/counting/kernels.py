@@ -43,6 +43,25 @@ def _add_pairs(given: tuple[Array, ...], found: Counts) -> None:
                 found[np.uint64(bases[np.uint32(a)] + b)] += counts[basket]
 
 
+def add_wanted_pairs(baskets: Baskets, classes: Ids, place_of: Ids, found: Counts) -> None:
+    """Add each basket's count to ``found[class, place_of[a, b]]``, for its items a and b.
+
+    Each pair counts once, and so does each item with itself.
+    """
+    items, classes = baskets.items.view(np.uint32), classes.astype(np.int64)
+    _add_wanted_pairs(read_only(baskets.offsets, items, baskets.counts, classes, place_of), found)
+
+
+@lean
+def _add_wanted_pairs(given: tuple[Array, ...], found: Counts) -> None:
+    offsets, items, counts, classes, place_of = given
+    for basket in range(len(counts)):
+        own, count, stop = found[classes[basket]], counts[basket], np.uint64(offsets[basket + 1])
+        for at in range(np.uint64(offsets[basket]), stop):
+            for later in range(at, stop):
+                own[place_of[items[at], items[later]]] += count
+
+
 def pairs_by_class(
     baskets: Baskets, classes: Ids, vocabulary: int, pairs: Ids, found: Counts
 ) -> int:

@@ -53,6 +53,11 @@ def pair_supports(data: Transactions, items: Ids, *, compiled: bool = False) -> 
     return np.repeat(key_bases(len(items)), np.diff(product.indptr)) + product.indices, product.data
 
 
+def count_type(baskets: Baskets) -> type[np.int32] | type[np.int64]:
+    """The narrower type that holds a batch's counts. It keeps twice as many in the cache."""
+    return np.int32 if baskets.counts.sum() < 2**31 else np.int64
+
+
 def _meetings(new_ids: Ids, baskets: Baskets) -> Counts:
     sizes = baskets.renamed(new_ids).sizes
     return np.asarray((sizes * (sizes - 1) // 2).sum())
@@ -61,10 +66,9 @@ def _meetings(new_ids: Ids, baskets: Baskets) -> Counts:
 def _dense(new_ids: Ids, items: int, compiled: bool, baskets: Baskets) -> Counts:
     """A count for every key. Baskets of like size form a matrix, whose rows are paired."""
     baskets = baskets.renamed(new_ids)
-    # Half the width keeps twice as many counts in the processor's cache.
-    kind = np.int32 if baskets.counts.sum() < 2**31 else np.int64
+    kind = count_type(baskets)
     counts, bases = np.zeros(items * (items - 1) // 2, dtype=kind), np.append(key_bases(items), 0)
-    if compiled and kind is np.int32:
+    if compiled:
         from posetra.itemsets.counting.kernels import add_pairs
 
         add_pairs(baskets, bases, counts)

@@ -5,6 +5,7 @@ are matrix products. That dismisses most pairs before any is counted by stratum.
 """
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -30,11 +31,13 @@ def largest_z(tables: StratumCounter, family: Family, offsets: SizeOffsets) -> F
     total = np.maximum(baskets[stratum], held)
     scale = np.sqrt(np.exp(offsets.shared)[stratum % len(offsets.shared)])
     scale *= np.repeat(np.exp(offsets.items.offsets[items]), np.diff(counts.indptr))
-    means = _products(counts, scale * held / np.sqrt(total))
     spread = held * (total - held) / total / np.sqrt(np.maximum(total - 1, 1))
-    variances = _products(counts, scale * spread)
-    by_size = tables.stratification.sizes is not None
-    overlaps = _overlaps(counts) if by_size else None
+    factors = [scale * held / np.sqrt(total), scale * spread]
+    if tables.stratification.sizes is not None:
+        # Two counts that are cut off at c have a product of at most c times the smaller. So these
+        # give lower bounds on the items' overlap: the sum over the strata of the smaller count.
+        factors += [np.minimum(held, c) / math.sqrt(c) for c in (1, 16)]
+    means, variances, *overlaps = parallel(partial(_products, counts), factors)
     data = tables.counter.data
     new_ids, own_counts = data.renumbering(items), data.item_counts[items]
 
@@ -45,24 +48,16 @@ def largest_z(tables: StratumCounter, family: Family, offsets: SizeOffsets) -> F
         mean, variance = (own.take(cell).astype(np.float64) for own in (means, variances))
         testable = variance > 0
         slack = 1e-4 * mean  # The products have single precision.
-        if overlaps is not None:
+        if overlaps:
             # Each basket with both items can take one from their overlap.
-            testable &= (overlaps.take(cell) > count) & (2 * variance > mean)
+            overlap = np.maximum(*(own.take(cell) for own in overlaps))
+            testable &= (overlap > count) & (2 * variance > mean)
             share = (count + mean) / np.minimum(own_counts[a], own_counts[b])
             slack += _SIZE_SLACK * np.minimum(share / _FULL_SLACK_FROM, 1) * mean
         variance[~testable] = np.nan
         return _generous_z(count - mean + slack, mean + slack - count, variance)
 
     return np.concatenate(list(parallel(z_of, blocks(len(family.members), _PAIRS_AT_ONCE))))
-
-
-def _overlaps(counts: Any) -> Floats:
-    """A lower bound on the sum over the strata of the smaller of two items' counts.
-
-    Counts that are cut off at some c have a product of at most c times the smaller.
-    """
-    few, many = (_products(counts, np.minimum(counts.data, c) / c**0.5) for c in (1, 16))
-    return np.maximum(few, many, out=few)
 
 
 def _generous_z(excess: Floats, deficit: Floats, variance: Floats) -> Floats:
