@@ -63,16 +63,16 @@ def _add_wanted_pairs(given: tuple[Array, ...], found: Counts) -> None:
 
 
 def pairs_by_class(
-    baskets: Baskets, classes: Ids, vocabulary: int, pairs: Ids, found: Counts
+    baskets: Baskets, classes: Ids, vocabulary: int, members: Ids, found: Counts
 ) -> int:
-    """Fill ``found`` with (row of ``pairs``, class, count), and return how many there are.
+    """Fill ``found`` with (row of ``members``, class, count), and return how many there are.
 
     Baskets are sorted by class, and their items ascend. ``found`` has one spare column. Pairs are
     as from ``distinct_sets``. Those with one first item share a scan of its baskets' later items.
     """
     holders = holders_of(baskets.offsets, baskets.items, vocabulary)
     items = baskets.items.view(np.uint32)
-    given = read_only(baskets.offsets, items, baskets.counts, classes, pairs)
+    given = read_only(baskets.offsets, items, baskets.counts, classes, members)
     return _pairs_by_class(given, holders, np.zeros((3, vocabulary + 1), dtype=np.int64), found)
 
 
