@@ -12,6 +12,7 @@ from posetra.itemsets.counting.pairs import pair_supports, pairs_of
 from posetra.itemsets.counting.supports import SupportCounter
 from posetra.numerics.arrays import crossed, kept_offsets, offsets_of, row_sums
 from posetra.runtime import Resources
+from posetra.tables import spark
 
 
 def codes(result):
@@ -163,3 +164,28 @@ def test_the_default_threshold_never_refuses_its_own_choice():
 def test_max_size_has_a_limit():
     with pytest.raises(posetra.PosetraError, match="more than 10 items"):
         posetra.interactions("example:titanic", max_size=11)
+
+
+def test_the_first_look_keeps_rare_items_that_always_come_with_a_very_common_one():
+    """Such a count cannot rise far, so its upper tail is far lighter than Poisson's."""
+    rng = np.random.default_rng(0)
+    onehot = rng.random((3_000, 40)) < np.linspace(0.03, 0.1, 40)
+    onehot[:, 0], onehot[:, 1] = rng.random(3_000) < 0.9, True
+    onehot[:, 2:] &= onehot[:, :1]
+    table = generators.as_baskets(onehot, shop=rng.integers(2, size=3_000))
+    log = posetra.read_transactions(table, keep="shop")
+    options = {"by": "shop", "max_size": 2, "alpha": 1e-4, "adjust": "none"}
+    screened, everything = (posetra.interactions(log, all=x, **options) for x in (False, True))
+    assert significant(screened) == pytest.approx(significant(everything))
+    assert len(significant(screened)) >= 20
+
+
+@pytest.mark.parametrize("partitions", [1, 3])
+def test_counts_on_spark_add_up_beyond_32_bits(monkeypatch, partitions):
+    rows = generators.as_baskets(np.ones((1, 2), dtype=bool), n=[2**30])
+    log = posetra.read_transactions(rows, weight="n")
+    batches = [next(log.batches()).to_arrow()] * (3 // partitions)
+    monkeypatch.setattr(Resources, "batch_values", 1)
+    monkeypatch.setattr(spark, "gather", lambda _, task: [task(batches)] * partitions)
+    remote = spark.SparkTransactions(log.items, 3 * log.total, log.stream)
+    assert pair_supports(remote, np.arange(2))[1].tolist() == [3 * 2**30]

@@ -121,7 +121,8 @@ class SparkTransactions(Transactions):
     def tally(self, kernel: Kernel, description: str = "Counting") -> Array:
         def partial_sum(batches: Iterator[pa.RecordBatch]) -> bytes:
             message = io.BytesIO()
-            np.save(message, sum(map(kernel, regrouped(batches))))
+            # One batch's counts may have 32 bits, which their sum can outgrow.
+            np.save(message, sum(map(kernel, regrouped(batches)), np.zeros((), np.int64)))
             return message.getvalue()
 
         return np.asarray(

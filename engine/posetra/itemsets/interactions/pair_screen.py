@@ -46,26 +46,29 @@ def largest_z(tables: StratumCounter, family: Family, offsets: SizeOffsets) -> F
         cell = a * np.int64(len(items)) + b
         count = family.counts(np.arange(part.start, part.stop))
         mean, variance = (own.take(cell).astype(np.float64) for own in (means, variances))
-        testable = variance > 0
+        testable, are_rare = variance > 0, 2 * variance > mean
         slack = 1e-4 * mean  # The products have single precision.
         if overlaps:
             # Each basket with both items can take one from their overlap.
             overlap = np.maximum(*(own.take(cell) for own in overlaps))
-            testable &= (overlap > count) & (2 * variance > mean)
+            testable &= (overlap > count) & are_rare
             share = (count + mean) / np.minimum(own_counts[a], own_counts[b])
             slack += _SIZE_SLACK * np.minimum(share / _FULL_SLACK_FROM, 1) * mean
         variance[~testable] = np.nan
-        return _generous_z(count - mean + slack, mean + slack - count, variance)
+        # A pair with a very common item has little room above, so neither tail is Poisson's.
+        excess = count - mean
+        distance = np.where(are_rare, -excess, np.abs(excess))
+        return _generous_z(excess + slack, distance + slack, variance)
 
     return np.concatenate(list(parallel(z_of, blocks(len(family.members), _PAIRS_AT_ONCE))))
 
 
-def _generous_z(excess: Floats, deficit: Floats, variance: Floats) -> Floats:
-    """√2 times the z of a Poisson tail above and of a normal tail below."""
+def _generous_z(excess: Floats, distance: Floats, variance: Floats) -> Floats:
+    """√2 times the larger z: a Poisson tail's at ``excess``, or a normal one's at ``distance``."""
     ratio = 1 + np.maximum(excess, 0) / variance
-    above = np.maximum(2 * variance * (ratio * np.log(ratio) - ratio + 1), 0)
-    below = np.maximum(deficit, 0) ** 2 / variance
-    z: Floats = math.sqrt(2) * np.sqrt(np.maximum(above, below))
+    poisson = np.maximum(2 * variance * (ratio * np.log(ratio) - ratio + 1), 0)
+    normal = np.maximum(distance, 0) ** 2 / variance
+    z: Floats = math.sqrt(2) * np.sqrt(np.maximum(poisson, normal))
     return z
 
 
