@@ -1,4 +1,4 @@
-"""The compiled loops that count by class, in time and memory that follow the non-empty classes."""
+"""The compiled loops that count itemsets by class, and that sum the classes into strata."""
 
 import numpy as np
 
