@@ -121,6 +121,18 @@ def test_only_what_was_planted_holds_within_customers(shop):
         assert explained[column] == pytest.approx(found[4, 5, 6][column])
 
 
+def test_a_few_baskets_with_huge_weights_leave_every_fit_finite():
+    rng = np.random.default_rng(2)
+    onehot = rng.random((60, 6)) < rng.uniform(0.2, 0.8, 6)
+    onehot[:, 1] |= onehot[:, 0]
+    columns = {"n": rng.integers(1, 3, 60) << 20, "shop": rng.integers(3, size=60)}
+    table = generators.as_baskets(onehot, **columns, who=rng.integers(15, size=60))
+    log = posetra.read_transactions(table, weight="n", keep=["shop", "who"])
+    options = {"customer": "who", "by": "shop", "adjust": "none", "counts": "tiles"}
+    result = posetra.interactions(log, min_count=1, all=True, **options)
+    assert np.isfinite(result["interactions"]["theta"].to_numpy()).sum() == result.summary["tests"]
+
+
 def test_one_households_quirk_is_no_finding():
     onehot = generators.independent_items(6_000, np.full(8, 0.2))
     who = np.append(np.zeros(3_000, int), np.arange(3_000) // 10 + 1)

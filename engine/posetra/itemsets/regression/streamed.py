@@ -19,6 +19,8 @@ from posetra.numerics.arrays import Floats, Ids, blocks
 from posetra.runtime import parallel, progress, resources
 
 _MOST_ROUNDS = 40
+_FULL_ROUNDS, _SHRINKING = 6, 0.8
+"""Later steps get ever shorter, or a fit of a few often repeated baskets could swing for ever."""
 _AT_ONCE_IN_MEMORY = 128
 _BLOCKS_A_THREAD = 4
 
@@ -122,7 +124,7 @@ def _climbed(
     split = classes + len(_terms(items.shape[1]))
     levels = np.cumsum([len(values) for values in log.background.levels])
     moving, attributes = np.arange(len(items)), int((split + levels <= start.shape[1]).sum())
-    for _ in range(_MOST_ROUNDS):
+    for done in range(_MOST_ROUNDS):
         if not len(moving):
             break
         coefficients = found[0, moving]
@@ -130,7 +132,8 @@ def _climbed(
         sums = log.tally(kernel, _fitting(len(moving))).reshape(len(moving), -1, split + 2)
         derivatives = _derivatives(sums, coefficients - start[moving])
         step, gain = derivatives.step(free=split - 1 if last_term_is_zero else split)
-        found[0, moving] += np.clip(step, -LONGEST_STEP, LONGEST_STEP)
+        longest = LONGEST_STEP * _SHRINKING ** max(done - _FULL_ROUNDS, 0)
+        found[0, moving] += np.clip(step, -longest, longest)
         if split > classes:
             own = derivatives.covariance(np.eye(split)[-1:])[:, 0]
             found[1, moving] = np.hstack([own, -derivatives.absorbed(own)])
