@@ -13,6 +13,7 @@ from posetra._datasets import generators
 from posetra.itemsets.counting.size_classes import size_edges
 from posetra.itemsets.design.arrangement import arranged
 from posetra.itemsets.design.record import Design
+from posetra.itemsets.interactions.by_customer import _pooled
 from posetra.itemsets.interactions.customer_fits import CustomerFits
 from posetra.itemsets.regression.streamed_kernels import conditional_chances
 
@@ -131,6 +132,16 @@ def test_a_few_baskets_with_huge_weights_leave_every_fit_finite():
     options = {"customer": "who", "by": "shop", "adjust": "none", "counts": "tiles"}
     result = posetra.interactions(log, min_count=1, all=True, **options)
     assert np.isfinite(result["interactions"]["theta"].to_numpy()).sum() == result.summary["tests"]
+
+
+@pytest.mark.parametrize(
+    ("other", "precision", "wanted"),
+    [(1.1, 100, (1.05, 0.005)), (2.0, 100, (1.5, 0.25)), (9.0, 0, (1.0, 0.01))],
+    ids=["agree", "differ", "absent"],
+)
+def test_an_interval_widens_where_one_offs_and_customers_differ(other, precision, wanted):
+    found = _pooled(*np.array([[1.0], [100], [other], [precision]]))
+    assert np.ravel(found) == pytest.approx(wanted)
 
 
 def test_one_households_quirk_is_no_finding():

@@ -15,6 +15,7 @@ from posetra.itemsets.interactions.customer_scores import CustomerScores
 from posetra.itemsets.interactions.estimator import Estimator, Scores
 from posetra.itemsets.interactions.item_offsets import ItemOffsets, informative_rows
 from posetra.itemsets.interactions.one_offs import OneOffs
+from posetra.itemsets.regression.model import Effects
 from posetra.numerics import exact
 from posetra.numerics.arrays import Counts, Floats, Ids, LogP, blocks
 from posetra.numerics.pvalues import normal_log_bound, normal_log_two_sided
@@ -132,9 +133,7 @@ class WithinCustomers(Estimator):
         theta[refitted], variance[refitted] = self._fits.effects(members[refitted])
         if self._one_offs and len(rows):
             other, precision = self._one_offs.effects(family, rows)
-            own = scores.testable / variance
-            variance = 1 / np.maximum(own + precision, 1e-300)
-            theta = (own * theta + precision * other) * variance
+            theta, variance = _pooled(theta, scores.testable / variance, other, precision)
             count, expected, spread, _ = self._one_offs.scores(family, rows)
             excess = scores.excess + count - expected
             scores = scores._replace(excess=excess, variance=scores.variance + spread)
@@ -189,6 +188,19 @@ class WithinCustomers(Estimator):
         if self._design.adjust != "auto" or not self._design.size:
             return offsets
         return offsets.with_trace(sample, scores.excess - variance * offsets.of(sample), variance)
+
+
+def _pooled(a: Floats, precision_a: Floats, b: Floats, precision_b: Floats) -> Effects:
+    """The weighted mean of two estimates, less certain by as much as they differ beyond chance.
+
+    The one-offs' θ is across people, and the customers' within each, so the two need not agree.
+    """
+    variance = 1 / np.maximum(precision_a + precision_b, 1e-300)
+    share_a, share_b = precision_a * variance, precision_b * variance
+    # The variance of a - b by chance is 1 / precision_a + 1 / precision_b.
+    chance = 1 / np.maximum(share_a * precision_b, 1e-300)
+    between = np.maximum((a - b) ** 2 - chance, 0) / 2
+    return Effects(share_a * a + share_b * b, variance + (share_a**2 + share_b**2) * between)
 
 
 def _too_many_regressions(itemsets: int, size: int) -> LimitError:
