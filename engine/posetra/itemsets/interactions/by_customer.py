@@ -45,7 +45,6 @@ class WithinCustomers(Estimator):
         candidates: Sequence[Family],
     ) -> None:
         self._design, self._fits, self._by_size, self._one_offs = design, fits, by_size, one_offs
-        self._origin = fits.whole.origin
         self._pairs = next((family for family in candidates if family.size == 2), None)
 
     @property
@@ -63,7 +62,7 @@ class WithinCustomers(Estimator):
         if share < 0.01 and self._design.adjust == "auto" and not fits.anonymous.total:
             return []
         text = (
-            f"Left out of the tests: {self._origin.baskets(single)} "
+            f"Left out of the tests: {fits.whole.origin.baskets(single)} "
             f"({f'{share:.0%}' if share >= 0.01 else 'under 1%'}) that are anonymous or someone's "
             "only one, and so say nothing about an effect within customers."
         )

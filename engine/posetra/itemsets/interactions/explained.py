@@ -38,8 +38,8 @@ def explained_table(screening: Screening, rows: Sequence[Ids], first: int) -> pa
     """Of these rows of each family, the ``first`` that are most striking to the plain test."""
     data, parts = screening.subject.data, []
     striking = [_striking(*own) for own in zip(screening.families, rows, strict=True)]
-    place = np.argsort(np.argsort(-np.concatenate([*striking, []]), kind="stable"))
-    places = np.split(place, np.cumsum([*map(len, rows)], dtype=np.int64))[:-1]
+    overall = np.argsort(np.argsort(-np.concatenate([*striking, []]), kind="stable"))
+    places = np.split(overall, np.cumsum([*map(len, rows)], dtype=np.int64))[:-1]
     for family, own, place in zip(screening.families, rows, places, strict=True):
         if not len(chosen := own[place < first]):
             continue
